@@ -1,0 +1,1 @@
+"""Values and plumbing that know nothing of the catalog."""

@@ -1,0 +1,66 @@
+"""What the rules report."""
+
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple
+
+Severity = Literal["error", "unknown", "warning", "info"]
+Verdict = Literal["fails", "unknown", "risky", "ok"]
+Json = dict[str, Any]
+
+# Worst first.
+_VERDICTS: dict[Severity, Verdict] = {
+    "error": "fails",
+    "unknown": "unknown",
+    "warning": "risky",
+    "info": "ok",
+}
+
+
+class Finding(NamedTuple):
+    code: str
+    severity: Severity
+    message: str
+    remedy: str
+    link: str | None = None
+    file: str | None = None
+    line: int | None = None
+
+    @property
+    def blocks(self) -> bool:
+        return self.severity in ("error", "unknown")
+
+    def to_json(self) -> Json:
+        return {key: value for key, value in self._asdict().items() if value is not None}
+
+
+class Assessment(NamedTuple):
+    """Every finding, worst first."""
+
+    findings: tuple[Finding, ...] = ()
+
+    @classmethod
+    def of(cls, findings: Iterable[Finding]) -> "Assessment":
+        order = list(_VERDICTS)
+        return cls(tuple(sorted(dict.fromkeys(findings), key=lambda found: order.index(found.severity))))
+
+    @property
+    def verdict(self) -> Verdict:
+        return _VERDICTS[self.findings[0].severity] if self.findings else "ok"
+
+    @property
+    def runs(self) -> bool:
+        return self.verdict in ("ok", "risky")
+
+    @property
+    def blockers(self) -> tuple[Finding, ...]:
+        return tuple(finding for finding in self.findings if finding.blocks)
+
+    def has(self, code: str) -> bool:
+        return any(finding.code == code for finding in self.findings)
+
+    def to_json(self) -> Json:
+        return {"verdict": self.verdict, "findings": findings_json(self.findings)}
+
+
+def findings_json(findings: Iterable[Finding]) -> list[Json]:
+    return [finding.to_json() for finding in findings]

@@ -1,0 +1,15 @@
+"""What a generated image records about itself. `check` and `test` read these."""
+
+TOOLKIT = "imagegen.toolkit"
+TARGETS = "imagegen.targets"
+FRAMEWORKS = "imagegen.frameworks"
+MIN_DRIVER = "imagegen.min-driver"
+AVOIDS = "imagegen.avoids"
+SOURCE = "imagegen.source"
+USER_SMOKE = "imagegen.smoke"
+
+SMOKE_PROGRAM = "/opt/imagegen/smoke"
+FRAMEWORK_SCRIPT = "/opt/imagegen/framework_smoke.py"
+APP = "/opt/app"
+VENV = "/opt/venv"
+COMPAT = "/usr/local/cuda/compat"
