@@ -1,0 +1,1 @@
+"""What is known about toolkits, drivers, GPUs, images and frameworks."""

@@ -1,0 +1,302 @@
+"""The shape of every catalog section, bundled or the user's own."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+
+from imagegen.catalog.storage import DATA, overlaid, read_section
+from imagegen.core.document import Node, parse_document
+from imagegen.core.errors import BadInput
+from imagegen.core.files import read_text
+from imagegen.core.findings import Json
+from imagegen.core.references import REFERENCE
+from imagegen.core.shapes import (
+    FLAG,
+    NUMBER,
+    ListOf,
+    MapOf,
+    Problems,
+    Record,
+    Shape,
+    Text,
+    choice,
+    format_version,
+    matching,
+    validate,
+)
+from imagegen.core.targets import parse_targets
+from imagegen.core.versions import COMPARISON, DOTTED
+
+
+def _targets(words: list[str]) -> str:
+    return " ".join(map(str, parse_targets(" ".join(words))))
+
+
+def _many(item: Shape) -> ListOf:
+    return ListOf(item, list)
+
+
+def _template(*fields: str) -> Text:
+    return matching(
+        rf"([^{{}}\r\n]|\{{({'|'.join(fields)})\}})*", f"text with only {{{'}, {'.join(fields)}}}"
+    )
+
+
+_LINE = matching(r"[^\r\n]+", "one line of text")
+_NAME = matching(r"[a-z0-9][a-z0-9._-]*", "a lower-case name")
+_DIGITS = matching(r"[0-9]{2,4}", "a number")
+_VERSION = matching(DOTTED, "a version")
+_MINOR = matching(r"[0-9]+\.[0-9]+", "a major.minor version")
+_RANGE = matching(rf"({COMPARISON}){DOTTED}(, ?({COMPARISON}){DOTTED})*", "a range such as '>=12.2,<13'")
+_TARGETS = ListOf(Text(), _targets)
+_ARCH = choice("amd64", "arm64")
+_VARIABLE = matching(r"[A-Za-z_][A-Za-z0-9_]*", "a variable name")
+_UNVERIFIED = _many(choice("published", "targets", "ptx", "forward", "cuda", "gcc", "pythons", "requirement"))
+_FEATURE = choice("jit", "memory-pools", "extensions")
+_WHEN = Record(
+    {"version": _RANGE, "cuda": _RANGE, "sm": _RANGE, "gcc": _RANGE, "wheel": _RANGE, "compiles": FLAG}
+)
+
+_VARIANT = {
+    "cuda": _VERSION,
+    "targets": _TARGETS,
+    "arm64": _TARGETS,
+    "min_sm": NUMBER,
+    "toolkits": _RANGE,
+    "cudnn": FLAG,
+    "unverified": _UNVERIFIED,
+}
+_RELEASE = {
+    "python": _many(_MINOR),
+    "default": _NAME,
+    "arch_values": _TARGETS,
+    "requirement": _template("version", "variant"),
+    "also": _many(_LINE),
+    "evidence": _LINE,
+}
+_FRAMEWORK = {
+    "title": _LINE,
+    "aliases": _many(_NAME),
+    "requirement": _template("version", "variant"),
+    "index": _template("variant"),
+    "smoke": _LINE,
+    "uses_jit": FLAG,
+    "extensions": FLAG,
+    "headers": FLAG,
+    "patches_differ": FLAG,
+    "arm64_since": _VERSION,
+    "spelling": _NAME,
+    "with": _NAME,
+    "needs": MapOf(_FEATURE, _WHEN),
+    "evidence": _LINE,
+    "issues": _many(
+        Record(
+            {
+                "when": _WHEN,
+                "code": _NAME,
+                "severity": choice("error", "warning", "info"),
+                "message": _LINE,
+                "remedy": _LINE,
+                "evidence": _LINE,
+            },
+            ("when", "severity", "message", "remedy", "evidence"),
+        )
+    ),
+    "workarounds": _many(
+        Record(
+            {
+                "why": _LINE,
+                "when": _WHEN,
+                "env": MapOf(_VARIABLE, _LINE),
+                "constraints": _many(_LINE),
+                "before_build": _LINE,
+                "after_install": _LINE,
+                "provides": _FEATURE,
+            },
+            ("why",),
+        )
+    ),
+}
+
+
+def _sections(record: Callable[..., Record]) -> dict[str, Shape]:
+    variants = MapOf(_NAME, record(_VARIANT, ("cuda",)))
+    releases = MapOf(_VERSION, record(_RELEASE | {"variants": variants}, ("python", "variants")))
+    tags = Record(
+        {
+            "os": _many(_NAME),
+            "flavors": _many(_NAME),
+            "require": MapOf(_ARCH, _NAME),
+            "cudnn_arch": _many(_ARCH),
+        },
+        ("os", "flavors"),
+    )
+    return {
+        "general": record(
+            {
+                "as_of": _LINE,
+                "minor_floors": MapOf(_DIGITS, record({"linux": _VERSION, "windows": _VERSION}, ("linux",))),
+                "forward_brands": _many(_NAME),
+                "common_sms": _many(NUMBER),
+                "images_without_cuda": _many(_LINE),
+                "tools": MapOf(_NAME, _LINE),
+            },
+            (),
+        ),
+        "toolkits": MapOf(
+            _MINOR,
+            record(
+                {
+                    "targets": _TARGETS,
+                    "max_gcc": NUMBER,
+                    "ptx": _MINOR,
+                    "forward": _many(NUMBER),
+                    "unverified": _UNVERIFIED,
+                },
+                ("targets", "max_gcc", "ptx"),
+            ),
+        ),
+        "drivers": MapOf(_DIGITS, record({"cuda": _MINOR, "last_windows": NUMBER}, ("cuda",))),
+        "architectures": MapOf(
+            _DIGITS,
+            record(
+                {
+                    "name": _LINE,
+                    "first_branch": NUMBER,
+                    "last_branch": NUMBER,
+                    "tegra": FLAG,
+                    "memory_pools": FLAG,
+                },
+                ("name",),
+            ),
+        ),
+        "gpus": MapOf(
+            _LINE,
+            record(
+                {
+                    "sm": _many(NUMBER),
+                    "kind": choice("geforce", "workstation", "datacenter", "vgpu", "jetson"),
+                    "arch": _ARCH,
+                },
+                ("sm", "kind"),
+            ),
+        ),
+        "systems": MapOf(
+            _NAME,
+            record(
+                {
+                    "gcc": NUMBER,
+                    "pythons": _many(_MINOR),
+                    "packager": choice("apt", "dnf"),
+                    "unverified": _UNVERIFIED,
+                },
+                (),
+            ),
+        ),
+        "requirements": MapOf(_NAME, _LINE),
+        "cuda_images": MapOf(
+            matching(r"[0-9]+\.[0-9]+(\.[0-9]+)?", "a CUDA release"),
+            record(
+                {
+                    "listing": choice("complete", "partial", "deleted", "absent"),
+                    "second_hand": FLAG,
+                    "cudnn": _NAME,
+                    "require": _NAME,
+                    "tags": _many(tags),
+                },
+                ("listing",),
+            ),
+        ),
+        "images": MapOf(
+            matching(REFERENCE, "an image reference"),
+            record(
+                {
+                    "cuda": matching(r"[0-9]+(\.[0-9]+)+", "a CUDA version"),
+                    "require": _LINE,
+                    "compat": choice("none", "always", "probed"),
+                    "nvcc": FLAG,
+                    "os": _NAME,
+                    "framework": _LINE,
+                    "targets": _TARGETS,
+                    "min_sm": NUMBER,
+                    "unverified": _UNVERIFIED,
+                },
+                ("cuda",),
+            ),
+        ),
+        "spellings": MapOf(
+            _NAME,
+            record(
+                {
+                    "variable": _VARIABLE,
+                    "usage": _template("variable", "value"),
+                    "separator": matching(r"[,;]?", "a comma, a semicolon or nothing (a space)"),
+                    "cubin": _template("sm", "dotted"),
+                    "both": _template("sm", "dotted"),
+                    "ptx": _template("sm", "dotted"),
+                    "suffixes": _many(choice("a", "f")),
+                    "only": _TARGETS,
+                    "round_down": FLAG,
+                    "single": FLAG,
+                    "emits": choice("cubin", "both", "ptx"),
+                    "trap": _LINE,
+                    "aliases": _many(_NAME),
+                    "unverified": _UNVERIFIED,
+                },
+                ("variable", "cubin"),
+            ),
+        ),
+        "frameworks": MapOf(_NAME, record(_FRAMEWORK | {"releases": releases}, ("title",))),
+    }
+
+
+# An overlay may give part of a record, so required keys are checked on the merged result.
+COMPLETE = _sections(Record)
+OVERLAY = Record({"version": format_version(1), **_sections(lambda fields, _required: Record(fields))})
+
+
+def read_overlay(path: Path) -> Json:
+    text = read_text(path)
+    overlay = validate(text, path, OVERLAY)
+    overlay.pop("version", None)
+    problems = [
+        f"{path}:{_line_of(text, path, name, key)}: {key}: {message}"
+        for name, section in overlay.items()
+        if name != "general"
+        for key, record in section.items()
+        for message in _incomplete(name, key, record)
+    ]
+    if problems:
+        raise BadInput("\n".join(problems))
+    for framework in overlay.get("frameworks", {}).values():
+        if "smoke" in framework:
+            framework["smoke"] = str((path.parent / framework["smoke"]).resolve())
+    return overlay
+
+
+def _incomplete(section: str, key: str, record: object) -> list[str]:
+    if section == "frameworks":
+        below = read_section(f"frameworks/{key}") if (DATA / f"frameworks/{key}.json").exists() else {}
+    else:
+        below = read_section(section).get(key, {})
+    merged = overlaid(below, record)
+    problems: Problems = []
+    COMPLETE[section].read(parse_document(json.dumps({key: merged}), Path()), "", problems)
+    messages = [message.removeprefix(f"{key}: ") for _, message in problems]
+    if section == "frameworks" and "releases" in merged and not messages:
+        messages += [
+            f"add the missing {field!r}." for field in ("requirement", "smoke") if field not in merged
+        ]
+        messages += [
+            f"{version} needs `python: [OLDEST, NEWEST]` and at least one variant."
+            for version, release in merged["releases"].items()
+            if len(release["python"]) != 2 or not release["variants"]
+        ]
+    return messages
+
+
+def _line_of(text: str, path: Path, *keys: str) -> int:
+    node: Node = parse_document(text, path)
+    for key in keys:
+        node = node.value.get(key, node) if isinstance(node.value, dict) else node
+    return node.line
