@@ -1,0 +1,1 @@
+"""What a machine has: from NVML, from pasted text or from flags."""
