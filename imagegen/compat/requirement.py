@@ -1,0 +1,76 @@
+"""NVIDIA_REQUIRE_* as libnvidia-container evaluates it: a space is OR, a comma is AND."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+
+from imagegen.core.versions import COMPARISON, DOTTED, Version, compare, parse_version
+from imagegen.host.model import Gpu, Host
+
+_TERM = re.compile(rf"([a-z]+)({COMPARISON})(.+)")
+# NVML split its brands into finer ones with this branch.
+_FINER_BRANDS_SINCE = 460
+_BRANDS_BY_KIND = {
+    "geforce": (("geforce",), ("geforce",)),
+    "workstation": (("quadro",), ("quadro", "quadrortx", "nvidiartx")),
+    "datacenter": (("tesla",), ("tesla", "nvidia")),
+    "vgpu": (("grid",), ("grid", "vapps", "vpc", "vcs", "vws", "cloudgaming")),
+}
+
+
+class Malformed(Exception):
+    """The container toolkit would stop at this term with an error."""
+
+
+def requirements_in(environment: Mapping[str, str]) -> tuple[str, ...]:
+    """What an image's environment asks of a host."""
+    if environment.get("NVIDIA_DISABLE_REQUIRE", "").lower() in ("1", "t", "true"):
+        return ()
+    stated = [
+        value
+        for name, value in environment.items()
+        if name.startswith("NVIDIA_REQUIRE_") and not name.startswith("NVIDIA_REQUIRE_JETPACK") and value
+    ]
+    # Blanking the variable does not turn the check off.
+    version = re.match(r"[0-9]+\.[0-9]+", environment.get("CUDA_VERSION", ""))
+    if version and not environment.get("NVIDIA_REQUIRE_CUDA"):
+        stated.append(f"cuda>={version[0]}")
+    return tuple(stated)
+
+
+def possible_brands(gpu: Gpu, host: Host) -> tuple[str, ...]:
+    """NVML's brand if it is known, or else every brand that such a GPU may report."""
+    if gpu.brand:
+        return (gpu.brand,)
+    if gpu.kind == "geforce" and "titan" in gpu.name.lower():
+        return ("geforce", "titan")
+    finer = (host.driver_version or (0,))[0] >= _FINER_BRANDS_SINCE
+    kinds = [gpu.kind] if gpu.kind in _BRANDS_BY_KIND else list(_BRANDS_BY_KIND)
+    return tuple(brand for kind in kinds for brand in _BRANDS_BY_KIND[str(kind)][finer])
+
+
+def admits(requirement: str, host: Host, gpu: Gpu) -> bool | None:
+    """None where the outcome turns on a brand that is not known."""
+    outcomes = {
+        _holds(requirement, host.cuda, host.driver_version, gpu.sm, brand)
+        for brand in possible_brands(gpu, host)
+    }
+    return outcomes.pop() if len(outcomes) == 1 else None
+
+
+@cache
+def _holds(
+    requirement: str, cuda: Version | None, driver: Version | None, sm: int | None, brand: str
+) -> bool:
+    versions = {"cuda": cuda, "driver": driver, "arch": divmod(sm, 10) if sm else None}
+
+    def term_holds(term: str) -> bool:
+        match = _TERM.fullmatch(term)
+        if match and match[1] == "brand" and match[2] in ("=", "!="):
+            return (brand == match[3]) == (match[2] == "=")
+        if not match or match[1] not in versions or not re.fullmatch(DOTTED, match[3]):
+            raise Malformed(term)
+        actual = versions[match[1]]
+        return actual is None or compare(actual, match[2], parse_version(match[3]))
+
+    return any(all(map(term_holds, filter(None, each.split(",")))) for each in requirement.lower().split())

@@ -1,0 +1,1 @@
+"""Stacks read from flags, Dockerfiles and image configs."""
