@@ -1,0 +1,1 @@
+"""Questions answered by searching with the rules: pick, check, plan and explain."""
