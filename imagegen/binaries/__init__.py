@@ -1,0 +1,1 @@
+"""The GPU code that files really hold."""
