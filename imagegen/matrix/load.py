@@ -1,0 +1,163 @@
+"""Read matrix.yaml into cells, and judge each with no host."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from imagegen.catalog.catalog import Catalog
+from imagegen.catalog.frameworks import Pin
+from imagegen.core.errors import BadInput
+from imagegen.core.files import read_text
+from imagegen.core.findings import Finding
+from imagegen.core.references import parse_reference
+from imagegen.core.shapes import At, validate
+from imagegen.core.versions import dotted
+from imagegen.matrix.expand import Combination, Entry, expand
+from imagegen.matrix.lockfile import apply_lock
+from imagegen.matrix.model import Cell, Matrix
+from imagegen.matrix.resolve import Resolver
+from imagegen.matrix.schema import MATRIX
+from imagegen.matrix.settings import layered, to_settings
+
+DEFAULT_REPOSITORY = "imagegen"
+_MAX_TAG_LENGTH = 128
+# The value that most likely needs changing, for a finding on each link of the chain.
+_BLAMED = {"image": "toolkit", "toolkit": "sm", "kernels": "sm", "device": "sm", "framework": "framework"}
+
+
+def load_matrix(path: Path, catalog: Catalog, *, locked: bool = True) -> Matrix:
+    if not path.exists():
+        raise BadInput(f"There is no {path}. `imagegen init` writes one, and --matrix names another.")
+    matrix = parse_matrix(read_text(path), path, catalog)
+    return apply_lock(matrix) if locked else matrix
+
+
+def parse_matrix(text: str, path: Path, catalog: Catalog) -> Matrix:
+    document = validate(text, path, MATRIX)
+    grid = document.pop("matrix")
+    combinations, findings = expand(grid.value, path, grid.line, catalog)
+    if not combinations:
+        raise BadInput(f"{path}:{grid.line}: the matrix has no cells.")
+    resolver = Resolver(document.get("repository", DEFAULT_REPOSITORY), document.get("registry"), catalog)
+    loader = _Loader(path, {key: at for key, at in document.items() if isinstance(at, At)}, resolver, catalog)
+    cells = []
+    for combination in combinations:
+        cell, found = loader.load(combination)
+        impossible = any(finding.blocks for finding in found)
+        if impossible and document.get("skip_impossible"):
+            found = [
+                f._replace(severity="warning", message=f"Skipped {f.message}") for f in found if f.blocks
+            ]
+        findings += found
+        cells += [] if impossible else [cell]
+    if not cells and document.get("skip_impossible"):
+        findings.append(
+            Finding(
+                "nothing-fits", "error", "Every cell is impossible.", "Mend one.", None, str(path), grid.line
+            )
+        )
+    return Matrix(path, tuple(cells), tuple(findings), document.get("repository"))
+
+
+@dataclass
+class _Loader:
+    path: Path
+    shared: Entry
+    resolver: Resolver
+    catalog: Catalog
+    lines_by_id: dict[str, int] = field(default_factory=dict)
+    requirements: dict[tuple[object, ...], tuple[tuple[str, ...], list[Finding]]] = field(
+        default_factory=dict
+    )
+
+    def load(self, combination: Combination) -> tuple[Cell, list[Finding]]:
+        own = layered([combination.values, *combination.additions])
+        values = layered([self.shared, own])
+        where = f"{self.path}:{combination.line}"
+        if missing := [key for key in ("toolkit", "sm") if key not in values]:
+            raise BadInput(
+                f"{where}: this cell has no {' and no '.join(missing)}. An include entry that matches no cell is a "
+                "new cell, and needs both."
+            )
+        cell_id = self._claim(own, combination.line)
+        settings = to_settings(values, self.path, self.catalog)
+        pins = values["framework"].value if "framework" in values else ()
+        try:
+            cell, assessment = self.resolver.resolve(
+                cell_id, pins, values["toolkit"].value, values["sm"].value, settings
+            )
+            parse_reference(cell.tag)
+        except BadInput as error:
+            raise BadInput(f"{where}: {error}") from error
+        files, conflicts = self._requirements(cell, values)
+        found = [
+            self._located(finding, cell, values, combination.line)
+            for finding in (*assessment.findings, *conflicts)
+        ]
+        return cell._replace(requirement_files=files), found
+
+    def _claim(self, own: Entry, line: int) -> str:
+        cell_id = own["name"].value if "name" in own else derived_id(own)
+        if len(cell_id) > _MAX_TAG_LENGTH or cell_id == "smoke":
+            raise BadInput(
+                f"{self.path}:{line}: {cell_id!r} cannot be a cell's id. Give it a shorter `name` in an include entry."
+            )
+        if cell_id in self.lines_by_id:
+            raise BadInput(
+                f"{self.path}:{line}: this cell has the id {cell_id!r}, as the one from line {self.lines_by_id[cell_id]} "
+                "does. Give one a `name`."
+            )
+        self.lines_by_id[cell_id] = line
+        return str(cell_id)
+
+    def _requirements(self, cell: Cell, values: Entry) -> tuple[tuple[str, ...], list[Finding]]:
+        settings, wheel = cell.settings, cell.stack.wheel
+        if not settings.requirements and not settings.pip:
+            return (), []
+        from imagegen.matrix.requirements import conflicts, read_requirements
+
+        key = (settings.requirements, settings.pip, str(wheel))
+        if key not in self.requirements:
+            try:
+                files = read_requirements(settings.requirements, self.path.parent)
+            except BadInput as error:
+                raise BadInput(f"{self.path}:{values['requirements'].line}: requirements: {error}") from error
+            lists = [
+                (None, list(settings.pip)),
+                *((str(self.path.parent / name), lines) for name, lines in files.items()),
+            ]
+            found = [
+                each for name, lines in lists if wheel for each in conflicts(wheel, lines, name, self.catalog)
+            ]
+            self.requirements[key] = tuple(files), found
+        return self.requirements[key]
+
+    def _located(self, finding: Finding, cell: Cell, values: Entry, line: int) -> Finding:
+        finding = finding._replace(message=f"{cell.id}: {finding.message}")
+        if finding.file:
+            return finding
+        key = (
+            "gcc"
+            if finding.code == "host-compiler-too-new"
+            else _BLAMED.get(finding.link or "", finding.link)
+        )
+        return finding._replace(
+            file=str(self.path), line=values[key].line if key in values else line, link=None
+        )
+
+
+def derived_id(own: Entry) -> str:
+    """From what the matrix says of this cell alone, so that a catalog update never changes it."""
+    pins: tuple[Pin, ...] = own["framework"].value if "framework" in own else ()
+    parts = [
+        pin.name + (pin.version or "") + (f"-{pin.variant}" if pin.variant else "")
+        for pin in pins
+        if pin.name != "cuda"
+    ]
+    parts.append(f"cuda{dotted(own['toolkit'].value)}")
+    parts.append(
+        "sm"
+        + "-".join(t.name + ("" if not t.ptx else "ptx" if t.cubin else "ptxonly") for t in own["sm"].value)
+    )
+    prefixes = {"os": "", "python": "py", "gcc": "gcc", "platform": ""}
+    parts += [f"{prefix}{own[key].value}" for key, prefix in prefixes.items() if key in own]
+    return "-".join(parts + ["cudnn"] * ("cudnn" in own and own["cudnn"].value))

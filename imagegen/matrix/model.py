@@ -1,0 +1,152 @@
+"""A loaded matrix."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+from imagegen.compat.stack import Stack
+from imagegen.core.errors import BadInput, did_you_mean
+from imagegen.core.findings import Finding, Json
+from imagegen.core.targets import targets_json
+from imagegen.core.versions import dotted
+
+OUTPUT_FOLDER = "dockerfiles"
+
+
+class Source(NamedTuple):
+    build: str
+    path: str = "."
+    args: tuple[str, ...] = ()
+    command: str | None = None
+    artifacts: tuple[str, ...] = ()
+    apt: tuple[str, ...] = ()
+    pip: tuple[str, ...] = ()
+    cmake: str | None = None
+    rust: str = "1"
+
+
+class Secret(NamedTuple):
+    id: str
+    env: str | None = None
+    file: str | None = None
+    target: str | None = None
+
+    def as_flag(self) -> str:
+        """The value of `docker build --secret`. With no source, it is the variable of its own name."""
+        return f"id={self.id}," + (f"src={self.file}" if self.file else f"env={self.env or self.id}")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the matrix says of one cell, beyond its framework, toolkit and targets."""
+
+    os: str | None = None
+    python: str | None = None
+    cudnn: bool = False
+    platform: str = "amd64"
+    gcc: int | None = None
+    flavor: str | None = None
+    base: str | None = None
+    runtime_base: str | None = None
+    source: Source | None = None
+    apt: tuple[str, ...] = ()
+    pip: tuple[str, ...] = ()
+    requirements: tuple[str, ...] = ()
+    index_url: str | None = None
+    framework_index_url: str | None = None
+    secrets: tuple[Secret, ...] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+    labels: Mapping[str, str] = field(default_factory=dict)
+    entrypoint: tuple[str, ...] | None = None
+    cmd: tuple[str, ...] | None = None
+    user: str = "app"
+    smoke: str | None = None
+    minor_compatibility: bool = False
+    template: str | None = None
+
+
+class Cell(NamedTuple):
+    """One image."""
+
+    id: str
+    tag: str
+    # The shipped image, the wheel and the targets, as the rules see them.
+    stack: Stack
+    settings: Settings
+    # Every image that the Dockerfile starts from, by role: build, ship, and perhaps rust and micromamba.
+    images: dict[str, str]
+    os: str
+    python: str | None
+    workarounds: tuple[Json, ...]
+    # The requirements files, and those that they include.
+    requirement_files: tuple[str, ...] = ()
+
+    @property
+    def dockerfile(self) -> str:
+        return f"{OUTPUT_FOLDER}/{self.id}/Dockerfile"
+
+    @property
+    def frameworks(self) -> list[str]:
+        return [str(pin) for pin in self.stack.pins]
+
+    def to_json(self) -> Json:
+        wheel = self.stack.wheel
+        return {
+            "id": self.id,
+            "framework": self.frameworks[0].partition("==")[0] if self.frameworks else "cuda",
+            "wheel": {"name": wheel.framework.name, "version": wheel.version, "variant": wheel.variant}
+            if wheel
+            else None,
+            "toolkit": dotted((self.stack.toolkit or ())[:2]),
+            **targets_json(self.stack.targets),
+            "base": self.images["build"],
+            "runtime_base": self.images["ship"],
+            "platform": f"linux/{self.settings.platform}",
+            "python": self.python,
+            "dockerfile": self.dockerfile,
+            "tag": self.tag,
+        }
+
+
+class Matrix(NamedTuple):
+    path: Path
+    cells: tuple[Cell, ...]
+    # Errors are impossible cells. With `skip_impossible` they are warnings, and the cells are left out.
+    findings: tuple[Finding, ...]
+    repository: str | None = None
+    # Image reference to digest, from the lock file.
+    digests: Mapping[str, str] | None = None
+
+    @property
+    def root(self) -> Path:
+        return self.path.parent
+
+    @property
+    def is_possible(self) -> bool:
+        return not any(finding.blocks for finding in self.findings)
+
+    def select(self, patterns: Sequence[str]) -> list[Cell]:
+        """The cells whose ids match any glob; all of them for none."""
+        for pattern in patterns:
+            if not any(fnmatchcase(cell.id, pattern) for cell in self.cells):
+                raise BadInput(
+                    f"No cell is {pattern!r}. {did_you_mean(pattern, (cell.id for cell in self.cells))}"
+                )
+        return [
+            cell
+            for cell in self.cells
+            if not patterns or any(fnmatchcase(cell.id, each) for each in patterns)
+        ]
+
+
+def inside(root: Path, name: str) -> Path:
+    """A path of the project, which no link may lead out of."""
+    path = root / name
+    try:
+        if path.resolve().is_relative_to(root.resolve()):
+            return path
+    except (OSError, RuntimeError) as error:
+        raise BadInput(f"{name!r} cannot be followed: {error}.") from error
+    raise BadInput(f"{name!r} leads outside the matrix's folder.")

@@ -1,0 +1,1 @@
+"""From cells to Dockerfiles and other tools' files."""

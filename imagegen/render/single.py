@@ -1,0 +1,39 @@
+"""`pick --render`: a Dockerfile for some hosts, with no matrix and no other file."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from imagegen.advice.candidates import Wanted
+from imagegen.advice.pick import Choice, pick
+from imagegen.catalog.catalog import Catalog
+from imagegen.core.targets import describe, merge
+from imagegen.host.model import Host
+from imagegen.matrix.load import DEFAULT_REPOSITORY
+from imagegen.matrix.model import Settings
+from imagegen.matrix.resolve import Resolver
+from imagegen.render.dockerfile import Renderer
+
+
+def pick_and_render(
+    wanted: Wanted, flavor: str | None, hosts: Sequence[Host], catalog: Catalog
+) -> tuple[Choice, str | None]:
+    targets = merge(catalog.target_for(gpu.sm) for host in hosts for gpu in host.gpus if gpu.sm)
+    choice = pick(wanted._replace(rebuilt=True, targets=targets), hosts, catalog)
+    stack = choice.stack
+    if not stack or not stack.image or not stack.image.cuda:
+        return choice, None
+    newer = any(host.cuda and stack.image.cuda[:2] > host.cuda for host in hosts)
+    settings = Settings(
+        os=stack.image.os,
+        cudnn=wanted.cudnn,
+        platform=hosts[0].arch,
+        flavor=flavor or ("devel" if stack.profiles or "extensions" in wanted.needs else None),
+        minor_compatibility=newer and stack.image.compat == "none",
+    )
+    cell, _ = Resolver(DEFAULT_REPOSITORY, None, catalog).resolve(
+        "picked", stack.pins, stack.image.cuda, targets, settings
+    )
+    header = (
+        f"# Written by `imagegen pick --render` for driver {hosts[0].driver} and {describe(targets)}.\n\n"
+    )
+    return choice, header + Renderer(Path(), {}, catalog).render(cell, with_smoke=False)
