@@ -1,0 +1,1 @@
+"""Proof that an image holds the right code, and that its kernels run."""
