@@ -1,0 +1,3 @@
+from imagegen.cli.main import main
+
+main()

@@ -1,0 +1,68 @@
+from typing import Annotated
+
+from typer import Option
+
+from imagegen.catalog.catalog import load_catalog
+from imagegen.cli import options, output
+from imagegen.compat.assess import assess
+from imagegen.compat.spelling import find_spelling, spell_for
+from imagegen.core.errors import BadInput
+from imagegen.core.findings import Assessment, Finding
+from imagegen.core.targets import describe, merge, targets_json
+from imagegen.host.sources import find_hosts
+from imagegen.stacks.flags import StackFlags, stack_from_flags
+
+
+def command(
+    system: Annotated[
+        str,
+        Option(
+            "--for",
+            metavar="SYSTEM",
+            help="torch, cmake, nvcc, sm, fastertransformer, cutlass, cuda-compute-cap, flash-attn, tensorflow, hermetic or cupy.",
+        ),
+    ],
+    sm: options.Sm = None,
+    cuda: options.Cuda = None,
+    host: options.HostFiles = None,
+    gpu: options.Gpus = None,
+    catalog: options.CatalogFile = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Spell a target list for a build system.
+
+    Without --sm, the targets are the host's GPUs.
+
+    \b
+    Example:
+      export TORCH_CUDA_ARCH_LIST="$(imagegen flags --for torch --sm 80,90a)"
+    """
+    known = load_catalog(catalog)
+    spelling = find_spelling(system, known)
+    stack = stack_from_flags(StackFlags(cuda=cuda, sm=sm), "amd64", known)
+    if not stack.targets:
+        gpus = [each for found in find_hosts(host or (), gpu or (), None, None, known) for each in found.gpus]
+        if not gpus or any(each.sm is None for each in gpus):
+            raise BadInput("The host's GPUs are not all known. Give --sm LIST or --gpu NAME_OR_SM.")
+        stack = stack._replace(targets=merge(known.target_for(each.sm) for each in gpus if each.sm))
+    spelled, trap = spell_for(spelling, stack.targets), spelling.get("trap", "")
+    findings = list(assess(stack, None, known).findings)
+    if spelled.refused:
+        message = f"{spelled.variable} cannot ask for {describe(spelled.refused)}. {trap}"
+        findings.append(Finding("framework-unknown-arch", "error", message, spelled.advice))
+    found = Assessment.of(findings)
+    if as_json:
+        value = (
+            {"value": spelled.value, "usage": spelled.usage} if found.runs else {"value": None, "usage": None}
+        )
+        output.as_json(
+            {"variable": spelled.variable, **value, **targets_json(spelled.built), **found.to_json()}
+        )
+    else:
+        if found.runs:
+            output.result(spelled.value)
+            output.paragraph(
+                f"For {spelled.usage.replace(spelled.value, '...')}. It builds {describe(spelled.built)}. {trap}"
+            )
+        output.findings(found.findings)
+    output.finish(found.runs)
