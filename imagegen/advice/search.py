@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from imagegen.advice.candidates import Candidates, Wanted
 from imagegen.catalog.catalog import Catalog
+from imagegen.catalog.frameworks import Wheel
+from imagegen.catalog.images import Image
 from imagegen.catalog.systems import system_python
 from imagegen.compat.assess import assess
 from imagegen.compat.stack import Stack, made_for_minor_compatibility
@@ -18,10 +20,11 @@ class Judged(NamedTuple):
     assessment: Assessment
 
     @property
-    def blemishes(self) -> tuple[bool, bool, bool]:
+    def blemishes(self) -> tuple[bool, int, bool]:
         """What makes one working stack worse than a later one, gravest first."""
         found = self.assessment
-        return found.has("framework-toolkit-mismatch"), found.has("unverified"), found.verdict != "ok"
+        unverified = sum(finding.code == "unverified" for finding in found.findings)
+        return found.has("framework-toolkit-mismatch"), unverified, found.verdict != "ok"
 
 
 def judge(stack: Stack, hosts: Sequence[Host], allow: frozenset[str], catalog: Catalog) -> Assessment:
@@ -61,6 +64,7 @@ class Search:
         self.catalog = catalog
         self.candidates = Candidates(wanted, hosts[0].arch, catalog)
         self.driver_cuda = min((host.cuda for host in hosts if host.cuda), default=None)
+        self._unstartable: set[str] = set()
 
     def best(self) -> Judged | None:
         best = None
@@ -81,29 +85,32 @@ class Search:
         return Judged(stack, judge(stack, self.hosts, self.wanted.allow, self.catalog))
 
     def _working(self) -> Iterator[Judged]:
-        # Forward compatibility can lift the driver, so with it a wheel is first tried on the GPUs alone.
-        lifted = "forward" in self.wanted.allow
-        bare_hosts = [host._replace(cuda=None) if lifted else host for host in self.hosts]
-        for wheel in self.candidates.wheels(self.driver_cuda):
-            if (
-                wheel
-                and not judge(
-                    Stack(wheel=wheel, needs=self.wanted.needs), bare_hosts, self.wanted.allow, self.catalog
-                ).runs
-            ):
-                continue
+        if not _can_be_driven(self.hosts, self.catalog):
+            return
+        for wheel in filter(self._may_work, self.candidates.wheels(self.driver_cuda)):
             found = False
-            for image in self.candidates.images(wheel):
-                if (
-                    not self.wanted.allow
-                    and self.driver_cuda
-                    and image.cuda
-                    and image.cuda[:2] > self.driver_cuda
-                ):
-                    continue
+            for image in filter(self._may_start, self.candidates.images(wheel)):
                 if found and wheel and wheel.cuda and image.cuda and image.cuda[0] != wheel.cuda[0]:
                     break
                 judged = self.judged(self.candidates.stack(image, wheel))
                 if judged.assessment.runs:
                     found = True
                     yield judged
+                elif any(finding.link == "image" for finding in judged.assessment.blockers):
+                    self._unstartable.add(image.ref)
+
+    def _may_work(self, wheel: Wheel | None) -> bool:
+        """A wheel that fails alone fails on every image, unless forward compatibility lifts the driver."""
+        lifted = "forward" in self.wanted.allow
+        stack = Stack(wheel=wheel, needs=self.wanted.needs, targets=self.wanted.targets)
+        hosts = (host._replace(cuda=None) if lifted else host for host in self.hosts)
+        return not wheel or all(assess(stack, host, self.catalog).runs for host in hosts)
+
+    def _may_start(self, image: Image) -> bool:
+        newer = self.driver_cuda and image.cuda and image.cuda[:2] > self.driver_cuda
+        return image.ref not in self._unstartable and not (newer and not self.wanted.allow)
+
+
+def _can_be_driven(hosts: Sequence[Host], catalog: Catalog) -> bool:
+    """No choice of image mends a driver that does not drive the GPU."""
+    return all(assess(Stack(), host, catalog).verdict != "fails" for host in hosts)

@@ -115,7 +115,9 @@ def _cuda_image(ref: str, tag: str, arch: str, catalog: Catalog) -> Image:
         existence,
         cuda,
         (expand_requirement(requirement) if requirement else f"cuda>={dotted(cuda[:2])}",),
-        compat="always" if arch == "amd64" or cuda >= (13,) else "none",
+        compat="always"
+        if arch == "amd64" or cuda >= parse_version(catalog.section("general")["arm64_compat_since"])
+        else "none",
         nvcc=not variant or variant[2] == "devel",
         os=variant[3] if variant else None,
         unverified=() if requirement else ("requirement",),
@@ -210,6 +212,4 @@ def _built_in_wheel(record: Json, cuda: Version, catalog: Catalog) -> Wheel:
         return framework.as_installed(pin, cuda)
     # With no list on record, assume whatever its toolkit can target, and say so.
     assumed = tuple(Target(sm) for sm in sorted(toolkit.sms - catalog.tegra_sms) if sm >= record["min_sm"])
-    return Wheel(
-        framework, pin.version or "", "", cuda[:2], assumed, {"built_in": True, "unverified": ["targets"]}
-    )
+    return Wheel(framework, pin.version or "", "", cuda[:2], assumed, {"built_in": True, "assumed": True})

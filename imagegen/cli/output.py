@@ -91,7 +91,7 @@ def findings(found: Iterable[Finding], indent: int = 0, *, aside: bool = True) -
             status=finding.severity,
             hang=indent + 2,
         )
-        if finding.severity != "info":
+        if not finding.remedy.startswith("Nothing to do"):
             paragraph(finding.remedy, f"{margin}  fix: ", aside=aside)
 
 

@@ -78,7 +78,7 @@ class Chain:
 
     def accepts_compat(self, gpu: Gpu) -> bool | None:
         accepted = self.catalog.section("general")["forward_brands"]
-        outcomes = {brand in accepted for brand in possible_brands(gpu, self.host)}
+        outcomes = {brand in accepted for brand in possible_brands(gpu, self.host, self.catalog)}
         return outcomes.pop() if len(outcomes) == 1 else None
 
     @cached_property
@@ -158,8 +158,12 @@ class Chain:
             for _, sm in self.gpus
             if (a := self.catalog.architectures.get(sm)) and a.last_branch
         ]
-        own = self.catalog.toolkit_up_to(self.host.cuda) if self.host.cuda else None
-        ways = [f"use CUDA {own.name} or older"] if own else []
+        native = [
+            toolkit
+            for toolkit in self.catalog.toolkits.values()
+            if toolkit.version <= (self.host.cuda or ()) and all(sm in toolkit.sms for _, sm in self.gpus)
+        ]
+        ways = [f"use CUDA {native[-1].name}"] if native else []
         if not branch:
             ways.append(f"install a driver that supports CUDA {dotted(cuda[:2])}")
         elif all(last >= branch.number for last in lasts):

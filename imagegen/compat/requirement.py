@@ -4,18 +4,11 @@ import re
 from collections.abc import Mapping
 from functools import cache
 
+from imagegen.catalog.catalog import Catalog
 from imagegen.core.versions import COMPARISON, DOTTED, Version, compare, parse_version
 from imagegen.host.model import Gpu, Host
 
 _TERM = re.compile(rf"([a-z]+)({COMPARISON})(.+)")
-# NVML split its brands into finer ones with this branch.
-_FINER_BRANDS_SINCE = 460
-_BRANDS_BY_KIND = {
-    "geforce": (("geforce",), ("geforce",)),
-    "workstation": (("quadro",), ("quadro", "quadrortx", "nvidiartx")),
-    "datacenter": (("tesla",), ("tesla", "nvidia")),
-    "vgpu": (("grid",), ("grid", "vapps", "vpc", "vcs", "vws", "cloudgaming")),
-}
 
 
 class Malformed(Exception):
@@ -38,22 +31,24 @@ def requirements_in(environment: Mapping[str, str]) -> tuple[str, ...]:
     return tuple(stated)
 
 
-def possible_brands(gpu: Gpu, host: Host) -> tuple[str, ...]:
+def possible_brands(gpu: Gpu, host: Host, catalog: Catalog) -> tuple[str, ...]:
     """NVML's brand if it is known, or else every brand that such a GPU may report."""
     if gpu.brand:
         return (gpu.brand,)
     if gpu.kind == "geforce" and "titan" in gpu.name.lower():
         return ("geforce", "titan")
-    finer = (host.driver_version or (0,))[0] >= _FINER_BRANDS_SINCE
-    kinds = [gpu.kind] if gpu.kind in _BRANDS_BY_KIND else list(_BRANDS_BY_KIND)
-    return tuple(brand for kind in kinds for brand in _BRANDS_BY_KIND[str(kind)][finer])
+    general = catalog.section("general")
+    kinds = [general["brands"][gpu.kind]] if gpu.kind in general["brands"] else general["brands"].values()
+    # Older drivers report only the first brand of each kind.
+    finer = (host.driver_version or (0,))[0] >= general["finer_brands_since"]
+    return tuple(brand for brands in kinds for brand in (brands if finer else brands[:1]))
 
 
-def admits(requirement: str, host: Host, gpu: Gpu) -> bool | None:
+def admits(requirement: str, host: Host, gpu: Gpu, catalog: Catalog) -> bool | None:
     """None where the outcome turns on a brand that is not known."""
     outcomes = {
         _holds(requirement, host.cuda, host.driver_version, gpu.sm, brand)
-        for brand in possible_brands(gpu, host)
+        for brand in possible_brands(gpu, host, catalog)
     }
     return outcomes.pop() if len(outcomes) == 1 else None
 

@@ -45,9 +45,12 @@ def typed_gpu(text: str, catalog: Catalog) -> Gpu:
         number = int(sm[1] + sm[2])
         return Gpu(f"sm_{number}", number, "jetson" if number in catalog.tegra_sms else None)
     gpu = identify(text, catalog)
+    matches = _matches(text, catalog)
     if gpu.sm is not None:
-        return gpu
-    if matches := _matches(text, catalog):
+        # `4090` is shown by its whole name; a name with details of its own is kept.
+        short_for = len(matches) == 1 and matches[0].squashed.endswith(_squash(text.lower()))
+        return gpu._replace(name=matches[0].name) if short_for else gpu
+    if matches:
         by_sm = {sm: entry.name for entry in reversed(matches) for sm in entry.record["sm"]}
         options = "; ".join(f"{name} (--gpu {sm})" for sm, name in sorted(by_sm.items()))
         raise BadInput(f"{text!r} can be GPUs of different generations: {options}.")
@@ -124,6 +127,8 @@ def _without_family(squashed: str, boards: list[_Entry]) -> list[_Entry]:
 def _by_words(plain: str, boards: list[_Entry]) -> list[_Entry]:
     words = _WORD.findall(plain)
     model = _model(words)
+    if not model and "titan" not in words:
+        return []
     wanted = {word for word in words if word == model or not _DETAIL.fullmatch(word)}
     named = [
         (entry, own)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from imagegen.advice.candidates import Wanted
+from imagegen.advice.candidates import Candidates, Wanted
 from imagegen.advice.pick import pick
 from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.frameworks import Pin
@@ -77,7 +77,8 @@ def _choose(found: Survey, targets: Targets, hosts: Sequence[Host], catalog: Cat
         name = found.demands[0].pin.name
         own = [demand for demand in found.demands if demand.pin.name == name]
         exact = next((demand.pin for demand in own if demand.pin.version), Pin(name))
-        wheels = catalog.framework(name).matching(exact)
+        driver_cuda = min((host.cuda for host in hosts if host.cuda), default=None)
+        wheels = list(filter(None, Candidates(Wanted((exact,)), hosts[0].arch, catalog).wheels(driver_cuda)))
         allowed = [wheel.pin for wheel in wheels if all(demand.allows(wheel) for demand in own)]
         if len(allowed) == len(wheels):
             options = [(*projects, exact)]

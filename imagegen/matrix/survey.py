@@ -16,11 +16,8 @@ if sys.version_info >= (3, 11):
 else:
     import tomli as tomllib
 
-_PROJECTS_BY_CMAKE_NAME = {
-    "fastertransformer": "fastertransformer",
-    "cutlass": "cutlass",
-    "llama.cpp": "llama.cpp",
-}
+
+_PROJECT = re.compile(r"\bproject\s*\(\s*\"?([\w.-]+)", re.I)
 
 
 class Survey(NamedTuple):
@@ -62,13 +59,12 @@ def survey(root: Path, catalog: Catalog) -> Survey:
         source = {"build": "cmake", "artifacts": _artifacts(root, cmake)}
     elif any(root.glob("*.py")) or dependencies:
         source = {"build": "copy"}
-    name = re.search(r"\bproject\s*\(\s*\"?([\w.-]+)", cmake, re.I)
-    projects = (
-        [_PROJECTS_BY_CMAKE_NAME[name[1].lower()]]
-        if name and name[1].lower() in _PROJECTS_BY_CMAKE_NAME
-        else []
-    )
-    projects += ["dfdx"] if "dfdx" in cargo.get("dependencies", ()) else []
+    names = {name.lower() for name in (*_PROJECT.findall(cmake), *cargo.get("dependencies", ()))}
+    projects = [
+        name
+        for name in catalog.framework_names
+        if name in names and name != "cuda" and not catalog.framework(name).has_wheels
+    ]
     return Survey(
         source, wanted, projects, others(dependencies), ["requirements.txt"] if requirements.strip() else []
     )
@@ -82,7 +78,7 @@ def _artifacts(root: Path, cmake: str) -> list[str]:
     }
     if any(re.search(r"^\s*install\s*\(", text, re.I | re.M) for text in lists.values()):
         return []
-    project = re.search(r"\bproject\s*\(\s*\"?([\w.-]+)", cmake, re.I)
+    project = _PROJECT.search(cmake)
     found = []
     for folder, text in lists.items():
         text = text.replace("${PROJECT_NAME}", project[1]) if project else text

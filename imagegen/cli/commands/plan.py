@@ -71,4 +71,4 @@ def _show(result: Plan) -> None:
         by_reason.setdefault(findings, []).append(name)
     for findings, names in by_reason.items():
         output.paragraph(", ".join(names), "Not served: ")
-        output.findings(findings, 2)
+        output.findings(findings[:2], 2)

@@ -3,10 +3,8 @@
 from imagegen.compat.chain import Chain, Findings
 from imagegen.core.findings import Finding
 from imagegen.core.targets import Target
-from imagegen.core.versions import dotted
+from imagegen.core.versions import dotted, parse_version
 from imagegen.host.model import Gpu
-
-_POOLS_SINCE = (11, 2)
 
 
 def is_known(chain: Chain) -> Findings:
@@ -78,9 +76,9 @@ def memory_pools(chain: Chain) -> Findings:
                 f"{gpu} has no memory pools {lack[0]}: cudaMallocAsync{caller} fails with 'operation not supported'.",
                 f"No driver or image upgrade cures this. {escape}, or {lack[1]}.",
             )
-    since = dotted(_POOLS_SINCE)
+    since = chain.catalog.section("general")["memory_pools_since"]
     for part, cuda in (("driver", chain.driver_cuda), ("toolkit", chain.stack.toolkit)):
-        if needed and cuda and cuda[:2] < _POOLS_SINCE:
+        if needed and cuda and cuda[:2] < parse_version(since):
             message = f"The {part} is of CUDA {dotted(cuda[:2])}, and memory pools came with {since}."
             yield Finding(
                 "memory-pools-unsupported",

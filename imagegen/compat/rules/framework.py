@@ -28,6 +28,11 @@ def is_known(chain: Chain) -> Findings:
             yield Finding(
                 "unverified", "info", f"{words} is unverified.", "Confirm it with `imagegen inspect`."
             )
+    if wheel.record.get("assumed"):
+        message = f"The SM list of the image's {wheel} is not on record. It was inferred from its toolkit and its neighbours."
+        yield Finding(
+            "second-hand", "info", message, "Pull the image and check again: its config has the list."
+        )
     if chain.host.arch == "arm64" and not wheel.record.get("built_in"):
         yield from _on_arm(chain, wheel)
 

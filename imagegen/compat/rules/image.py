@@ -86,7 +86,7 @@ def admits_host(chain: Chain) -> Findings:
     gpus = host.distinct_gpus or (_ANY_GPU,)
     for requirement in image.requirements:
         try:
-            outcomes = {gpu: admits(requirement, host, gpu) for gpu in gpus}
+            outcomes = {gpu: admits(requirement, host, gpu, chain.catalog) for gpu in gpus}
         except Malformed as term:
             if not chain.stack.cdi:
                 message = (

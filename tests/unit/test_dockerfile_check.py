@@ -1,0 +1,91 @@
+import pytest
+
+
+@pytest.fixture
+def check(imagegen, project):
+    def call(dockerfile, *options, files=None):
+        project(files={"Dockerfile": dockerfile} | (files or {}))
+        return imagegen("check", "--dockerfile", "Dockerfile", *options, "--json")
+
+    return call
+
+
+def test_from_is_followed_through_args_and_stages(check):
+    dockerfile = """
+        ARG CUDA=12.4.1
+        ARG OS
+        FROM nvidia/cuda:11.8.0-devel-ubuntu22.04 AS unused
+        FROM --platform=linux/amd64 nvidia/cuda:${CUDA}-devel-${OS:-ubuntu22.04} as Build
+        ARG ARCHS="8.0;8.6"
+        ENV TORCH_CUDA_ARCH_LIST=$ARCHS
+        FROM nvidia/cuda:12.2.2-runtime-ubuntu22.04 AS slim
+        FROM slim
+        COPY --from=build /out /out
+    """
+    done = check(dockerfile, "--gpu", "H100", "--driver", "550")
+    assert done.json["cuda_versions"] == {"driver": "12.4", "image": "12.2", "nvcc": "12.4", "wheel": None}
+    assert [(each["code"], each["line"]) for each in done.json["findings"]] == [("sm-not-built", 6)]
+    assert check(dockerfile, "--gpu", "H100", "--driver", "550", "--build-arg", "ARCHS=9.0").code == 0
+
+
+@pytest.mark.parametrize(
+    ("install", "cuda"),
+    [
+        ("pip install torch==2.7.1", "12.6"),
+        (
+            "pip3 install --no-cache-dir \\\n 'torch==2.7.1' --index-url https://download.pytorch.org/whl/cu128",
+            "12.8",
+        ),
+        ("python -m pip install torch==2.0.1+cu118 && pip install torch numpy", "11.8"),
+        ("uv pip install --system torch --index-url=https://download.pytorch.org/whl/cu121", "12.1"),
+        ("pip install 'torch>=2.1,<2.6'", "12.4"),
+        ("pip install -r /tmp/requirements.txt", "11.7"),
+        ("conda install -y pytorch=2.1.2 pytorch-cuda=11.8 -c pytorch", "11.8"),
+        ("<<EOF\nset -e\npip install torch==2.8.0\nEOF", "12.8"),
+        ("pip install torchmetrics", None),
+    ],
+)
+def test_the_wheel_that_pip_would_install(check, install, cuda):
+    done = check(
+        f"FROM python:3.11-slim\nRUN {install}\n",
+        "--no-host",
+        files={"requirements.txt": "torch==2.0.1  # pinned\n"},
+    )
+    assert done.json["cuda_versions"]["wheel"] == cuda
+
+
+@pytest.mark.parametrize(
+    ("step", "runs"),
+    [
+        ("ENV TORCH_CUDA_ARCH_LIST 7.5 8.0", False),
+        ('RUN TORCH_CUDA_ARCH_LIST="7.5 8.0+PTX" pip install .', True),
+        ("RUN cmake -DCMAKE_CUDA_ARCHITECTURES=80 ..", True),
+        ('RUN cmake -DCMAKE_CUDA_ARCHITECTURES="75-real;80-real" ..', False),
+        ("RUN cmake -DSM=80 ..", False),
+        ("RUN nvcc -gencode arch=compute_80,code=sm_80 a.cu", False),
+        ("RUN nvcc -arch=sm_80 a.cu", True),
+        ("ENV CUDAARCHS=native", True),
+    ],
+)
+def test_arch_variables(check, step, runs):
+    assert (check(f"FROM nvidia/cuda:12.4.1-devel-ubuntu22.04\n{step}\n", "--gpu", "H100").code == 0) is runs
+
+
+def test_turning_the_requirement_off_only_moves_the_failure(check):
+    start, host = (
+        "FROM nvidia/cuda:12.6.3-devel-ubuntu22.04\nENV SM=86\n",
+        ["--gpu", "3090", "--driver", "550"],
+    )
+    assert "container-requirement" in check(start + 'ENV NVIDIA_REQUIRE_CUDA=""', *host).codes
+    assert check(start + "ENV NVIDIA_DISABLE_REQUIRE=1", *host).codes == {"forward-compat-unsupported"}
+    assert check(start + "ENV NVIDIA_DISABLE_REQUIRE=1\nRUN rm -rf /usr/local/cuda/compat", *host).code == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [("RUN true", "no FROM"), ("ARG V\nFROM nvidia/cuda:$V-base", "--build-arg"), ("FROM ", "")],
+)
+def test_a_dockerfile_that_names_no_image(check, text, said):
+    done = check(text, "--no-host")
+    assert done.code == 2
+    assert said in done.said

@@ -1,0 +1,100 @@
+"""Do imagegen's predictions agree with a real GPU?
+
+  python -m tools.benchmarks.agreement compile FOLDER NVCC...   (anywhere)
+  python -m tools.benchmarks.agreement run FOLDER               (on the GPU's machine)
+
+Each build of the smoke program is predicted twice, from its flags as `check` does and from its
+bytes as `inspect` does, and then run.
+"""
+
+import json
+import re
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+from imagegen.binaries.scan import Scan
+from imagegen.catalog.catalog import load_catalog
+from imagegen.catalog.storage import DATA
+from imagegen.compat.assess import assess
+from imagegen.compat.spelling import find_spelling, spell_for
+from imagegen.compat.stack import Stack
+from imagegen.core.findings import Assessment
+from imagegen.core.targets import parse_targets
+from imagegen.core.versions import parse_cuda
+from imagegen.host.nvml import probe
+
+TARGET_LISTS = (
+    "80",
+    "89",
+    "90",
+    "90a",
+    "80,90",
+    "75+PTX",
+    "compute_80",
+    "compute_90",
+    "compute_90a",
+    "100+PTX",
+)
+RELOCATABLE_LISTS = ("80", "80+PTX")
+CODES = {209: "sm-not-built", 222: "ptx-too-new"}
+
+
+def compile_all(folder: Path, compilers: list[str]) -> None:
+    catalog = load_catalog()
+    folder.mkdir(parents=True, exist_ok=True)
+    for nvcc in compilers:
+        cuda = re.findall(r"release (\d+\.\d+)", subprocess.check_output([nvcc, "--version"], text=True))[0]
+        toolkit = catalog.toolkits[parse_cuda(cuda)]
+        host_compiler = ["-ccbin", f"g++-{toolkit.max_gcc}"] if cuda.startswith("11") else []
+        for kind, lists in (("whole", TARGET_LISTS), ("rdc", RELOCATABLE_LISTS)):
+            for targets in map(parse_targets, lists):
+                if all(map(toolkit.compiles, targets)):
+                    flags = spell_for(find_spelling("nvcc", catalog), targets).value.split()
+                    name = f"{cuda}@{','.join(map(str, targets))}@{kind}"
+                    options = [*host_compiler, *flags, *["-rdc=true"] * (kind == "rdc")]
+                    subprocess.run([nvcc, *options, DATA / "smoke/smoke.cu", "-o", folder / name], check=True)
+
+
+def predicted(assessment: Assessment) -> str:
+    return "runs" if assessment.runs else assessment.findings[0].code
+
+
+def observed(program: Path) -> str:
+    done = subprocess.run([program.resolve()], capture_output=True, text=True)
+    if done.returncode == 0:
+        return "runs"
+    error = json.loads(done.stdout.splitlines()[-1].partition(": ")[2])["error"]
+    return CODES.get(error, f"error {error}")
+
+
+def run_all(folder: Path) -> int:
+    catalog = load_catalog()
+    host = probe(catalog)
+    outcomes: Counter[str] = Counter()
+    agreed = 0
+    for program in sorted(folder.iterdir()):
+        cuda, targets, _ = program.name.split("@")
+        scan = Scan()
+        scan.add_path(program)
+        by_flags = predicted(
+            assess(Stack(cuda=parse_cuda(cuda), targets=parse_targets(targets)), host, catalog)
+        )
+        by_bytes = predicted(assess(Stack(binaries=tuple(scan.binaries)), host, catalog))
+        seen = observed(program)
+        outcomes[seen] += 1
+        agreed += by_flags == by_bytes == seen
+        print(f"{program.name:<26} check {by_flags:<13} inspect {by_bytes:<13} observed {seen}")
+    print(f"{agreed} of {outcomes.total()} agree on {host.gpus[0]}, driver {host.driver}: {dict(outcomes)}")
+    return agreed != outcomes.total()
+
+
+if __name__ == "__main__":
+    match sys.argv[1:]:
+        case ["compile", folder, *compilers] if compilers:
+            compile_all(Path(folder), compilers)
+        case ["run", folder]:
+            sys.exit(run_all(Path(folder)))
+        case _:
+            sys.exit(__doc__)
