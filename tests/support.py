@@ -1,5 +1,7 @@
+import re
 import shutil
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
@@ -32,3 +34,22 @@ def statuses(done):
 def only_result(done):
     (result,) = done.json["results"]
     return result
+
+
+def by_cuobjdump(path):
+    """NVIDIA's own answer: how many cubins of each SM, and which PTX. It does not print the `f` of a cubin."""
+    listing = subprocess.run(
+        ["cuobjdump", "-lelf", "-lptx", str(path)], capture_output=True, text=True
+    ).stdout
+    return Counter(re.findall(r"sm_(\w+)\.cubin", listing)), set(re.findall(r"sm_(\w+)\.ptx", listing))
+
+
+def tag_exists(tag):
+    return subprocess.run(["docker", "image", "inspect", tag], capture_output=True).returncode == 0
+
+
+def copy_out(image, path, destination):
+    container = sh("docker", "create", image, "true")
+    sh("docker", "cp", f"{container}:{path}", destination)
+    sh("docker", "rm", container)
+    return destination

@@ -268,7 +268,7 @@ def read_overlay(path: Path) -> Json:
         for name, section in overlay.items()
         if name != "general"
         for key, record in section.items()
-        for message in _incomplete(name, key, record)
+        for message in [*_incomplete(name, key, record), *_dangling(record, overlay)]
     ]
     if problems:
         raise BadInput("\n".join(problems))
@@ -297,6 +297,27 @@ def _incomplete(section: str, key: str, record: object) -> list[str]:
             if len(release["python"]) != 2 or not release["variants"]
         ]
     return messages
+
+
+def _dangling(record: object, overlay: Json) -> list[str]:
+    """Names of other records that exist nowhere."""
+    if not isinstance(record, dict):
+        return []
+    rows = [record, *record.get("tags", ())]
+    named = {
+        "systems": [
+            os
+            for row in rows
+            for os in ([row["os"]] if isinstance(row.get("os"), str) else row.get("os", ()))
+        ],
+        "spellings": [record["spelling"]] if "spelling" in record else [],
+    }
+    return [
+        f"{name!r} is not among the {section}. Add it there."
+        for section, names in named.items()
+        for name in names
+        if name not in read_section(section) and name not in overlay.get(section, ())
+    ]
 
 
 def _line_of(text: str, path: Path, *keys: str) -> int:

@@ -38,7 +38,8 @@ def _github(export: Export) -> str:
         )
     keys = ("id", "tag", "framework", "toolkit", "platform", "dockerfile")
     jobs = [
-        {key: cell.to_json()[key] for key in keys} | {"sm": spell(cell.stack.targets)}
+        {key: cell.to_json()[key] for key in keys}
+        | {"sm": spell(cell.stack.targets), "runner": "-".join(["sm", *(t.name for t in cell.stack.targets)])}
         for cell in export.cells
     ]
     # One line, as $GITHUB_OUTPUT wants it.

@@ -53,7 +53,7 @@ def test_the_static_verdict_agrees_with_the_gpu(imagegen, project, toolkit, sm, 
     flags = "$NVCC_GENCODE" if honours_targets else f"-gencode=arch=compute_{older_sm},code=sm_{older_sm}"
     matrix = f"""
         repository: agrees-{str(honours_targets).lower()}
-        source: {{command: nvcc {flags} k.cu -o $PREFIX/bin/k}}
+        source: {{command: 'nvcc {flags} k.cu -o $PREFIX/bin/k'}}
         matrix: {{toolkit: '{toolkit}', sm: {sm}}}
     """
     project(matrix, {"k.cu": PROGRAM})

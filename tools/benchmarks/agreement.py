@@ -38,7 +38,8 @@ TARGET_LISTS = (
     "100+PTX",
 )
 RELOCATABLE_LISTS = ("80", "80+PTX")
-CODES = {209: "sm-not-built", 222: "ptx-too-new"}
+# With relocatable device code, a missing cubin is error 500, "named symbol not found".
+CODES = {209: "sm-not-built", 500: "sm-not-built", 222: "ptx-too-new"}
 
 
 def compile_all(folder: Path, compilers: list[str]) -> None:

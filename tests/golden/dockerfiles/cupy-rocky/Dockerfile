@@ -46,6 +46,7 @@ ENV PATH=/opt/venv/bin:$PATH \
 
 # CuPy 14.2.0+cuda12x compiles its kernels at run time, against the toolkit's headers.
 COPY --from=toolchain /usr/local/cuda/include/ /usr/local/cuda/include/
+ENV CUDA_PATH=/usr/local/cuda
 
 RUN id app >/dev/null 2>&1 || useradd --create-home --uid 10001 app
 

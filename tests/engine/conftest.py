@@ -1,0 +1,61 @@
+"""These tests use the real engines, registry and compilers of .ci/lab, and skip without them."""
+
+import os
+
+import pytest
+
+from imagegen.host.model import Gpu, Host
+from tests.support import sh
+
+
+@pytest.fixture(autouse=True)
+def only_in_the_lab(lab):
+    yield
+    assert not sh("docker", "ps", "--all", "--quiet", "--filter", "label=imagegen.owner"), (
+        "a container was left"
+    )
+
+
+@pytest.fixture(scope="session")
+def registry(lab):
+    return os.environ["IMAGEGEN_TEST_REGISTRY"]
+
+
+@pytest.fixture
+def repository(registry):
+    """On the loopback registry, and new for each test."""
+    return f"{registry}/test-{os.urandom(4).hex()}"
+
+
+@pytest.fixture(scope="session")
+def mirror(registry):
+    """A mirror of the CUDA 13.0 stand-ins."""
+    for flavor in ("devel", "runtime"):
+        name = f"nvidia/cuda:13.0.3-{flavor}-ubuntu24.04"
+        sh("docker", "tag", name, f"{registry}/mirror/{name}")
+        sh("docker", "push", f"{registry}/mirror/{name}")
+    return f"{registry}/mirror"
+
+
+@pytest.fixture(scope="session")
+def nvcc(lab):
+    def compile_with(version, *arguments, cwd):
+        host_compiler = ["-ccbin", "g++-11"] if version == "11.8" else []
+        sh(lab / "cuda" / version / "bin/nvcc", *host_compiler, *arguments, cwd=cwd)
+
+    return compile_with
+
+
+@pytest.fixture(scope="session")
+def torch_wheel(lab):
+    if not (found := list(lab.glob("wheels/torch-2.14.1-*.whl"))):
+        sh("python3", "-m", "pip", "download", "-q", "--no-deps", "--dest", lab / "wheels", "torch==2.14.1")
+        found = list(lab.glob("wheels/torch-2.14.1-*.whl"))
+    return found[0]
+
+
+@pytest.fixture
+def pretend_gpu(monkeypatch):
+    """NVML reports a GPU that the engine, being real, cannot attach."""
+    host = Host("580.95.05", (13, 0), (Gpu("NVIDIA H100", 90, "datacenter", uuid="GPU-1"),))
+    monkeypatch.setattr("imagegen.host.nvml.probe", lambda catalog: host)

@@ -1,0 +1,55 @@
+"""How a library's fatbins add up to a verdict. tests/engine reads real ones."""
+
+import pytest
+
+from imagegen.compat.asked import built_as_asked
+from imagegen.compat.assess import assess
+from imagegen.compat.stack import Stack
+from imagegen.core.targets import Binary, Fatbin, parse_targets
+from imagegen.host.model import Gpu, Host
+
+
+def library(counts):
+    return Binary(
+        "lib.so",
+        tuple(
+            Fatbin(parse_targets(targets), (8, 0)) for targets, count in counts.items() for _ in range(count)
+        ),
+    )
+
+
+@pytest.mark.parametrize(
+    ("counts", "sm", "verdict"),
+    [
+        ({"75 80 86 90": 443, "75 80 86 89 90": 1}, 89, "ok"),
+        ({"90 100": 443, "89 90 100": 1}, 89, "fails"),
+        ({"90": 3, "80 90": 1}, 80, "fails"),
+        ({"80 90": 2, "90a": 5}, 80, "ok"),
+        ({"80 90": 40, "89": 1}, 80, "ok"),
+        ({"80 90": 3, "89": 1}, 80, "risky"),
+        ({"80 90": 3, "60 70": 1}, 80, "fails"),
+        ({"90a": 4}, 80, "fails"),
+        ({"90a 120f": 868, "100": 780, "80 89": 225, "75 80 90 100": 99, "75": 32}, 75, "ok"),
+        ({"90a 120f": 868, "100": 780, "80 89": 225, "75 80 90 100": 99, "75": 32}, 70, "fails"),
+    ],
+)
+def test_a_library_on_a_gpu(catalog, counts, sm, verdict):
+    assert assess(Stack(binaries=(library(counts),)), Host(gpus=(Gpu("g", sm),)), catalog).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("counts", "asked", "honoured"),
+    [
+        ({"80 90": 2}, "80,90", True),
+        ({"80": 1}, "86", True),
+        ({"80 90": 1, "90a": 3}, "80,90", True),
+        ({"compute_70": 1}, "80", False),
+        ({"70+PTX 75+PTX 80+PTX 86+PTX": 5}, "90", False),
+        ({"90": 1, "compute_70": 1}, "90", False),
+        ({"90": 1}, "90+PTX", False),
+    ],
+)
+def test_a_build_honours_its_targets(catalog, counts, asked, honoured):
+    assert (
+        not list(built_as_asked(library(counts), Stack(targets=parse_targets(asked)), catalog))
+    ) is honoured

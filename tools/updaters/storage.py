@@ -1,0 +1,29 @@
+"""Write catalog sections back, in the form that the package keeps them."""
+
+import json
+from datetime import date
+from pathlib import Path
+
+from imagegen.catalog.storage import format_section
+from imagegen.core.files import write_atomically
+from imagegen.core.findings import Json
+from imagegen.core.versions import parse_version
+
+
+def read(data: Path, name: str) -> Json:
+    section: Json = json.loads((data / f"{name}.json").read_bytes())
+    return section
+
+
+def write(data: Path, name: str, section: Json) -> None:
+    """The catalog's date moves only when a fact does."""
+    if section != read(data, name):
+        write_atomically(data / f"{name}.json", format_section(section))
+        write_atomically(
+            data / "general.json", format_section(read(data, "general") | {"as_of": date.today().isoformat()})
+        )
+        print(f"updated {name}")
+
+
+def by_version(records: Json) -> Json:
+    return dict(sorted(records.items(), key=lambda item: parse_version(item[0])))
