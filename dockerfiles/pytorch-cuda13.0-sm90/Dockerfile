@@ -6,7 +6,7 @@
 FROM nvidia/cuda:13.0.3-devel-ubuntu24.04 AS toolchain
 
 RUN --mount=type=cache,id=apt-ubuntu24.04-amd64,target=/var/cache/apt,sharing=locked \
-    --mount=type=cache,id=apt-lists-ubuntu24.04-amd64,target=/var/lib/apt/lists,sharing=locked \
+    --mount=type=cache,id=apt-lists-ubuntu24.04-amd64,target=/var/lib/apt/lists \
     rm -f /etc/apt/apt.conf.d/docker-clean \
  && apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
@@ -39,7 +39,7 @@ RUN nvcc $NVCC_GENCODE -Wno-deprecated-gpu-targets -o /opt/imagegen/smoke /opt/i
 FROM nvidia/cuda:13.0.3-base-ubuntu24.04
 
 RUN --mount=type=cache,id=apt-ubuntu24.04-amd64,target=/var/cache/apt,sharing=locked \
-    --mount=type=cache,id=apt-lists-ubuntu24.04-amd64,target=/var/lib/apt/lists,sharing=locked \
+    --mount=type=cache,id=apt-lists-ubuntu24.04-amd64,target=/var/lib/apt/lists \
     rm -f /etc/apt/apt.conf.d/docker-clean \
  && apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \

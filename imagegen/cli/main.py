@@ -67,5 +67,6 @@ def run(arguments: list[str]) -> None:
 
 def main() -> None:
     # CI cancels a job with SIGTERM, which must clean up as Ctrl-C does.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     run(sys.argv[1:])

@@ -48,8 +48,8 @@ def test_a_gpu_that_does_not_reach_the_container_is_a_failure(imagegen, project,
         (
             "cmake",
             {
-                "CMakeLists.txt": "cmake_minimum_required(VERSION 3.18)\nset(CMAKE_CUDA_ARCHITECTURES 70 80)\n"
-                "project(k CUDA)\nadd_executable(k k.cu)\ninstall(TARGETS k)\n"
+                "CMakeLists.txt": "cmake_minimum_required(VERSION 3.18)\nproject(k CUDA)\n"
+                "set(CMAKE_CUDA_ARCHITECTURES 70 80)\nadd_executable(k k.cu)\ninstall(TARGETS k)\n"
             },
             "sm_70+PTX, sm_80+PTX",
         ),
@@ -106,7 +106,8 @@ def test_changing_only_the_targets_runs_no_apt_or_pip(imagegen, project):
         json.loads(sh("docker", "inspect", "-f", "{{json .RootFS.Layers}}", each["tag"]))
         for each in (first, third)
     ]
-    assert layers[0][:-1] == layers[1][:-1]
+    # The last two are the smoke program and the working folder.
+    assert layers[0][:-2] == layers[1][:-2]
     assert in_image(third["tag"], "python -c 'import six' && file --version").startswith("file-")
 
 

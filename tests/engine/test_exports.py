@@ -1,6 +1,9 @@
 """Each export goes to the program that it is for."""
 
 import json
+import os
+import tempfile
+from pathlib import Path
 
 import pytest
 import yaml
@@ -37,7 +40,9 @@ def test_compose_builds(exported, repository):
     assert [
         each["deploy"]["resources"]["reservations"]["devices"][0]["driver"] for each in services.values()
     ] == ["nvidia"] * 2
-    sh("docker", "compose", "build")
+    # Compose builds through bake, and refuses conda-forge's buildx for having no version number.
+    plan = sh("docker", "compose", "build", "--print")
+    sh("docker", "buildx", "bake", "--allow=network.host", "--file=-", input=plan)
     assert all(tag_exists(f"{repository}:{each}") for each in IDS)
 
 
@@ -60,27 +65,19 @@ def test_actionlint_accepts_the_job_matrix_and_our_workflows(exported, project):
     assert sh("actionlint", "filled.yml", *ROOT.glob(".github/*/*.yml")) == ""
 
 
-def test_apptainer_builds_without_docker(imagegen, project, mirror, monkeypatch):
-    root = project()
-    copy_example("cmake", root)
-    project(
-        f"registry: {mirror}\nsource: cmake\nenv: {{NOTE: a $b}}\nentrypoint: printenv\nmatrix: {{toolkit: 13.0, sm: [[80, 90a]]}}"
-    )
-    imagegen("generate")
-    (root / "image.def").write_text(imagegen("export", "apptainer").out)
-    with monkeypatch.context() as patch:
-        patch.delenv("DOCKER_HOST")
-        sh(
-            "apptainer",
-            "build",
-            "--no-https",
-            "--disable-cache",
-            "--sandbox",
-            root.parent / "image",
-            "image.def",
-        )
-        assert sh("apptainer", "run", root.parent / "image", "NOTE", "SM").splitlines()[-2:] == [
-            "a $b",
-            "80,90a",
-        ]
-    assert set(by_cuobjdump(root.parent / "image/opt/app/bin/squares")[0]) == {"80", "90a"}
+def test_apptainer_builds_without_docker_or_root(imagegen, mirror, monkeypatch):
+    with tempfile.TemporaryDirectory() as name:
+        home, root = Path(name), Path(name, "project")
+        copy_example("cmake", root)
+        monkeypatch.chdir(root)
+        settings = f"registry: {mirror}\nsource: cmake\nenv: {{NOTE: a $b}}\nentrypoint: printenv\n"
+        (root / "matrix.yaml").write_text(settings + "matrix: {toolkit: 13.0, sm: [[80, 90a]]}")
+        imagegen("generate")
+        (root / "image.def").write_text(imagegen("export", "apptainer").out)
+        sh("chown", "-R", "nobody:nogroup", home)
+        nobody = {"user": "nobody", "group": "nogroup", "extra_groups": []}
+        options = nobody | {"env": {"HOME": name, "PATH": os.environ["PATH"]}}
+        sh("apptainer", "build", "--no-https", "--sandbox", home / "image", "image.def", **options)
+        printed = sh("apptainer", "run", "--no-home", home / "image", "NOTE", "SM", **options)
+        assert printed.splitlines()[-2:] == ["a $b", "80,90a"]
+        assert set(by_cuobjdump(home / "image/opt/app/bin/squares")[0]) == {"80", "90a"}

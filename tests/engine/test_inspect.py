@@ -125,7 +125,7 @@ def test_archives_are_never_unpacked_and_damage_stops_nothing(imagegen, built, p
     answer = imagegen("inspect", ".", "--json").json
     assert [file["path"] for file in answer["files"]] == [
         "k-1-py3-none-any.whl!../../escaped.so",
-        "layer.tar.gz!/abs/inner.whl!../../escaped.so",
+        "layer.tar.gz!abs/inner.whl!../../escaped.so",
     ]
     assert [each["path"].split("!")[-1] for each in answer["unreadable"]] == [
         "cut.whl",

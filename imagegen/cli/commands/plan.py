@@ -39,7 +39,7 @@ def command(
 
     \b
     Example:
-      kubectl get nodes -o json | imagegen plan - --framework pytorch > matrix.yaml
+      kubectl get nodes -o json | imagegen plan - > matrix.yaml
     """
     known = load_catalog(catalog)
     wanted = wanted_from(known, framework or (), os=os, cudnn=cudnn, needs=needs or ())

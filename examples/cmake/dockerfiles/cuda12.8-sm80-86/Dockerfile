@@ -9,7 +9,7 @@ FROM nvidia/cuda:12.8.1-devel-ubuntu24.04 AS toolchain
 FROM toolchain AS tools
 
 RUN --mount=type=cache,id=apt-ubuntu24.04-amd64,target=/var/cache/apt,sharing=locked \
-    --mount=type=cache,id=apt-lists-ubuntu24.04-amd64,target=/var/lib/apt/lists,sharing=locked \
+    --mount=type=cache,id=apt-lists-ubuntu24.04-amd64,target=/var/lib/apt/lists \
     rm -f /etc/apt/apt.conf.d/docker-clean \
  && apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \

@@ -45,7 +45,8 @@ ENV PATH=/opt/venv/bin:$PATH \
     PIP_CONSTRAINT=/opt/venv/constraints.txt
 
 # CuPy 14.2.0+cuda12x compiles its kernels at run time, against the toolkit's headers.
-COPY --from=toolchain /usr/local/cuda/include/ /usr/local/cuda/include/
+COPY --from=toolchain /usr/local/cuda/include/ /opt/cuda-headers/
+RUN rm -rf /usr/local/cuda/include && ln -s /opt/cuda-headers /usr/local/cuda/include
 ENV CUDA_PATH=/usr/local/cuda
 
 RUN id app >/dev/null 2>&1 || useradd --create-home --uid 10001 app

@@ -8,7 +8,7 @@ FROM mirror.example/hub/mambaorg/micromamba:2 AS micromamba
 FROM mirror.example/hub/nvidia/cuda:12.8.1-devel-ubuntu24.04 AS toolchain
 
 RUN --mount=type=cache,id=apt-ubuntu24.04-amd64,target=/var/cache/apt,sharing=locked \
-    --mount=type=cache,id=apt-lists-ubuntu24.04-amd64,target=/var/lib/apt/lists,sharing=locked \
+    --mount=type=cache,id=apt-lists-ubuntu24.04-amd64,target=/var/lib/apt/lists \
     rm -f /etc/apt/apt.conf.d/docker-clean \
  && apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
@@ -60,7 +60,7 @@ COPY src /opt/app
 FROM mirror.example/hub/nvidia/cuda:12.8.1-base-ubuntu24.04
 
 RUN --mount=type=cache,id=apt-ubuntu24.04-amd64,target=/var/cache/apt,sharing=locked \
-    --mount=type=cache,id=apt-lists-ubuntu24.04-amd64,target=/var/lib/apt/lists,sharing=locked \
+    --mount=type=cache,id=apt-lists-ubuntu24.04-amd64,target=/var/lib/apt/lists \
     rm -f /etc/apt/apt.conf.d/docker-clean \
  && apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
