@@ -5,8 +5,8 @@
 # The compiler, and everything heavy. Nothing in this stage depends on the targets.
 FROM nvidia/cuda:13.0.3-devel-ubuntu24.04 AS toolchain
 
-RUN --mount=type=cache,id=apt-ubuntu24.04-amd64,target=/var/cache/apt,sharing=locked \
-    --mount=type=cache,id=apt-lists-ubuntu24.04-amd64,target=/var/lib/apt/lists \
+RUN --mount=type=cache,id=apt-ubuntu24.04-amd64-toolchain,target=/var/cache/apt,sharing=locked \
+    --mount=type=cache,id=apt-lists-ubuntu24.04-amd64-toolchain,target=/var/lib/apt/lists,sharing=locked \
     rm -f /etc/apt/apt.conf.d/docker-clean \
  && apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
@@ -38,8 +38,8 @@ RUN nvcc $NVCC_GENCODE -Wno-deprecated-gpu-targets -o /opt/imagegen/smoke /opt/i
 # The image that ships.
 FROM nvidia/cuda:13.0.3-base-ubuntu24.04
 
-RUN --mount=type=cache,id=apt-ubuntu24.04-amd64,target=/var/cache/apt,sharing=locked \
-    --mount=type=cache,id=apt-lists-ubuntu24.04-amd64,target=/var/lib/apt/lists \
+RUN --mount=type=cache,id=apt-ubuntu24.04-amd64-ship,target=/var/cache/apt,sharing=locked \
+    --mount=type=cache,id=apt-lists-ubuntu24.04-amd64-ship,target=/var/lib/apt/lists,sharing=locked \
     rm -f /etc/apt/apt.conf.d/docker-clean \
  && apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \

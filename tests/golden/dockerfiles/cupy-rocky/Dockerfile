@@ -5,7 +5,7 @@
 # The compiler, and everything heavy. Nothing in this stage depends on the targets.
 FROM mirror.example/hub/nvidia/cuda:12.8.1-devel-rockylinux9 AS toolchain
 
-RUN --mount=type=cache,id=dnf-rockylinux9-amd64,target=/var/cache/dnf,sharing=locked \
+RUN --mount=type=cache,id=dnf-rockylinux9-amd64-toolchain,target=/var/cache/dnf,sharing=locked \
     dnf install -y --setopt=keepcache=1 --setopt=install_weak_deps=0 \
       python3.11 python3.11-pip python3.11-devel
 
@@ -36,7 +36,7 @@ RUN nvcc $NVCC_GENCODE -Wno-deprecated-gpu-targets -o /opt/imagegen/smoke /opt/i
 # The image that ships.
 FROM mirror.example/hub/nvidia/cuda:12.8.1-runtime-rockylinux9
 
-RUN --mount=type=cache,id=dnf-rockylinux9-amd64,target=/var/cache/dnf,sharing=locked \
+RUN --mount=type=cache,id=dnf-rockylinux9-amd64-ship,target=/var/cache/dnf,sharing=locked \
     dnf install -y --setopt=keepcache=1 --setopt=install_weak_deps=0 \
       python3.11
 

@@ -8,8 +8,8 @@ FROM mirror.example/hub/nvidia/cuda:12.8.1-devel-ubuntu24.04 AS toolchain
 # Tools that only the build needs.
 FROM toolchain AS tools
 
-RUN --mount=type=cache,id=apt-ubuntu24.04-amd64,target=/var/cache/apt,sharing=locked \
-    --mount=type=cache,id=apt-lists-ubuntu24.04-amd64,target=/var/lib/apt/lists \
+RUN --mount=type=cache,id=apt-ubuntu24.04-amd64-tools,target=/var/cache/apt,sharing=locked \
+    --mount=type=cache,id=apt-lists-ubuntu24.04-amd64-tools,target=/var/lib/apt/lists,sharing=locked \
     rm -f /etc/apt/apt.conf.d/docker-clean \
  && apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \

@@ -7,8 +7,8 @@ FROM registry.example/cuda-dev:12.2 AS toolchain
 USER root
 RUN nvcc --version | grep -F 'release 12.2,'
 
-RUN --mount=type=cache,id=apt-ubuntu24.04-amd64,target=/var/cache/apt,sharing=locked \
-    --mount=type=cache,id=apt-lists-ubuntu24.04-amd64,target=/var/lib/apt/lists \
+RUN --mount=type=cache,id=apt-ubuntu24.04-amd64-toolchain,target=/var/cache/apt,sharing=locked \
+    --mount=type=cache,id=apt-lists-ubuntu24.04-amd64-toolchain,target=/var/lib/apt/lists,sharing=locked \
     rm -f /etc/apt/apt.conf.d/docker-clean \
  && apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
