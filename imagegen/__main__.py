@@ -1,3 +1,23 @@
-from imagegen.cli.main import main
+"""The process: signals and start-up, around the command line."""
 
-main()
+import gc
+import signal
+import sys
+
+
+def main() -> None:
+    # Most commands are over in a moment, and would spend a tenth of it collecting no garbage.
+    gc.set_threshold(100_000)
+    # CI cancels a job with SIGTERM, which must clean up as Ctrl-C does.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
+    from imagegen.cli.main import run
+
+    try:
+        run(sys.argv[1:])
+    finally:
+        gc.freeze()
+
+
+if __name__ == "__main__":
+    main()

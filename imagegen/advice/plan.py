@@ -16,6 +16,7 @@ from imagegen.compat.assess import assess
 from imagegen.compat.stack import Stack
 from imagegen.core.findings import Assessment, Finding, Json, findings_json
 from imagegen.core.targets import Target, merge, targets_json
+from imagegen.core.versions import parse_version
 from imagegen.host.model import Gpu, Host
 
 
@@ -136,7 +137,8 @@ class _Planner:
         """One GPU, less all that natively run images do not depend on, so that answers are shared."""
         floor = self.catalog.minor_floor((host.cuda or (0,))[0], host.system == "windows") or "0"
         driver = host.driver_version or (0,)
-        settled = driver[0] > int(floor.partition(".")[0])
+        # The rules take a bare branch for a release that meets the floor.
+        settled = driver >= parse_version(floor)
         kind = gpu.kind if gpu.kind in ("vgpu", "jetson") else None
         return host._replace(
             driver=str(driver[0]) if settled else host.driver, gpus=(Gpu("", gpu.sm, kind, tcc=gpu.tcc),)

@@ -1,6 +1,5 @@
-"""The entry point: load the one command that is asked for, and turn errors into exit codes."""
+"""Load the one command that is asked for, and turn errors into exit codes."""
 
-import signal
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -63,10 +62,3 @@ def run(arguments: list[str]) -> None:
     except OSError as error:
         output.error(str(error))
         sys.exit(BrokenEnvironment.exit_code)
-
-
-def main() -> None:
-    # CI cancels a job with SIGTERM, which must clean up as Ctrl-C does.
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, signal.default_int_handler)
-    run(sys.argv[1:])

@@ -66,6 +66,7 @@ def parse_targets(text: str) -> Targets:
     return merge(map(_parse_target, words))
 
 
+@cache
 def _parse_target(word: str) -> Target:
     match = _SPELLING.fullmatch(word.lower())
     if not match or not 20 <= int(match[2] + match[3]) < 300:

@@ -49,6 +49,7 @@ def compare(left: Version, sign: str, right: Version) -> bool:
     return OPERATORS[sign](left + (0,) * (width - len(left)), right + (0,) * (width - len(right)))
 
 
+@cache
 def in_range(version: Version, bounds: str) -> bool:
     """Whether a version meets every bound in a text such as '>=12.2,<13'."""
     return all(

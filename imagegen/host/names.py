@@ -83,10 +83,9 @@ def _squash(plain: str) -> str:
 
 
 @cache
-def _entries(catalog: Catalog) -> list[_Entry]:
-    names = [
-        (name, name.lower().replace("-", " "), record) for name, record in catalog.section("gpus").items()
-    ]
+def _entries(digits: str, catalog: Catalog) -> list[_Entry]:
+    gpus = catalog.section("gpus").items()
+    names = [(name, name.lower().replace("-", " "), record) for name, record in gpus if digits in name]
     return [_Entry(name, plain, _squash(plain), record) for name, plain, record in names]
 
 
@@ -95,8 +94,11 @@ def _matches(name: str, catalog: Catalog) -> list[_Entry]:
     name = _SLICE.sub("", name.strip().lower())
     plain = _plain(name)
     squashed = _squash(plain)
-    boards = [entry for entry in _entries(catalog) if entry.record["kind"] != "vgpu"]
-    virtual = [entry for entry in _entries(catalog) if entry.record["kind"] == "vgpu"]
+    # Any match has the model's number, and most of the catalog does not.
+    digits = re.search("[0-9]+", _model(_WORD.findall(plain)) or "")
+    entries = _entries(digits[0] if digits else "", catalog)
+    boards = [entry for entry in entries if entry.record["kind"] != "vgpu"]
+    virtual = [entry for entry in entries if entry.record["kind"] == "vgpu"]
     if name.endswith(("...", "…")):
         start = plain.rstrip(".…")
         return [e for e in boards if e.plain.startswith(start)] or [
