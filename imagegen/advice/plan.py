@@ -72,12 +72,14 @@ class _Planner:
         self.candidates = Candidates(wanted, arch, catalog)
         self.stacks = self._stacks()
         self.by_image: dict[str, tuple[Image, int]] = {}
-        self.by_wheel: dict[str, tuple[Wheel, int]] = {}
+        self.by_wheel: dict[object, tuple[Wheel, int]] = {}
         for bit, stack in enumerate(self.stacks):
             if image := stack.image:
                 self.by_image[image.ref] = image, self.by_image.get(image.ref, (image, 0))[1] | 1 << bit
             if wheel := stack.wheel:
-                self.by_wheel[str(wheel)] = wheel, self.by_wheel.get(str(wheel), (wheel, 0))[1] | 1 << bit
+                # Releases that hold the same code serve the same hosts.
+                key = (wheel.cuda, wheel.targets, *map(wheel.record.get, ("arm64", "min_sm", "arch_values")))
+                self.by_wheel[key] = wheel, self.by_wheel.get(key, (wheel, 0))[1] | 1 << bit
         self.serving = cache(self._serving)
         self.why_not = cache(self._why_not)
 

@@ -1,5 +1,6 @@
 """The host file: what `imagegen host --json` writes."""
 
+from itertools import groupby
 from typing import Any
 
 from imagegen.catalog.catalog import Catalog
@@ -36,7 +37,9 @@ def host_from_json(document: object, catalog: Catalog) -> Host:
         raise BadInput(f"version: this imagegen reads host files of version {FORMAT_VERSION}. Upgrade it.")
     fields = _fields(document, _HOST_KEYS)
     listed = fields.get("gpus", [])
-    gpus = [_gpu(each, catalog) for each in (listed if isinstance(listed, list) else [listed])]
+    # A host's GPUs are mostly all alike.
+    runs = groupby(listed if isinstance(listed, list) else [listed])
+    gpus = [gpu for each, alike in runs for gpu in [_gpu(each, catalog)] * len(list(alike))]
     system = str(fields.get("system", "linux")).lower()
     if system not in _SYSTEMS:
         raise BadInput(f"system: {system!r} is not known. {did_you_mean(system, _SYSTEMS)}")

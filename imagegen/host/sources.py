@@ -1,6 +1,7 @@
 """The hosts that a command's options describe."""
 
 import json
+import os
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -77,11 +78,10 @@ def read_hosts(paths: Sequence[Path], catalog: Catalog) -> list[Host]:
 
 
 def _files_in(folder: Path) -> list[Path]:
-    files = sorted(
-        path
-        for path in folder.rglob("*")
-        if path.is_file() and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    )
+    files = []
+    for parent, subfolders, names in os.walk(folder):
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+        files += [Path(parent, name) for name in sorted(names) if not name.startswith(".")]
     if not files:
         raise BadInput(f"{folder}: the folder holds no host files.")
     return files

@@ -3,6 +3,7 @@
 python -m tools.benchmarks.speed [ROUNDS]
 """
 
+import compileall
 import json
 import random
 import shutil
@@ -12,6 +13,7 @@ from functools import partial
 from itertools import combinations, islice
 from pathlib import Path
 
+from imagegen.catalog.storage import DATA
 from tools.benchmarks.timing import Command, Timing, interleaved, show, timed, tool
 
 RECIPE = """Stage0 += baseimage(image="nvidia/cuda:12.8.1-devel-ubuntu24.04")
@@ -67,6 +69,8 @@ def write_fleet(folder: Path, size: int) -> None:
 
 def main(rounds: int) -> None:
     imagegen = tool("imagegen")
+    # An editable install may have no bytecode, which every ordinary install has.
+    compileall.compile_dir(DATA.parents[1], quiet=1)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "recipe.py").write_text(RECIPE)
