@@ -1,6 +1,7 @@
 """The process: signals and start-up, around the command line."""
 
 import gc
+import io
 import signal
 import sys
 
@@ -11,6 +12,8 @@ def main() -> None:
     # CI cancels a job with SIGTERM, which must clean up as Ctrl-C does.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     from imagegen.cli.main import run
 
     try:

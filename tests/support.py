@@ -5,7 +5,10 @@ from collections import Counter
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-KERNEL = "__global__ void {name}(int* x) {{ if (x) *x = 7; }}\nvoid run_{name}() {{ {name}<<<1, 1>>>(nullptr); }}\n"
+KERNEL = (
+    "__global__ void {name}(int* x) {{ if (x) *x = 7; }}\nvoid run_{name}() {{ {name}<<<1, "
+    "1>>>(nullptr); }}\n"
+)
 PROGRAM = KERNEL.format(name="k") + "int main() { run_k(); return cudaGetLastError(); }\n"
 
 
@@ -37,7 +40,10 @@ def only_result(done):
 
 
 def by_cuobjdump(path):
-    """NVIDIA's own answer: how many cubins of each SM, and which PTX. It does not print the `f` of a cubin."""
+    """NVIDIA's own answer: how many cubins of each SM, and which PTX.
+
+    It does not print the `f` of a cubin.
+    """
     listing = subprocess.run(
         ["cuobjdump", "-lelf", "-lptx", str(path)], capture_output=True, text=True
     ).stdout

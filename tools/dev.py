@@ -49,7 +49,8 @@ def demo() -> None:
     set_up("")
     host = ["--gpu", "RTX 4090", "--driver", "570.133.07"]
     print(
-        "The example host has an RTX 4090 and driver 570. On a machine with a GPU, leave out --gpu and --driver."
+        "The example host has an RTX 4090 and driver 570. On a machine with a GPU, "
+        "leave out --gpu and --driver."
     )
     run("imagegen", "pick", *host, "--framework", "pytorch")
     run("imagegen", "generate")

@@ -47,7 +47,10 @@ class Candidates:
             )
 
     def wheels(self, driver_cuda: Version | None) -> Sequence[Wheel | None]:
-        """Newest release first; within one, the variant nearest to the driver. [None] if no wheel is wanted."""
+        """Newest release first; within one, the variant nearest to the driver.
+
+        [None] if no wheel is wanted.
+        """
         if not self.pin or self.wanted.family != "cuda":
             return [None]
         framework = self.catalog.framework(self.pin.name)

@@ -98,7 +98,10 @@ def summary(catalog: Catalog) -> list[Json]:
 
 
 def support_table(driver: str | None, framework: str | None, catalog: Catalog) -> list[Json]:
-    """Each GPU generation against each toolkit. For a framework, against its newest wheel for that toolkit."""
+    """Each GPU generation against each toolkit.
+
+    For a framework, against its newest wheel for that toolkit.
+    """
     host = with_driver(Host(), parse_driver(driver), catalog) if driver else Host()
     pin = catalog.pin(framework) if framework else None
     return [

@@ -83,7 +83,8 @@ def distinct_known_hosts(hosts: Sequence[Host]) -> list[Host]:
         for gpu in host.gpus:
             if gpu.sm is None:
                 raise BadInput(
-                    f"{where}The name '{gpu.name}' does not settle the GPU's SM. Add --gpu NAME_OR_SM, or paste "
+                    f"{where}The name '{gpu.name}' does not settle the GPU's SM. "
+                    "Add --gpu NAME_OR_SM, or paste "
                     "`nvidia-smi --query-gpu=name,compute_cap,driver_version --format=csv`."
                 )
     return list(dict.fromkeys(host._replace(name="", gpus=host.distinct_gpus) for host in hosts))
@@ -133,7 +134,8 @@ def _minor_hint(search: Search, best: Judged) -> Iterator[Finding]:
             yield Finding(
                 "minor-version-compatibility",
                 "info",
-                f"CUDA {dotted(image.cuda[:2])} can run here too, but not NVIDIA's image of it as published: its "
+                f"CUDA {dotted(image.cuda[:2])} can run here too, "
+                "but not NVIDIA's image of it as published: its "
                 "start-up requirement and its compat library are in the way.",
                 "Add --render for a Dockerfile that removes both.",
             )

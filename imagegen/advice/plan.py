@@ -170,7 +170,8 @@ class _Planner:
         return self.why_not(host._replace(gpus=tuple(unserved)))
 
     def _why_not(self, host: Host) -> tuple[Finding, ...]:
-        """A full search for the nearest fit is too slow for a fleet, so the nearest native candidate speaks."""
+        """A full search for the nearest fit is too slow for a fleet, so the nearest native
+        candidate speaks."""
         native = [
             stack for stack in self.stacks if (stack.toolkit or ())[:2] <= (host.cuda or ())
         ] or self.stacks[-1:]

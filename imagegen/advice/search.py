@@ -51,7 +51,10 @@ def judge(stack: Stack, hosts: Sequence[Host], allow: frozenset[str], catalog: C
 
 def _python_is_missing(stack: Stack, catalog: Catalog) -> Iterator[Finding]:
     if stack.wheel and stack.image and not system_python(stack.wheel, stack.image.os, catalog):
-        message = f"{stack.wheel} needs Python {' to '.join(stack.wheel.record['python'])}, which {stack.image.os} lacks."
+        message = (
+            f"{stack.wheel} needs Python {' to '.join(stack.wheel.record['python'])}, "
+            f"which {stack.image.os} lacks."
+        )
         yield Finding(
             "python-unavailable", "warning", message, "`imagegen pick --render` installs one.", "framework"
         )

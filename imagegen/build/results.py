@@ -94,10 +94,8 @@ class Results(NamedTuple):
         lines = [f"| {' | '.join(row)} |" for row in rows]
         for result in self.done:
             for finding in (each for each in result.proof.findings if each.severity != "info"):
-                lines += [
-                    "",
-                    f"<pre>{html.escape(_printable(f'{result.id}: {finding.code}: {finding.message} {finding.remedy}'))}</pre>",
-                ]
+                text = f"{result.id}: {finding.code}: {finding.message} {finding.remedy}"
+                lines += ["", f"<pre>{html.escape(_printable(text))}</pre>"]
         return "\n".join(lines) + "\n\n"
 
 

@@ -6,6 +6,8 @@ from imagegen.core.findings import Json
 from imagegen.core.targets import Target, parse_targets
 from imagegen.core.versions import Version, dotted, parse_version
 
+GPU_KINDS = ("geforce", "workstation", "datacenter", "vgpu", "jetson")
+
 
 class Toolkit(NamedTuple):
     version: Version

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
+from imagegen.catalog.hardware import GPU_KINDS
 from imagegen.catalog.storage import DATA, overlaid, read_section
 from imagegen.core.document import Node, parse_document
 from imagegen.core.errors import BadInput
@@ -179,7 +180,7 @@ def _sections(record: Callable[..., Record]) -> dict[str, Shape]:
             record(
                 {
                     "sm": _many(NUMBER),
-                    "kind": choice("geforce", "workstation", "datacenter", "vgpu", "jetson"),
+                    "kind": choice(*GPU_KINDS),
                     "arch": _ARCH,
                 },
                 ("sm", "kind"),

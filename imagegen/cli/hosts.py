@@ -29,6 +29,7 @@ def warn_of_device_order(hosts: Sequence[Host]) -> None:
     numbered = os.environ.get("CUDA_VISIBLE_DEVICES", "")[:1].isdigit()
     if probed and numbered and os.environ.get("CUDA_DEVICE_ORDER") != "PCI_BUS_ID":
         output.paragraph(
-            "CUDA_VISIBLE_DEVICES was read in nvidia-smi's order. If this machine's GPUs differ, CUDA may number them "
+            "CUDA_VISIBLE_DEVICES was read in nvidia-smi's order. "
+            "If this machine's GPUs differ, CUDA may number them "
             "otherwise: set CUDA_DEVICE_ORDER=PCI_BUS_ID."
         )

@@ -40,7 +40,8 @@ def built_as_asked(binary: Binary, stack: Stack, catalog: Catalog) -> Iterator[F
             "sm-not-built",
             "error",
             f"{binary.path} holds {held}, but the image is for {describe(asked)}.",
-            "Its build ignores the targets. Have it use CUDAARCHS, TORCH_CUDA_ARCH_LIST, -DSM or NVCC_GENCODE, and "
+            "Its build ignores the targets. Have it use CUDAARCHS, TORCH_CUDA_ARCH_LIST, "
+            "-DSM or NVCC_GENCODE, and "
             "remove any fixed -arch or -gencode flag.",
             "kernels",
             binary.path,

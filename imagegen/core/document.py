@@ -41,6 +41,12 @@ def _syntax_message(error: yaml.MarkedYAMLError, text: str, path: Path) -> str:
     line = "".join(text.split("\n")[index : index + 1])
     if "\t" in line:
         return f"{path}:{index + 1}: YAML cannot be indented with a tab. Use spaces."
+    if line.lstrip().startswith("```"):
+        return f"{path}:{index + 1}: this is Markdown's code fence, not YAML. Remove it."
+    if "\xa0" in "".join(text.split("\n")[max(0, index - 1) : index + 1]):
+        return (
+            f"{path}:{index + 1}: a no-break space, as from a web page, stands here or just above. Retype it."
+        )
     began = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
     return f"{path}:{index + 1}: not valid YAML: {error.problem}{began}. Check indentation and quotes."
 

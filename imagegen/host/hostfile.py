@@ -4,6 +4,7 @@ from itertools import groupby
 from typing import Any
 
 from imagegen.catalog.catalog import Catalog
+from imagegen.catalog.hardware import GPU_KINDS
 from imagegen.core.errors import BadInput, did_you_mean
 from imagegen.core.findings import Json
 from imagegen.core.versions import dotted, parse_cuda
@@ -33,16 +34,16 @@ def host_to_json(host: Host) -> Json:
 
 def host_from_json(document: object, catalog: Catalog) -> Host:
     """Numbers arrive as text, so that 470.10 and 12.10 survive."""
-    if isinstance(document, dict) and str(document.get("version") or FORMAT_VERSION) != str(FORMAT_VERSION):
+    if isinstance(document, dict) and str(document.get("version") or FORMAT_VERSION).removesuffix(
+        ".0"
+    ) != str(FORMAT_VERSION):
         raise BadInput(f"version: this imagegen reads host files of version {FORMAT_VERSION}. Upgrade it.")
     fields = _fields(document, _HOST_KEYS)
     listed = fields.get("gpus", [])
     # A host's GPUs are mostly all alike.
     runs = groupby(listed if isinstance(listed, list) else [listed])
     gpus = [gpu for each, alike in runs for gpu in [_gpu(each, catalog)] * len(list(alike))]
-    system = str(fields.get("system", "linux")).lower()
-    if system not in _SYSTEMS:
-        raise BadInput(f"system: {system!r} is not known. {did_you_mean(system, _SYSTEMS)}")
+    system = _one_of(fields, "system", _SYSTEMS) or "linux"
     host = Host(
         arch=parse_arch(str(fields.get("arch", "amd64"))), system=system, name=str(fields.get("name", ""))
     )
@@ -66,11 +67,18 @@ def _gpu(document: object, catalog: Catalog) -> Gpu:
         raise BadInput(f"mig_instances: {instances!r} is not a whole number.")
     return gpu._replace(
         sm=stated.sm if stated else gpu.sm,
-        kind=str(fields["kind"]).lower() if "kind" in fields else gpu.kind,
+        kind=_one_of(fields, "kind", GPU_KINDS) or gpu.kind,
         brand=str(fields["brand"]).lower() if "brand" in fields else None,
         mig_instances=int(instances[:3]) if instances else None,
         tcc=fields.get("tcc") is True,
     )
+
+
+def _one_of(fields: dict[str, Any], key: str, choices: tuple[str, ...]) -> str | None:
+    word = str(fields.get(key, "")).strip().lower()
+    if word and word not in choices:
+        raise BadInput(f"{key}: {word!r} is not known. {did_you_mean(word, choices)}")
+    return word or None
 
 
 def _fields(document: object, keys: tuple[str, ...]) -> dict[str, Any]:

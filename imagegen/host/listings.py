@@ -9,7 +9,8 @@ from imagegen.host.names import identify
 _NAME = r"[A-Za-z][\w .()…-]{1,60}?"
 _BUS = r"[0-9A-Fa-f]{4,8}:[0-9A-Fa-f]{2}:"
 _ROW = re.compile(
-    rf"(?<![\w.%/:-])([0-9]{{1,2}}) +({_NAME}) *(On|Off|N/A|WDDM|TCC|MCDM|ERR!) *(?:\| *(?:{_BUS}|N/A|[0-9]*$)|{_BUS}|$)"
+    rf"(?<![\w.%/:-])([0-9]{{1,2}}) +({_NAME}) *(On|Off|N/A|WDDM|TCC|MCDM|ERR!) "
+    rf"*(?:\| *(?:{_BUS}|N/A|[0-9]*$)|{_BUS}|$)"
 )
 _CUT_ROW = re.compile(rf"\| *([0-9]{{1,2}}) +({_NAME})(  .{{0,4}})?$")
 _LISTED = re.compile(
@@ -97,12 +98,13 @@ def from_csv(text: str, catalog: Catalog) -> tuple[list[Gpu], str | None]:
     columns: list[str] = []
     gpus, driver = [], None
     for line in text.split("\n"):
-        cells = [cell.strip(' "') for cell in line.split(",")]
+        cells = [cell.strip(' "') for cell in re.split("[,;]", line)]
+        titles = [cell.lower().replace(" ", "_") for cell in cells]
         if command := re.search(r"--query-gpu[= ][\"']?([\w.,]+)", line):
             columns = command[1].split(",")
-        elif {"name", "gpu_name", "driver_version", "compute_cap"} & set(cells):
-            columns = cells
-        elif not re.search(r"[|=<]|: ", line) and len(line) < 1000:
+        elif {"name", "gpu_name", "driver_version", "compute_cap"} & set(titles):
+            columns = titles
+        elif (len(cells) == len(columns) > 1 or not re.search(r"[|=<]|: ", line)) and len(line) < 1000:
             row = dict(zip(columns, cells, strict=False)) if columns else _guess_columns(cells, catalog)
             name = row.get("name") or row.get("gpu_name") or ""
             capability = _CAPABILITY.fullmatch(row.get("compute_cap", ""))

@@ -52,7 +52,8 @@ def probe(catalog: Catalog) -> Host:
 
 
 def visible(gpus: Sequence[Gpu], environment: Mapping[str, str]) -> list[Gpu]:
-    """The GPUs left by NVIDIA_VISIBLE_DEVICES, and then by CUDA_VISIBLE_DEVICES, which counts within those."""
+    """The GPUs left by NVIDIA_VISIBLE_DEVICES, and then by CUDA_VISIBLE_DEVICES, which counts
+    within those."""
     exposed = environment.get("NVIDIA_VISIBLE_DEVICES", "all")
     entries = [entry.strip().removeprefix("nvidia.com/gpu=") for entry in exposed.split(",")]
     named = [_select(entry, gpus) for entry in entries]

@@ -18,7 +18,10 @@ class Bases(NamedTuple):
 def nvidia_bases(
     toolkit: Version, flavor: str, systems: tuple[str, ...], cudnn: bool, arch: str, catalog: Catalog
 ) -> Bases:
-    """The newest patch that has both tags. Where none has, the tags that would be meant, for the rules to judge."""
+    """The newest patch that has both tags.
+
+    Where none has, the tags that would be meant, for the rules to judge.
+    """
     releases = [each for each in cuda_releases(catalog) if parse_version(each)[: len(toolkit)] == toolkit]
     found = []
     for release in releases:

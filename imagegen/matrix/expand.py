@@ -51,7 +51,8 @@ def expand(grid: Json, path: Path, line: int, catalog: Catalog) -> tuple[list[Co
         raise BadInput(f"{path}:{line}: {size + len(includes):,} cells are past the limit of {MAX_CELLS:,}.")
     if size * (len(includes) + len(excludes)) > MAX_ENTRY_CHECKS:
         raise BadInput(
-            f"{path}:{line}: cells times include and exclude entries are past the limit of {MAX_ENTRY_CHECKS:,}."
+            f"{path}:{line}: cells times include and exclude entries are "
+            f"past the limit of {MAX_ENTRY_CHECKS:,}."
         )
     for key in (key for key, values in axes.items() if not values):
         raise BadInput(f"{path}:{line}: the axis {key!r} is empty.")

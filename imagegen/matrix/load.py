@@ -75,7 +75,8 @@ class _Loader:
         where = f"{self.path}:{combination.line}"
         if missing := [key for key in ("toolkit", "sm") if key not in values]:
             raise BadInput(
-                f"{where}: this cell has no {' and no '.join(missing)}. An include entry that matches no cell is a "
+                f"{where}: this cell has no {' and no '.join(missing)}. "
+                "An include entry that matches no cell is a "
                 "new cell, and needs both."
             )
         cell_id = self._claim(own, combination.line)
@@ -99,11 +100,13 @@ class _Loader:
         cell_id = own["name"].value if "name" in own else derived_id(own)
         if len(cell_id) > _MAX_TAG_LENGTH or cell_id == "smoke":
             raise BadInput(
-                f"{self.path}:{line}: {cell_id!r} cannot be a cell's id. Give it a shorter `name` in an include entry."
+                f"{self.path}:{line}: {cell_id!r} cannot be a cell's id. "
+                "Give it a shorter `name` in an include entry."
             )
         if cell_id in self.lines_by_id:
             raise BadInput(
-                f"{self.path}:{line}: this cell has the id {cell_id!r}, as the one from line {self.lines_by_id[cell_id]} "
+                f"{self.path}:{line}: this cell has the id {cell_id!r}, "
+                f"as the one from line {self.lines_by_id[cell_id]} "
                 "does. Give one a `name`."
             )
         self.lines_by_id[cell_id] = line

@@ -175,7 +175,9 @@ _ABOUT = {
     "registry": "A mirror to take base images from.",
     "skip_impossible": "Skip cells that cannot work with a warning, instead of refusing the matrix.",
     "matrix": "Axes, include and exclude, as in GitHub Actions.",
-    "framework": "cuda, or NAME[==VERSION[+VARIANT]]. A list is one image: a wheel and projects built against it.",
+    "framework": (
+        "cuda, or NAME[==VERSION[+VARIANT]]. A list is one image: a wheel and projects built against it."
+    ),
     "toolkit": "The CUDA version: 12.8 for its newest patch, or 12.8.1.",
     "sm": "Targets: 86, 8.6, sm_86, 86+PTX, compute_86, 90a, 100f. A list is one image with several.",
     "os": "The base image's OS. Default: the best Ubuntu for the toolkit and the wheel.",

@@ -13,7 +13,10 @@ from imagegen.render.dockerfile import Renderer
 
 # Apptainer copies files before any command runs, so they wait here until their step.
 _WAITING = "/opt/.copied"
-_PLACE = 'place() { if [ -d "$1" ]; then mkdir -p "$2" && cp -alf "$1/." "$2"; else mkdir -p "${2%/*}/" && cp -alf "$1" "$2"; fi; }'
+_PLACE = (
+    'place() { if [ -d "$1" ]; then mkdir -p "$2" && cp -alf "$1/." "$2"; '
+    'else mkdir -p "${2%/*}/" && cp -alf "$1" "$2"; fi; }'
+)
 _ASSIGNMENT = re.compile(r'([\w./-]+)=("(?:[^"\\]|\\.)*"|\S*)')
 
 

@@ -34,7 +34,8 @@ class Export(NamedTuple):
 def _github(export: Export) -> str:
     if len(export.cells) > _GITHUB_MAX_JOBS:
         raise BadInput(
-            f"GitHub runs at most {_GITHUB_MAX_JOBS} jobs from a matrix. Select cells, or use `build --shard`."
+            f"GitHub runs at most {_GITHUB_MAX_JOBS} jobs from a matrix. Select cells, "
+            "or use `build --shard`."
         )
     keys = ("id", "tag", "framework", "toolkit", "platform", "dockerfile")
     jobs = [
@@ -97,7 +98,10 @@ def _compose(export: Export) -> str:
 
 
 def _devcontainer(export: Export) -> str:
-    """For .devcontainer/devcontainer.json. It stops at the stage with the tools, before the source is compiled."""
+    """For .devcontainer/devcontainer.json.
+
+    It stops at the stage with the tools, before the source is compiled.
+    """
     cell = export.only_cell
     options = [f"--network={export.network}"] if export.network else []
     secrets = [f"--secret={secret.as_flag()}" for secret in cell.settings.secrets]

@@ -42,7 +42,10 @@ def generated_files(matrix: Matrix, catalog: Catalog) -> dict[str, str]:
     }
     for cell in matrix.cells:
         command = shlex.join(["docker", "build", "-f", cell.dockerfile, "-t", cell.tag, "."])
-        usage = f"# Build it from that file's folder (before Docker 23, with DOCKER_BUILDKIT=1):\n#   {command}\n\n"
+        usage = (
+            "# Build it from that file's folder (before Docker 23, with DOCKER_BUILDKIT=1):\n"
+            f"#   {command}\n\n"
+        )
         files[cell.dockerfile] = _header(cell.dockerfile, matrix) + usage + renderer.render(cell)
         name = f"{cell.dockerfile}.dockerignore"
         files[name] = _header(name, matrix) + ignore.for_cell(cell)

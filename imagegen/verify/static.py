@@ -76,7 +76,8 @@ def _script(subject: Subject, has_source: bool) -> str:
         linked = f"{labels.APP}/bin/*" + ("" if subject.stack.wheel else f" {labels.APP}/lib/*.so*")
         steps.append(f'{{ [ -n "$(find {labels.APP} -type f | head -n 1)" ] || echo "{_EMPTY}"; }}')
         steps.append(
-            f'for file in {linked}; do ldd "$file" 2>/dev/null | grep \'not found\' | sed "s|^|$file needs|"; done'
+            f"for file in {linked}; "
+            'do ldd "$file" 2>/dev/null | grep \'not found\' | sed "s|^|$file needs|"; done'
         )
     return " && ".join(steps)
 

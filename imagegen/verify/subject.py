@@ -49,7 +49,8 @@ class Subject(NamedTuple):
             else f"{what} failed: {last}"
         )
         causes = explain([outcome.output], self.stack, host, self.catalog)
-        # With the host known to have a good driver, "insufficient driver" means that none reached the container.
+        # With the host known to have a good driver, "insufficient driver" means that none reached the
+        # container.
         for cause in causes:
             if cause.confirmed or cause.code != "driver-too-old" or not host:
                 return Finding(cause.code, "error", f"{failed} {cause.message}", cause.remedy)

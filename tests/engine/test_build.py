@@ -72,7 +72,8 @@ def test_a_project_that_ignores_the_targets_fails(imagegen, project, repository,
     [
         ("true", "nothing-installed"),
         (
-            "echo 'int main(){}' >m.c; gcc -shared m.c -o libgone.so; gcc m.c -Wl,--no-as-needed -L. -lgone -o $PREFIX/bin/m",
+            "echo 'int main(){}' >m.c; gcc -shared m.c -o libgone.so; "
+            "gcc m.c -Wl,--no-as-needed -L. -lgone -o $PREFIX/bin/m",
             "missing-library",
         ),
         ("nvcc -arch=sm_70 k.cu", "toolkit-dropped-gpu"),
@@ -179,7 +180,8 @@ def test_settings_arrive_as_they_were_written(imagegen, project, monkeypatch):
 def test_own_base_gcc_and_python(imagegen, project):
     sh("docker", "tag", "nvidia/cuda:12.8.1-devel-ubuntu24.04", "acme/cuda-dev:1")
     project(
-        "repository: own\nbase: acme/cuda-dev:1\ngcc: 11\npython: 3.13\nmatrix: {toolkit: [12.8, 13.0], sm: 90}"
+        "repository: own\nbase: acme/cuda-dev:1\ngcc: 11\npython: 3.13\nmatrix: {toolkit: "
+        "[12.8, 13.0], sm: 90}"
     )
     done = build(imagegen, "--all", "--keep-going")
     assert statuses(done) == {"cuda12.8-sm90": "static", "cuda13.0-sm90": "failed"}, done.said

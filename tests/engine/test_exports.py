@@ -16,7 +16,8 @@ IDS = ["cuda13.0-sm80-86", "cuda13.0-sm90"]
 @pytest.fixture
 def exported(imagegen, project, repository):
     project(
-        f"repository: {repository}\nsecrets: {{id: token, env: HOME}}\nmatrix: {{toolkit: 13.0, sm: [[80, 86], 90]}}"
+        f"repository: {repository}\nsecrets: {{id: token, env: HOME}}\nmatrix: "
+        f"{{toolkit: 13.0, sm: [[80, 86], 90]}}"
     )
     imagegen("generate")
 

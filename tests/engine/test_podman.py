@@ -16,7 +16,8 @@ def image(imagegen, project, mirror, repository, monkeypatch):
     monkeypatch.setenv("IMAGEGEN_ENGINE", "podman")
     source = "{command: nvcc $NVCC_GENCODE k.cu -o $PREFIX/bin/k}"
     project(
-        f"repository: {repository}\nregistry: {mirror}\napt: file\nsource: {source}\nmatrix: {{toolkit: 13.0, sm: 90}}",
+        f"repository: {repository}\nregistry: {mirror}\napt: file\nsource: {source}\nmatrix: "
+        f"{{toolkit: 13.0, sm: 90}}",
         {"k.cu": PROGRAM},
     )
     done = build(imagegen, "--all", "--push")

@@ -1,4 +1,7 @@
-"""These tests run wherever there is a GPU. They build on the base that `pick` names, pulling it if need be."""
+"""These tests run wherever there is a GPU.
+
+They build on the base that `pick` names, pulling it if need be.
+"""
 
 import pytest
 

@@ -28,7 +28,10 @@ def test_version(imagegen):
 
 
 def test_pick_imports_nothing_heavy():
-    code = f"import sys, atexit; atexit.register(lambda: print(*sys.modules)); from imagegen.cli.main import run; run({PICK})"
+    code = (
+        "import sys, atexit; atexit.register(lambda: print(*sys.modules)); "
+        f"from imagegen.cli.main import run; run({PICK})"
+    )
     loaded = set(sh(sys.executable, "-c", code).split())
     assert "imagegen.advice.pick" in loaded
     assert not loaded & {"docker", "jinja2", "yaml", "rich", "pynvml", "packaging", "elftools", "requests"}

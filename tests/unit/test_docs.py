@@ -66,7 +66,8 @@ def test_every_finding_code_has_one_entry():
     )
     used = set(
         re.findall(
-            r'(?:Finding\(\s*"|": \(\s*"(?=[a-z-]+",\s*"(?:err|unk|war|inf))|\bcode"?: "?)([a-z]+-[a-z-]+|mig|drift|unverified)\b',
+            r'(?:Finding\(\s*"|": \(\s*"(?=[a-z-]+",\s*"(?:err|unk|war|inf))|\bcode"?: "?)'
+            r"([a-z]+-[a-z-]+|mig|drift|unverified)\b",
             source,
         )
     )

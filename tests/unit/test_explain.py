@@ -42,7 +42,8 @@ def causes(imagegen, log, *options):
         ("Failed to initialize NVML: Driver/library version mismatch", "driver-library-mismatch"),
         ("host_config.h:143:2: error: #error -- unsupported GNU version!", "host-compiler-too-new"),
         (
-            "The detected CUDA version (13.0) mismatches the version that was used to compile\nPyTorch (12.8).",
+            "The detected CUDA version (13.0) mismatches the version that was used to compile\n"
+            "PyTorch (12.8).",
             "framework-toolkit-mismatch",
         ),
         ("ValueError: Unknown CUDA arch (12.0) or GPU not supported", "framework-unknown-arch"),

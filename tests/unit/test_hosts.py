@@ -93,6 +93,7 @@ def summary(imagegen, text, *options):
             "name, driver_version, memory.total [MiB]\nNVIDIA A10G, 535.104.05, 23028 MiB\n",
             ("535.104.05", "12.2", ["86"]),
         ),
+        ("Name;Driver Version\nNVIDIA L4;550.54.15\n", ("550.54.15", "12.4", ["89"])),
         ("NVIDIA Z900, 250.00, 13.0, 575.57.08\n", ("575.57.08", "12.9", ["130"])),
         (
             "$ nvidia-smi --query-gpu=compute_cap --format=csv,noheader\n8.6\n7.5\n$",
@@ -149,7 +150,10 @@ def test_a_report_tells_a_vgpu_by_its_mode(imagegen):
 
 
 def test_mig_instances_are_not_gpus(imagegen):
-    text = "GPU 0: NVIDIA A30 (UUID: GPU-1)\n  MIG 1g.6gb Device 0: (UUID: MIG-1)\n  MIG 1g.6gb Device 1: (UUID: MIG-2)\n"
+    text = (
+        "GPU 0: NVIDIA A30 (UUID: GPU-1)\n  MIG 1g.6gb Device 0: (UUID: MIG-1)\n"
+        "  MIG 1g.6gb Device 1: (UUID: MIG-2)\n"
+    )
     (gpu,) = imagegen("host", "--host", "-", "--json", stdin=text).json["gpus"]
     assert (gpu["sm"], gpu["mig_instances"]) == ("80", 2)
 
@@ -179,6 +183,7 @@ def test_an_unsettled_name_must_be_supplied(imagegen):
         ('{"driver": "535",\n"driver": "550"}', 2, "-:2: 'driver' is repeated"),
         ('{"version": 2, "future": 1}', 2, "Upgrade"),
         ('{"driver": "535",\n', 2, "not valid JSON"),
+        ('{"gpus": [{"sm": 80, "kind": "gefroce"}]}', 2, "Did you mean 'geforce'?"),
         ('{"gpus": [[]]}', 2, "expected an object"),
         ("[" * 100_000, 2, "nested too deeply"),
     ],

@@ -46,14 +46,19 @@ def test_the_repositorys_own_pin_is_kept(imagegen, project, requirement, framewo
 
 
 def test_pyproject_dependencies_come_before_the_targets(imagegen, project):
-    pyproject = '[build-system]\nrequires = ["setuptools", "torch", "pybind11"]\n[project]\ndependencies = ["torch", "einops>=0.7"]'
+    pyproject = (
+        '[build-system]\nrequires = ["setuptools", "torch", "pybind11"]\n[project]\n'
+        'dependencies = ["torch", "einops>=0.7"]'
+    )
     matrix = initialised(imagegen, project(files={"pyproject.toml": pyproject}))
     assert (matrix["pip"], matrix["source"]["pip"]) == (["einops>=0.7"], ["pybind11"])
 
 
 def test_cmake_without_an_install_rule_ships_its_targets(imagegen, project):
     files = {
-        "CMakeLists.txt": "project(tool CUDA)\nadd_executable(${PROJECT_NAME} a.cu)\nadd_subdirectory(lib)\n# install(x)",
+        "CMakeLists.txt": (
+            "project(tool CUDA)\nadd_executable(${PROJECT_NAME} a.cu)\nadd_subdirectory(lib)\n# install(x)"
+        ),
         "lib/CMakeLists.txt": "add_library(k SHARED k.cu)",
     }
     assert initialised(imagegen, project(files=files))["source"]["artifacts"] == ["tool", "lib/libk.so"]

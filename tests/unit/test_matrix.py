@@ -182,6 +182,8 @@ def test_requirements_cannot_replace_the_framework(imagegen, project, files, cod
         ("source: {path: src, build: cmake}\n" + ONE, "no folder 'src'"),
         ("requirements: none.txt\n" + ONE, ":1: requirements: "),
         ("# only a comment\n", "empty"),
+        ("```yaml\n" + ONE, "code fence"),
+        ("version:\xa01\n" + ONE, "no-break space"),
         ("- a\n", "key: value"),
         (ONE + "---\n" + ONE, "second YAML document"),
         ("a: \x00\n", "control character"),
@@ -202,7 +204,7 @@ def test_requirements_cannot_replace_the_framework(imagegen, project, files, cod
 )
 def test_bad_input_names_its_cause(imagegen, project, text, said):
     root = project()
-    (root / "matrix.yaml").write_text(text)
+    (root / "matrix.yaml").write_text(text, encoding="utf-8")
     done = imagegen("generate")
     assert (done.code, done.out) == (2, "")
     assert "matrix.yaml" in done.err
@@ -211,9 +213,9 @@ def test_bad_input_names_its_cause(imagegen, project, text, said):
 
 def test_no_edit_of_a_matrix_gives_a_traceback(imagegen, project):
     chance = random.Random(5)
-    text = (
-        CLEAN
-        + "  include: [{sm: 120, env: {A: b}, source: {command: make}}]\npip: [numpy]\nsecrets: {id: a}\ncmd: a b\n"
+    text = CLEAN + (
+        "  include: [{sm: 120, env: {A: b}, source: {command: make}}]\npip: [numpy]\nsecrets: "
+        "{id: a}\ncmd: a b\n"
     )
     pieces = [*"[]{}:,-&*!|>'\"#\n\t ?%@.0", "null", "<<: ", "9" * 5000, "\u0663", "\u2028", "[]", "{}", "~"]
     root, codes = project(), set()

@@ -19,8 +19,14 @@ matrix:
   toolkit: ["11.8", "12.8", "13.0"]
   sm: [75, 80, 86, 90]
 """
-TEMPLATE = '{% extends "imagegen/Dockerfile.j2" %}{% block toolchain_extra %}\nRUN echo NONCE >/nonce\n{% endblock %}'
-LOOP = "for d in dockerfiles/cuda*; do docker build --network=host -f $d/Dockerfile -t imagegen-benchmark:${d#*/} .; done"
+TEMPLATE = (
+    '{% extends "imagegen/Dockerfile.j2" %}{% block toolchain_extra %}\nRUN echo NONCE >/nonce\n'
+    "{% endblock %}"
+)
+LOOP = (
+    "for d in dockerfiles/cuda*; "
+    "do docker build --network=host -f $d/Dockerfile -t imagegen-benchmark:${d#*/} .; done"
+)
 
 
 def cold(command: Command, folder: Path) -> Timing:

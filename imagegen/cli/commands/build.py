@@ -91,7 +91,10 @@ def _refuse_drift(matrix: Matrix, catalog: Catalog, as_json: bool) -> None:
         return
     names = [*changes.write, *changes.remove]
     more = f" and {len(names) - 1} more files have" if len(names) > 1 else " has"
-    remedy = f"Run `imagegen generate --matrix {matrix.path}`. Put edits of your own in the matrix or in a `template`."
+    remedy = (
+        f"Run `imagegen generate --matrix {matrix.path}`. "
+        "Put edits of your own in the matrix or in a `template`."
+    )
     drift = Finding("drift", "error", f"{names[0]}{more} drifted from the matrix.", remedy)
     if as_json:
         output.as_json(_NOTHING_BUILT | {"findings": [drift.to_json()]})

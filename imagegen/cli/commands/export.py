@@ -22,7 +22,8 @@ def command(
 ) -> None:
     """Print the matrix in another tool's format.
 
-    Save it beside the matrix; a devcontainer goes in .devcontainer/. `schema` is the JSON Schema of matrix.yaml.
+    Save it beside the matrix; a devcontainer goes in .devcontainer/. `schema` is the JSON Schema of
+    matrix.yaml.
 
     \b
     Example:

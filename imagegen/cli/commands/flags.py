@@ -19,7 +19,10 @@ def command(
         Option(
             "--for",
             metavar="SYSTEM",
-            help="torch, cmake, nvcc, sm, fastertransformer, cutlass, cuda-compute-cap, flash-attn, tensorflow, hermetic or cupy.",
+            help=(
+                "torch, cmake, nvcc, sm, fastertransformer, cutlass, cuda-compute-cap, flash-attn, "
+                "tensorflow, hermetic or cupy."
+            ),
         ),
     ],
     sm: options.Sm = None,
@@ -62,7 +65,8 @@ def command(
         if found.runs:
             output.result(spelled.value)
             output.paragraph(
-                f"For {spelled.usage.replace(spelled.value, '...')}. It builds {describe(spelled.built)}. {trap}"
+                f"For {spelled.usage.replace(spelled.value, '...')}. "
+                f"It builds {describe(spelled.built)}. {trap}"
             )
         output.findings(found.findings)
     output.finish(found.runs)

@@ -48,7 +48,8 @@ def command(
         raise BadInput(f"{image} is not a local image. Add --pull.")
     if labels.TARGETS not in config.labels:
         raise BadInput(
-            f"{image} was not built from a generated Dockerfile, so it has no smoke test. Use `imagegen check --image {image} --scan`."
+            f"{image} was not built from a generated Dockerfile, so it has no smoke test. "
+            f"Use `imagegen check --image {image} --scan`."
         )
     lines: list[str] = []
     proof = prove(

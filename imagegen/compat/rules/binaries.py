@@ -51,7 +51,10 @@ def _judge(chain: Chain, binary: Binary, fatbins: Counter[Fatbin], gpu: str, sm:
             "Nothing to do, unless the program launches them here.",
         )
     elif jit:
-        message = f"{gpu} needs the PTX of {share}{binary.path}, and driver {chain.host.driver} cannot compile ISA {dotted(jit)}."
+        message = (
+            f"{gpu} needs the PTX of {share}{binary.path}, "
+            f"and driver {chain.host.driver} cannot compile ISA {dotted(jit)}."
+        )
         writer = next((each for each in chain.catalog.toolkits.values() if each.ptx_isa >= jit), None)
         yield Finding(
             "ptx-too-new",

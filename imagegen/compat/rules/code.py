@@ -21,7 +21,8 @@ def own_code_runs(chain: Chain) -> Findings:
             yield Finding(
                 "ptx-too-new",
                 "error",
-                f"{gpu} has no cubin among {describe(targets)}, and driver {chain.host.driver} cannot compile "
+                f"{gpu} has no cubin among {describe(targets)}, "
+                f"and driver {chain.host.driver} cannot compile "
                 f"PTX from {chain.toolkit_name} (error 222).",
                 (
                     _add_target(chain, sm) + " Otherwise: "
@@ -63,10 +64,16 @@ def wheel_runs(chain: Chain) -> Findings:
             message = f"{wheel} has no kernel image for {gpu}: it holds {describe(targets)}{lowest}."
             yield Finding("sm-not-built", "error", message, _better_wheel(chain, wheel, sm))
         elif found == "ptx" and wheel.cuda and not chain.can_compile_ptx(wheel.cuda):
-            message = f"{wheel} has only PTX for {gpu}, from CUDA {dotted(wheel.cuda)}, which this driver cannot compile."
+            message = (
+                f"{wheel} has only PTX for {gpu}, from CUDA {dotted(wheel.cuda)}, "
+                "which this driver cannot compile."
+            )
             yield Finding("ptx-too-new", "error", message, _better_wheel(chain, wheel, sm))
         elif found == "ptx":
-            message = f"{wheel} has only PTX for {gpu}: its first start is slow, and its libraries may lack kernels."
+            message = (
+                f"{wheel} has only PTX for {gpu}: its first start is slow, "
+                "and its libraries may lack kernels."
+            )
             yield Finding("runs-through-ptx", "warning", message, _better_wheel(chain, wheel, sm))
 
 
@@ -86,7 +93,10 @@ def _better_wheel(chain: Chain, wheel: Wheel, sm: int) -> str:
         and not (driver and each.cuda and each.cuda[0] > driver[0])
     ]
     if not able:
-        return f"No {wheel.framework.title} wheel in the catalog has a cubin for sm_{sm} on this driver: build it from source."
+        return (
+            f"No {wheel.framework.title} wheel in the catalog has a cubin for "
+            f"sm_{sm} on this driver: build it from source."
+        )
     series = wheel.version.split(".")[:2]
     best = min(able, key=lambda each: (bool(each.unverified), each.version.split(".")[:2] != series))
     return f"Use {best.pin}, which has kernels for sm_{sm}."

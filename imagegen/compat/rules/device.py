@@ -22,7 +22,10 @@ def is_known(chain: Chain) -> Findings:
                 "Add --gpu NAME_OR_SM, or paste `nvidia-smi -L`, which prints whole names.",
             )
         elif gpu.sm not in chain.catalog.architectures and gpu.sm > min(chain.catalog.architectures):
-            message = f"{gpu} is not in the catalog of {chain.catalog.date}, and was judged by NVIDIA's general rules."
+            message = (
+                f"{gpu} is not in the catalog of {chain.catalog.date}, "
+                "and was judged by NVIDIA's general rules."
+            )
             yield Finding(
                 "catalog-behind",
                 "info",
@@ -46,7 +49,8 @@ def run_time_compiler(chain: Chain) -> Findings:
             yield Finding(
                 "toolkit-too-old-for-gpu",
                 "error" if needed else "warning",
-                f"NVRTC {nvrtc.name}{f' in {wheel}' if wheel else ''} does not know {gpu}, so kernels compiled at run "
+                f"NVRTC {nvrtc.name}{f' in {wheel}' if wheel else ''} does not know {gpu}, "
+                "so kernels compiled at run "
                 "time fail: invalid value for --gpu-architecture.",
                 f"Use a wheel built with {able}." if wheel and wheel.own_libraries else f"Use {able}.",
             )
@@ -73,7 +77,8 @@ def memory_pools(chain: Chain) -> Findings:
             yield Finding(
                 "memory-pools-unsupported",
                 "error" if needed else "info",
-                f"{gpu} has no memory pools {lack[0]}: cudaMallocAsync{caller} fails with 'operation not supported'.",
+                f"{gpu} has no memory pools {lack[0]}: "
+                f"cudaMallocAsync{caller} fails with 'operation not supported'.",
                 f"No driver or image upgrade cures this. {escape}, or {lack[1]}.",
             )
     since = chain.catalog.section("general")["memory_pools_since"]

@@ -12,7 +12,8 @@ def is_known(chain: Chain) -> Findings:
         yield Finding(
             "catalog-behind",
             "info" if host.cuda else "unknown",
-            f"Driver {host.driver} is newer than the catalog of {chain.catalog.date}. It runs at least CUDA {newest}.",
+            f"Driver {host.driver} is newer than the catalog of {chain.catalog.date}. "
+            f"It runs at least CUDA {newest}.",
             "Upgrade imagegen, or pass nvidia-smi's output with --host.",
         )
     elif host.driver and not chain.branch and host.system != "jetson":
@@ -84,7 +85,8 @@ def _runtime(chain: Chain, what: str, cuda: Version, severity: Severity, *, name
         yield Finding(
             "ptx-too-new",
             "warning",
-            f"{driver}. It runs cubins from {what}, but not its PTX (error 222), which nvcc's defaults rely on.",
+            f"{driver}. It runs cubins from {what}, but not its PTX (error 222), "
+            "which nvcc's defaults rely on.",
             "Compile a cubin for each GPU (check it with --sm). " + chain.upgrade_or_lower(cuda),
         )
 

@@ -29,7 +29,10 @@ def is_known(chain: Chain) -> Findings:
                 "unverified", "info", f"{words} is unverified.", "Confirm it with `imagegen inspect`."
             )
     if wheel.record.get("assumed"):
-        message = f"The SM list of the image's {wheel} is not on record. It was inferred from its toolkit and its neighbours."
+        message = (
+            f"The SM list of the image's {wheel} is not on record. "
+            "It was inferred from its toolkit and its neighbours."
+        )
         yield Finding(
             "second-hand", "info", message, "Pull the image and check again: its config has the list."
         )
@@ -63,7 +66,8 @@ def suits_toolkit(chain: Chain) -> Findings:
         yield Finding(
             "framework-toolkit-mismatch",
             "error" if fatal else "warning",
-            f"{wheel} was built with CUDA {dotted(wheel.cuda)}, so {chain.toolkit_name} cannot compile against it.",
+            f"{wheel} was built with CUDA {dotted(wheel.cuda)}, "
+            f"so {chain.toolkit_name} cannot compile against it.",
             f"Use a CUDA {wheel.cuda[0]} toolkit, or a wheel built for CUDA {cuda[0]}.",
         )
 

@@ -74,7 +74,8 @@ def suits_platform(chain: Chain) -> Findings:
             "unsupported-platform",
             "error",
             "This is a Jetson. nvidia/cuda and the framework images are built for desktop and server GPUs.",
-            "Use nvcr.io/nvidia/l4t-jetpack at the release in /etc/nv_tegra_release, an NGC `-igpu` tag, or the "
+            "Use nvcr.io/nvidia/l4t-jetpack at the release in /etc/nv_tegra_release, "
+            "an NGC `-igpu` tag, or the "
             "jetson-containers project.",
         )
 
@@ -110,7 +111,10 @@ def admits_host(chain: Chain) -> Findings:
                 "container-requirement", "info", message, "Do not take a started container as proof."
             )
         elif "requirement" in image.unverified and _may_have_exception(chain, gpus):
-            message = f"The image asks for {condition}. Whether it makes an exception for {driver} is not on record."
+            message = (
+                f"The image asks for {condition}. "
+                f"Whether it makes an exception for {driver} is not on record."
+            )
             yield Finding("unverified", "unknown", message, remedy)
         elif refused:
             whom = "" if refused[0] is _ANY_GPU else f" with {refused[0].name}"

@@ -17,7 +17,8 @@ def is_known(chain: Chain) -> Findings:
         yield Finding(
             "catalog-behind",
             "info" if cuda[0] == newest.version[0] else "unknown",
-            f"{chain.toolkit_name} is newer than the catalog of {catalog.date}, and was judged as {newest.name}.",
+            f"{chain.toolkit_name} is newer than the catalog of {catalog.date}, "
+            f"and was judged as {newest.name}.",
             "Upgrade imagegen, or add the release in a catalog file of your own.",
         )
     else:
