@@ -33,6 +33,10 @@ class Pin(NamedTuple):
 
 def parse_pin(text: str) -> Pin:
     match = _PIN.fullmatch("".join(text.lower().split()))
+    if not match and re.search(r"[0-9](\.dev|a|rc)[0-9]", text):
+        raise BadInput(
+            f"{text!r} is a pre-release, whose targets vary. Give its wheel to `imagegen inspect`."
+        )
     if not match:
         raise BadInput(f"{text!r} is not a framework. Write NAME, NAME==VERSION or pytorch==2.7.1+cu128.")
     extra = match["extra"] if match["extra"] and re.search("[0-9]", match["extra"]) else None

@@ -46,7 +46,7 @@ def typed_gpu(text: str, catalog: Catalog) -> Gpu:
         return Gpu(f"sm_{number}", number, "jetson" if number in catalog.tegra_sms else None)
     gpu = identify(text, catalog)
     matches = _matches(text, catalog)
-    if gpu.sm is not None:
+    if gpu.sm is not None or gpu.kind == "jetson":
         # `4090` is shown by its whole name; a name with details of its own is kept.
         short_for = len(matches) == 1 and matches[0].squashed.endswith(_squash(text.lower()))
         return gpu._replace(name=matches[0].name) if short_for else gpu
@@ -56,7 +56,7 @@ def typed_gpu(text: str, catalog: Catalog) -> Gpu:
         raise BadInput(f"{text!r} can be GPUs of different generations: {options}.")
     hint = did_you_mean(text.upper(), catalog.section("gpus"))
     raise BadInput(
-        f"The catalog has no GPU named {text!r}. {hint if hint.endswith('?') else ''} Give its SM, as in "
+        f"The catalog has no GPU named {text!r}. {hint + ' ' if hint.endswith('?') else ''}Give its SM, as in "
         "--gpu 8.6: `nvidia-smi --query-gpu=compute_cap --format=csv` prints it."
     )
 
@@ -129,6 +129,8 @@ def _without_family(squashed: str, boards: list[_Entry]) -> list[_Entry]:
 def _by_words(plain: str, boards: list[_Entry]) -> list[_Entry]:
     words = _WORD.findall(plain)
     model = _model(words)
+    if modules := [entry for entry in boards if entry.record["kind"] == "jetson" and entry.plain in words]:
+        return modules
     if not model and "titan" not in words:
         return []
     wanted = {word for word in words if word == model or not _DETAIL.fullmatch(word)}

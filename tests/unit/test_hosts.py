@@ -226,6 +226,7 @@ NAMES = {
         "TITAN Xp": 61,
     },
     **{"GRID V100D-16Q": 70, "NVIDIA L40S-12Q": 89, "GeForce RTX 2070 Mobile": 75, "980": 52, "B300": 103},
+    **{"Jetson AGX Orin": 87, "DGX Spark": 121},
     **{"sm_86": 86, "8.6": 86, "120": 120, "12.0": 120, "NVIDIA TITAN X (Pascal)": 61, "T400": 75, "A10": 86},
 }
 

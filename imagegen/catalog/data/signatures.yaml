@@ -104,7 +104,8 @@ signatures:
 
   - patterns: ['driver on your system is too old', 'driver version is insufficient', 'cudaerrorinsufficientdriver',
       'requires a newer cuda driver', 'cudaerrorcallrequiresnewerdriver', 'api call is not supported in the installed cuda driver',
-      'cuda driver is too old', 'insufficient driver', 'cuda error:? 35\b']
+      'cuda driver is too old', 'insufficient driver', 'cuda error:? 35\b', 'cudagetdevicecount returned 35\b',
+      'was built for nvidia driver release [\d.]+ or later, but']
     weight: 105
     causes:
       - code: driver-too-old
@@ -222,7 +223,7 @@ signatures:
         message: The PTX may be for a newer SM than this GPU.
         remedy: Rebuild with the GPU's SM (`imagegen flags`).
 
-  - patterns: ['cuda(?: runtime| driver)? ?(?:error|failure)[^|]{0,60}?operation not supported', 'cudaerrornotsupported', 'cuda_error_not_supported',
+  - patterns: ['cuda(?: runtime| driver)? ?(?:error|failure)[^|]{0,60}?operation (?:is )?not supported', 'cudaerrornotsupported', 'cuda_error_not_supported',
       'error:? 801\b', 'cuda(?:mallocasync|devicegetdefaultmempool|mempool\w+)[^|]{0,160}?not supported',
       'operation not supported[^|]{0,160}?(?:allocator\.h|cudamallocasync|mempool|\.cu\b)']
     weight: 85

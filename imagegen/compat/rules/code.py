@@ -55,6 +55,8 @@ def wheel_targets(wheel: Wheel, arch: str) -> Targets | None:
 def wheel_runs(chain: Chain) -> Findings:
     wheel = chain.wheel
     targets = wheel_targets(wheel, chain.host.arch) if wheel else None
+    if wheel and targets is None:
+        yield from _unlisted_wheel_runs(chain, wheel)
     if not wheel or not targets:
         return
     for gpu, sm in chain.intended_gpus:
@@ -75,6 +77,18 @@ def wheel_runs(chain: Chain) -> Findings:
                 "and its libraries may lack kernels."
             )
             yield Finding("runs-through-ptx", "warning", message, _better_wheel(chain, wheel, sm))
+
+
+def _unlisted_wheel_runs(chain: Chain, wheel: Wheel) -> Findings:
+    """Its list is not known, but it holds no more than its toolkit compiles, and releases carry no PTX."""
+    toolkits = chain.catalog.toolkits
+    if not wheel.cuda or wheel.cuda > max(toolkits):
+        return
+    toolkit = chain.catalog.toolkit_up_to(wheel.cuda) or toolkits[min(toolkits)]
+    for gpu, sm in chain.intended_gpus:
+        if sm > min(toolkit.sms) and not route(map(Target, toolkit.sms), sm, chain.catalog.tegra_sms):
+            message = f"{wheel} was built with CUDA {dotted(wheel.cuda)}, which has no cubin for {gpu}."
+            yield Finding("sm-not-built", "error", message, _better_wheel(chain, wheel, sm))
 
 
 def _wheel_route(chain: Chain, wheel: Wheel, sm: int) -> str | None:
