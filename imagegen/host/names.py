@@ -54,9 +54,10 @@ def typed_gpu(text: str, catalog: Catalog) -> Gpu:
         by_sm = {sm: entry.name for entry in reversed(matches) for sm in entry.record["sm"]}
         options = "; ".join(f"{name} (--gpu {sm})" for sm, name in sorted(by_sm.items()))
         raise BadInput(f"{text!r} can be GPUs of different generations: {options}.")
-    hint = did_you_mean(text.upper(), catalog.section("gpus"))
+    nearest = did_you_mean(text.upper(), catalog.section("gpus"))
+    hint = f"{nearest} " if nearest.endswith("?") else ""
     raise BadInput(
-        f"The catalog has no GPU named {text!r}. {hint + ' ' if hint.endswith('?') else ''}Give its SM, as in "
+        f"The catalog has no GPU named {text!r}. {hint}Give its SM, as in "
         "--gpu 8.6: `nvidia-smi --query-gpu=compute_cap --format=csv` prints it."
     )
 
