@@ -19,11 +19,11 @@ from imagegen.core.versions import Version, parse_cuda
 from imagegen.host.model import Host, with_driver
 from imagegen.host.names import typed_gpu, with_gpus
 
-# Causes that another image or wheel can cure.
-_CURED_BY_AN_IMAGE = (
-    *("sm-not-built", "toolkit-too-old-for-gpu", "toolkit-dropped-gpu", "driver-too-old", "ptx-too-new"),
-    *("container-requirement", "forward-compat-unsupported", "host-compiler-too-new", "image-not-found"),
-    *("framework-toolkit-mismatch", "framework-unknown-arch"),
+# Causes that another image or wheel can cure. For the first kind the driver alone says which.
+_ABOUT_THE_DRIVER = ("driver-too-old", "ptx-too-new", "container-requirement", "forward-compat-unsupported")
+_ABOUT_THE_GPU = (
+    *("sm-not-built", "toolkit-too-old-for-gpu", "toolkit-dropped-gpu", "host-compiler-too-new"),
+    *("image-not-found", "framework-toolkit-mismatch", "framework-unknown-arch"),
 )
 _CONFIRMED_BONUS = 50
 
@@ -57,13 +57,8 @@ def explain(log: Iterable[str], stack: Stack, host: Host | None, catalog: Catalo
     for _, cause in ranked:
         causes.setdefault(cause.message if cause.code == "known-issue" else cause.code, cause)
     result = list(causes.values())
-    knows_enough = host.gpus or (host.cuda and result and result[0].code in _CURED_BY_AN_IMAGE[3:7])
-    if (
-        result
-        and result[0].code in _CURED_BY_AN_IMAGE
-        and knows_enough
-        and (better := working_alternative(stack, [host], catalog))
-    ):
+    curable = (*_ABOUT_THE_DRIVER, *_ABOUT_THE_GPU) if host.gpus else _ABOUT_THE_DRIVER if host.cuda else ()
+    if result and result[0].code in curable and (better := working_alternative(stack, [host], catalog)):
         result[0] = result[0]._replace(remedy=f"{result[0].remedy} {recommendation(better, [host])}")
     return result
 

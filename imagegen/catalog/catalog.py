@@ -6,7 +6,7 @@ from pathlib import Path
 
 from imagegen.catalog.frameworks import Framework, Pin, parse_pin
 from imagegen.catalog.hardware import Architecture, Branch, System, Toolkit
-from imagegen.catalog.storage import DATA, overlaid, read_section
+from imagegen.catalog.storage import DATA, overlaid, read_framework, read_section
 from imagegen.core.errors import BadInput, did_you_mean
 from imagegen.core.findings import Json
 from imagegen.core.targets import Target
@@ -108,9 +108,7 @@ class Catalog:
 
     def _find_framework(self, name: str) -> Framework:
         if name in self.framework_names:
-            bundled = (
-                read_section(f"frameworks/{name}") if (DATA / f"frameworks/{name}.json").exists() else {}
-            )
+            bundled = read_framework(name)
             return Framework(name, overlaid(bundled, self._overlay.get("frameworks", {}).get(name, {})))
         for framework in map(self.framework, self.framework_names):
             if name in framework.record.get("aliases", ()):
@@ -128,6 +126,6 @@ def load_catalog(overlay: str | os.PathLike[str] | None = None) -> Catalog:
     path = overlay or os.environ.get(OVERLAY_VARIABLE)
     if not path:
         return _bundled()
-    from imagegen.catalog.schema import read_overlay
+    from imagegen.catalog.overlay import read_overlay
 
     return Catalog(read_overlay(Path(path)))

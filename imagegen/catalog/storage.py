@@ -14,6 +14,11 @@ def read_section(name: str) -> Json:
     return section
 
 
+def read_framework(name: str) -> Json:
+    """Empty for a framework that only an overlay has."""
+    return read_section(f"frameworks/{name}") if (DATA / f"frameworks/{name}.json").exists() else {}
+
+
 def overlaid(below: Any, above: Any) -> Any:
     """Mappings merge key by key; any other value replaces the one below it."""
     if not (isinstance(below, dict) and isinstance(above, dict)):
