@@ -13,9 +13,9 @@ from imagegen.catalog.images import FLAVORS
 from imagegen.compat.assess import assess
 from imagegen.compat.stack import Stack
 from imagegen.core.findings import Assessment, Finding, Json, Verdict
-from imagegen.core.targets import merge, spell
+from imagegen.core.targets import spell
 from imagegen.core.versions import Version, dotted
-from imagegen.host.model import Host
+from imagegen.host.model import Host, native_targets, oldest_driver_cuda
 
 
 class Report(NamedTuple):
@@ -37,7 +37,7 @@ class Report(NamedTuple):
         """The four things that are each called "the CUDA version"."""
         image, wheel = self.stack.image, self.stack.framework
         found: dict[str, Version | None] = {
-            "driver": min((host.cuda for host in self.hosts if host.cuda), default=None),
+            "driver": oldest_driver_cuda(self.hosts),
             "image": image.cuda if image else None,
             "nvcc": self.stack.cuda or (image.cuda if image and image.nvcc else None),
             "wheel": wheel.cuda if wheel else None,
@@ -86,7 +86,7 @@ def working_alternative(stack: Stack, hosts: Sequence[Host], catalog: Catalog) -
 
 def _questions(stack: Stack, hosts: Sequence[Host], catalog: Catalog) -> Iterator[Wanted]:
     image, wheel = stack.image, stack.framework
-    own = merge(catalog.target_for(gpu.sm) for host in hosts for gpu in host.gpus if gpu.sm)
+    own = native_targets(hosts, catalog)
     profiles = stack._replace(wheel=None).pins
     flavor = next((each for each in FLAVORS if image and f"-{each}" in image.ref), "devel")
     wanted = Wanted(

@@ -15,7 +15,7 @@ from imagegen.compat.stack import Stack
 from imagegen.core.errors import BadInput
 from imagegen.core.findings import Finding, Json
 from imagegen.core.targets import parse_targets
-from imagegen.core.versions import Version, parse_cuda
+from imagegen.core.versions import Version, from_driver_api, parse_cuda
 from imagegen.host.model import Host, with_driver
 from imagegen.host.names import typed_gpu, with_gpus
 
@@ -97,8 +97,7 @@ def _target_age(facts: dict[str, str], catalog: Catalog) -> str:
 
 
 def _cuda(text: str) -> Version:
-    """Also in the driver API's form, where 12040 is 12.4."""
-    return (int(text) // 1000, int(text) % 1000 // 10) if text.isdigit() else parse_cuda(text)[:2]
+    return from_driver_api(int(text)) if text.isdigit() else parse_cuda(text)[:2]
 
 
 def _host_with(facts: dict[str, str], host: Host, catalog: Catalog) -> Host:

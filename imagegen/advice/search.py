@@ -12,7 +12,7 @@ from imagegen.compat.assess import assess
 from imagegen.compat.stack import Stack, made_for_minor_compatibility
 from imagegen.core.findings import Assessment, Finding
 from imagegen.core.versions import dotted
-from imagegen.host.model import Host
+from imagegen.host.model import Host, oldest_driver_cuda
 
 
 class Judged(NamedTuple):
@@ -66,7 +66,7 @@ class Search:
         self.hosts = hosts
         self.catalog = catalog
         self.candidates = Candidates(wanted, hosts[0].arch, catalog)
-        self.driver_cuda = min((host.cuda for host in hosts if host.cuda), default=None)
+        self.driver_cuda = oldest_driver_cuda(hosts)
         self._unstartable: set[str] = set()
 
     def best(self) -> Judged | None:

@@ -39,6 +39,11 @@ def parse_cuda(text: str) -> Version:
     raise BadInput(f"{text!r} is not a CUDA version. Write major.minor, such as 12.8.")
 
 
+def from_driver_api(number: int) -> Version:
+    """12040 is 12.4."""
+    return number // 1000, number % 1000 // 10
+
+
 def dotted(version: Version) -> str:
     return ".".join(map(str, version))
 

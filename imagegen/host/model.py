@@ -1,10 +1,12 @@
 """A machine, as far as it is known. None always means "not known"."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from imagegen.catalog.catalog import Catalog
 from imagegen.core.errors import BadInput
+from imagegen.core.targets import Targets, merge
 from imagegen.core.versions import Version, parse_version
 
 
@@ -43,6 +45,14 @@ class Host(NamedTuple):
     @property
     def driver_version(self) -> Version | None:
         return parse_version(self.driver) if self.driver else None
+
+
+def oldest_driver_cuda(hosts: Iterable[Host]) -> Version | None:
+    return min((host.cuda for host in hosts if host.cuda), default=None)
+
+
+def native_targets(hosts: Iterable[Host], catalog: Catalog) -> Targets:
+    return merge(catalog.target_for(gpu.sm) for host in hosts for gpu in host.gpus if gpu.sm)
 
 
 def parse_driver(text: str) -> str:

@@ -10,6 +10,7 @@ import pynvml
 
 from imagegen.catalog.catalog import Catalog
 from imagegen.core.errors import BrokenEnvironment
+from imagegen.core.versions import from_driver_api
 from imagegen.host.driver_errors import LibraryMismatch, NoDriver
 from imagegen.host.model import Gpu, Host, with_driver
 from imagegen.host.names import identify, with_gpus
@@ -48,7 +49,7 @@ def probe(catalog: Catalog) -> Host:
             f"NVML failed: {error}. See whether nvidia-smi works; a reboot often brings a lost GPU back."
         ) from error
     host = with_gpus(host, visible(gpus, os.environ), catalog)
-    return with_driver(host, driver, catalog, (cuda // 1000, cuda % 1000 // 10) if cuda else None)
+    return with_driver(host, driver, catalog, from_driver_api(cuda) if cuda else None)
 
 
 def visible(gpus: Sequence[Gpu], environment: Mapping[str, str]) -> list[Gpu]:

@@ -11,9 +11,9 @@ from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.frameworks import Pin
 from imagegen.compat.stack import Stack
 from imagegen.core.errors import ImagegenError
-from imagegen.core.targets import Targets, merge
+from imagegen.core.targets import Targets
 from imagegen.core.versions import dotted
-from imagegen.host.model import Gpu, Host, with_driver
+from imagegen.host.model import Gpu, Host, native_targets, oldest_driver_cuda, with_driver
 from imagegen.matrix.schema import FORMAT_VERSION
 from imagegen.matrix.survey import Survey, survey
 from imagegen.matrix.writing import flow
@@ -28,7 +28,7 @@ def example_host(catalog: Catalog) -> Host:
 
 def first_matrix(root: Path, hosts: Sequence[Host], catalog: Catalog) -> str:
     found = survey(root, catalog)
-    targets = merge(catalog.target_for(gpu.sm) for host in hosts for gpu in host.gpus if gpu.sm)
+    targets = native_targets(hosts, catalog)
     stack = _choose(found, targets, hosts, catalog)
     pins = [*found.projects, *([str(stack.wheel.pin)] if stack.wheel else [])] or ["cuda"]
     # A crate reads one SM from CUDA_COMPUTE_CAP, so each gets an image of its own.
@@ -77,7 +77,7 @@ def _choose(found: Survey, targets: Targets, hosts: Sequence[Host], catalog: Cat
         name = found.demands[0].pin.name
         own = [demand for demand in found.demands if demand.pin.name == name]
         exact = next((demand.pin for demand in own if demand.pin.version), Pin(name))
-        driver_cuda = min((host.cuda for host in hosts if host.cuda), default=None)
+        driver_cuda = oldest_driver_cuda(hosts)
         wheels = list(filter(None, Candidates(Wanted((exact,)), hosts[0].arch, catalog).wheels(driver_cuda)))
         allowed = [wheel.pin for wheel in wheels if all(demand.allows(wheel) for demand in own)]
         if len(allowed) == len(wheels):

@@ -6,8 +6,8 @@ from pathlib import Path
 from imagegen.advice.candidates import Wanted
 from imagegen.advice.pick import Choice, pick
 from imagegen.catalog.catalog import Catalog
-from imagegen.core.targets import describe, merge
-from imagegen.host.model import Host
+from imagegen.core.targets import describe
+from imagegen.host.model import Host, native_targets
 from imagegen.matrix.load import DEFAULT_REPOSITORY
 from imagegen.matrix.model import Settings
 from imagegen.matrix.resolve import Resolver
@@ -17,7 +17,7 @@ from imagegen.render.dockerfile import Renderer
 def pick_and_render(
     wanted: Wanted, flavor: str | None, hosts: Sequence[Host], catalog: Catalog
 ) -> tuple[Choice, str | None]:
-    targets = merge(catalog.target_for(gpu.sm) for host in hosts for gpu in host.gpus if gpu.sm)
+    targets = native_targets(hosts, catalog)
     choice = pick(wanted._replace(rebuilt=True, targets=targets), hosts, catalog)
     stack = choice.stack
     if not stack or not stack.image or not stack.image.cuda:

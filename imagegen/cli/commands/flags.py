@@ -8,7 +8,8 @@ from imagegen.compat.assess import assess
 from imagegen.compat.spelling import find_spelling, spell_for
 from imagegen.core.errors import BadInput
 from imagegen.core.findings import Assessment, Finding
-from imagegen.core.targets import describe, merge, targets_json
+from imagegen.core.targets import describe, targets_json
+from imagegen.host.model import native_targets
 from imagegen.host.sources import find_hosts
 from imagegen.stacks.flags import StackFlags, stack_from_flags
 
@@ -44,10 +45,11 @@ def command(
     spelling = find_spelling(system, known)
     stack = stack_from_flags(StackFlags(cuda=cuda, sm=sm), "amd64", known)
     if not stack.targets:
-        gpus = [each for found in find_hosts(host or (), gpu or (), None, None, known) for each in found.gpus]
+        hosts = find_hosts(host or (), gpu or (), None, None, known)
+        gpus = [each for found in hosts for each in found.gpus]
         if not gpus or any(each.sm is None for each in gpus):
             raise BadInput("The host's GPUs are not all known. Give --sm LIST or --gpu NAME_OR_SM.")
-        stack = stack._replace(targets=merge(known.target_for(each.sm) for each in gpus if each.sm))
+        stack = stack._replace(targets=native_targets(hosts, known))
     spelled, trap = spell_for(spelling, stack.targets), spelling.get("trap", "")
     findings = list(assess(stack, None, known).findings)
     if spelled.refused:
