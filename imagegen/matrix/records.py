@@ -32,6 +32,14 @@ class Source(NamedTuple):
     rust: str = "1"
     # nvcc ignores the GPU targets that the project names, and takes the cell's.
     replace_targets: bool = False
+    # The code is compiled as for this older target, and then assembled for the cell's.
+    virtual_target: str | None = None
+    # Where the build files are, if they need files above them.
+    subfolder: str = "."
+    # Shell commands that prepare the build.
+    before: str | None = None
+    # Files and folders that the programs read, which keep their places under /opt/app.
+    data: tuple[str, ...] = ()
 
     def in_folder(self, name: str) -> str:
         """A file of this project, as a path from the matrix's folder."""
@@ -110,6 +118,11 @@ class Settings(NamedTuple):
     @property
     def environment_source(self) -> Source | None:
         return next((source for source in self.sources if source.build in ENVIRONMENT_KINDS), None)
+
+    @property
+    def works_in_app(self) -> bool:
+        """The project runs among its own files, and may write there."""
+        return bool(self.running_source) or any(source.data for source in self.sources)
 
     @property
     def running_source(self) -> Source | None:

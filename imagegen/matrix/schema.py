@@ -47,7 +47,7 @@ _SOURCE: dict[str, Shape] = {
     "build": choice(*BUILD_KINDS),
     "path": values.PATH,
     "args": values.ARGUMENTS,
-    "command": values.SCRIPT,
+    "command": values.SCRIPT_LINES,
     "target": ListOf(values.NAME),
     "preset": values.NAME,
     "artifacts": ListOf(values.GLOB),
@@ -61,6 +61,10 @@ _SOURCE: dict[str, Shape] = {
     "cmake": matching(r"[0-9]+(\.[0-9]+){1,3}", "a CMake version"),
     "rust": matching(r"1(\.[0-9]+){0,2}", "a Rust version"),
     "replace_targets": FLAG,
+    "virtual_target": matching(r"compute_[0-9]{2,3}", "a target such as compute_60"),
+    "subfolder": values.PATH,
+    "before": values.SCRIPT_LINES,
+    "data": ListOf(values.PATH),
 }
 _SECRET = {
     "id": matching(r"[A-Za-z0-9_][A-Za-z0-9_.-]*", "a secret's name"),

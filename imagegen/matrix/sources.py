@@ -1,5 +1,6 @@
 """The `source` setting: which projects a cell builds, and whether their folders allow it."""
 
+import posixpath
 import shlex
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,10 @@ _KINDS_WITH = {
     "environment": ("pixi",),
     "constraints": ("conda",),
     "file": ("conda", "make"),
-    "replace_targets": ("cmake", "make", "meson", "cargo", "pip"),
+    "replace_targets": ("cmake", "make", "meson", "cargo", "pip", "command"),
+    "subfolder": ("cmake", "make", "meson", "cargo"),
+    "before": ("cmake", "make", "meson", "cargo", "pip", "command"),
+    "data": ("cmake", "make", "meson", "cargo", "pip", "command"),
 }
 # The lock file that a kind installs from, and the command that writes it.
 _LOCKS = {
@@ -69,9 +73,15 @@ def _source(fields: Fields, root: Path) -> Source:
     for key, kinds in _KINDS_WITH.items():
         if key in fields and source.build not in kinds:
             raise BadInput(f"`{key}` goes with {', '.join(kinds)}, not with {source.build}.")
-    folder = inside(root, source.path)
+    if source.virtual_target and not source.replace_targets:
+        raise BadInput("`virtual_target` needs `replace_targets: true`.")
+    place = posixpath.normpath(source.in_folder(source.subfolder))
+    folder = inside(root, place)
     if not folder.is_dir():
-        raise BadInput(f"there is no folder {source.path!r}.")
+        raise BadInput(f"there is no folder {place!r}.")
+    for name in map(source.in_folder, source.data):
+        if not inside(root, name).exists():
+            raise BadInput(f"`data` names {name!r}, which is not there.")
     if source.build in _LOCKS:
         lock, command = _LOCKS[source.build]
         if not (folder / lock).is_file():
@@ -83,8 +93,9 @@ def _source(fields: Fields, root: Path) -> Source:
         source = source._replace(pip=tuple(build_requirements_of(folder)))
     if source.build == "cargo" and is_cargo_workspace(folder):
         source = source._replace(artifacts=source.artifacts or (AUTOMATIC,))
-    if source.file and not inside(root, source.in_folder(source.file)).is_file():
-        raise BadInput(f"there is no {source.in_folder(source.file)}. Name the right one with `file`.")
+    file = posixpath.normpath(f"{place}/{source.file}")
+    if source.file and not inside(root, file).is_file():
+        raise BadInput(f"there is no {file}. Name the right one with `file`.")
     return source
 
 

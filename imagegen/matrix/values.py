@@ -141,6 +141,7 @@ LINE = Text(one_line)
 VALUE = _MayBeEmpty(one_line)
 REASON = _MayBeEmpty(_reason)
 SCRIPT = Text(any_text)
+SCRIPT_LINES = ListOf(SCRIPT, "\n".join)
 ARGUMENTS = _Arguments(LINE)
 TARGETS = ListOf(Text(parse_targets), _some_targets)
 SYSTEM_PACKAGES = ListOf(

@@ -1,5 +1,6 @@
 """A Dockerfile's own ignore file, which keeps the build context small and its cache keys steady."""
 
+import posixpath
 from functools import cached_property
 
 from imagegen.files.text import read_text
@@ -34,7 +35,8 @@ class IgnoreRules:
         folders = list(dict.fromkeys(source.path for source in sources))
         rules = [] if "." in folders else ["*", *(f"!{folder}" for folder in folders)]
         for source in sources:
-            rules += map(source.in_folder, _BUILD_OUTPUT.get(source.build, ()))
+            outputs = _BUILD_OUTPUT.get(source.build, ())
+            rules += [source.in_folder(posixpath.normpath(f"{source.subfolder}/{name}")) for name in outputs]
         if sources:
             rules += self._of_project
         needed = [*shared_files(cell), *own_files(cell), *cell.requirement_files]

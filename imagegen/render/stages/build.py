@@ -6,7 +6,7 @@ import shlex
 from imagegen.matrix.records import Source
 from imagegen.matrix.sources import AUTOMATIC
 from imagegen.model.labels import APP, SMOKE_PROGRAM
-from imagegen.render.inputs import SMOKE_SOURCE
+from imagegen.render.inputs import MEND_SCRIPT, SMOKE_SOURCE
 from imagegen.render.quoting import exec_form
 from imagegen.render.stages import environment
 from imagegen.render.stages.job import Job
@@ -16,16 +16,10 @@ from imagegen.render.stages.tools import CCACHE
 # What is newer than this file, the build made.
 _START = "touch /opt/build-started"
 _GIVE_TARGETS = 'export NVCC_APPEND_FLAGS="${NVCC_APPEND_FLAGS-$NVCC_GENCODE}"'
-_REPLACE_TARGETS = 'export REPLACE_TARGETS="$NVCC_GENCODE"'
 # ccache knows only the command line, so it would hand one cell's code to another.
 _TELL_CCACHE = (
-    '{ nvcc --version; echo "$NVCC_GENCODE"; } >/opt/targets && export CCACHE_EXTRAFILES=/opt/targets'
-)
-# CMake refuses these before it comes to nvcc: `native` with no GPU to ask, and a toolkit that is not there.
-_MEND_CMAKE_FILES = (
-    r"find . -type f \( -name CMakeLists.txt -o -name '*.cmake' \)"
-    r""" -exec sed -i -E -e 's/(CUDA_ARCHITECTURES\s+)"?native"?/\1OFF/'"""
-    r" -e 's,/usr/local/cuda-[0-9.]+,/usr/local/cuda,g' {} +"
+    '{ nvcc --version; echo "$NVCC_GENCODE" $REPLACE_TARGETS; } >/opt/targets'
+    " && export CCACHE_EXTRAFILES=/opt/targets"
 )
 # One that goes on to ask which GPU it is would only fail.
 _MEND_SETUP_SCRIPT = (
@@ -83,10 +77,10 @@ class _Project:
         self.folder = (
             APP if source == job.settings.running_source else posixpath.normpath(f"{parent}/{place}")
         )
-        self.build_folder = posixpath.normpath(f"/build/{place}")
+        self.build_folder = posixpath.normpath(f"/build/{place}/{source.subfolder}")
         # An install rule covers every target, so it fails where only some were built.
         self.installs = not source.artifacts and not source.target
-        self.start = [_START, _REPLACE_TARGETS, _TELL_CCACHE] if source.replace_targets else [_START]
+        self.start = [_START, _replacing(source), _TELL_CCACHE] if source.replace_targets else [_START]
 
     def write(self) -> None:
         source, steps = self.source, self.steps
@@ -96,6 +90,18 @@ class _Project:
             return
         steps.add(f"WORKDIR {self.folder}")
         steps.copy(source.path, ".")
+        if source.subfolder != ".":
+            steps.add(f"WORKDIR {self.folder}/{source.subfolder}")
+        if source.before:
+            steps.run_with("/root/.cache", _in_shell(source.before))
+        self._build()
+        if source.data:
+            steps.run(
+                f"cd {shlex.quote(self.folder)}", shlex.join(["cp", "-RL", "--parents", *source.data, APP])
+            )
+
+    def _build(self) -> None:
+        source, steps = self.source, self.steps
         compilers = {"cmake": self._cmake, "make": self._make, "meson": self._meson, "cargo": self._cargo}
         if source.build in compilers:
             compilers[source.build]()
@@ -115,7 +121,13 @@ class _Project:
             patterns = (AUTOMATIC,)
         return shlex.join(["bash", "/opt/imagegen/collect.sh", folder, *patterns])
 
+    def _mend_build_files(self) -> None:
+        if self.source.replace_targets:
+            self.steps.copy(MEND_SCRIPT, "/opt/imagegen/")
+            self.steps.run(f"cd {shlex.quote(self.folder)}", "sh /opt/imagegen/mend-build-files.sh")
+
     def _cmake(self) -> None:
+        self._mend_build_files()
         source, folder = self.source, shlex.quote(self.build_folder)
         configure, build = f"cmake -S . -B {folder} --no-warn-unused-cli", f"cmake --build {folder}"
         if source.preset:
@@ -133,12 +145,12 @@ class _Project:
         ]
         lines.append(f"$CMAKE_ARGS {shlex.join(self.args)}".strip())
         install = [f"cmake --install {folder}"] if self.installs else []
-        start = [*self.start, _MEND_CMAKE_FILES] if source.replace_targets else self.start
         self.steps.run_with(
-            CCACHE, *start, NEXT_LINE.join(lines), build, *install, self._collect(self.build_folder)
+            CCACHE, *self.start, NEXT_LINE.join(lines), build, *install, self._collect(self.build_folder)
         )
 
     def _make(self) -> None:
+        self._mend_build_files()
         makefile = ["-f", self.source.file] if self.source.file else []
         make = shlex.join(["make", *makefile, f"PREFIX={APP}", f"prefix={APP}", *self.args])
         # nvcc refuses several targets where it is asked for PTX or a cubin alone.
@@ -146,11 +158,13 @@ class _Project:
         commands = [*self.start, f"mkdir -p {APP}/bin {APP}/include {APP}/lib"]
         if not self.source.replace_targets:
             commands.append(f"{{ {asks_for_one} || {_GIVE_TARGETS}; }}")
-        commands.append(f'{make} -B -j "$(nproc)" {shlex.join(self.source.target)}'.strip())
+        build = f"{make} -B {shlex.join(self.source.target)}".strip()
+        commands.append(f'{{ {build} -j "$(nproc)" ||{NEXT_LINE}{build}; }}')
         if self.installs:
             commands.append(f"if {make} -n install >/dev/null 2>&1; then {make} install; fi")
         self.steps.add(
-            "# nvcc takes the targets from its environment. -B ignores what was built outside the image."
+            "# nvcc takes the targets from its environment. -B ignores what was built outside the image.",
+            "# Many makefiles work only one job at a time, so that is the second try.",
         )
         self.steps.run_with("/root/.cache", *commands, self._collect(self.folder, needs_no_rule=True))
 
@@ -197,4 +211,17 @@ class _Project:
     def _command(self) -> None:
         self.steps.env({"PREFIX": APP})
         self.steps.run(f"mkdir -p {APP}/bin", _START)
-        self.steps.run_with("/root/.cache", exec_form(["/bin/sh", "-ec", str(self.source.command)]))
+        start = [_replacing(self.source)] if self.source.replace_targets else []
+        self.steps.run_with("/root/.cache", _in_shell("\n".join([*start, str(self.source.command)])))
+
+
+def _replacing(source: Source) -> str:
+    """The command that tells the stand-in for nvcc which targets to give."""
+    if not source.virtual_target:
+        return 'export REPLACE_TARGETS="$NVCC_GENCODE"'
+    older = f"s/compute_[0-9]*,code=sm_/{source.virtual_target},code=sm_/g"
+    return f'export REPLACE_TARGETS="$(echo "$NVCC_GENCODE" | sed {older!r})"'
+
+
+def _in_shell(script: str) -> str:
+    return exec_form(["/bin/sh", "-ec", script])

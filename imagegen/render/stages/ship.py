@@ -135,7 +135,7 @@ def own_steps(job: Job) -> str:
     if account:
         steps.add(f"USER {account.owner}")
     home = account.home if account else None
-    if workdir := settings.workdir or (APP if settings.running_source else home):
+    if workdir := settings.workdir or (APP if settings.works_in_app else home):
         steps.add(f"WORKDIR {workdir}")
     if settings.ports:
         steps.add(f"EXPOSE {' '.join(settings.ports)}")
@@ -152,8 +152,7 @@ def _copy_projects(steps: Steps, job: Job, account: Account | None) -> None:
     settings = job.settings
     if job.cell.environment:
         steps.copy(environment.INSTALLED, VENV, stage="build")
-    # A project that runs from its own folder may write there.
-    steps.copy(APP, APP, stage="build", owner=account.owner if account and settings.running_source else None)
+    steps.copy(APP, APP, stage="build", owner=account.owner if account and settings.works_in_app else None)
     paths = [f"PATH={APP}/bin:$PATH"]
     if any(source.build == "pip" for source in settings.sources):
         paths.append(f"PYTHONPATH={APP}/python${{PYTHONPATH:+:$PYTHONPATH}}")

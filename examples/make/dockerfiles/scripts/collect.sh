@@ -2,8 +2,8 @@
 # collect.sh FOLDER [PATTERN...]
 #
 # Ships the files in FOLDER that match each PATTERN. The pattern `auto` is every program and shared
-# library that the build made, unless it installed something itself. Then it adds the shared libraries
-# that those need and the shipped image lacks.
+# library that the build made, or else every static library, unless it installed something itself. Then
+# it adds the shared libraries that those need and the shipped image lacks.
 set -euo pipefail
 shopt -s globstar nullglob
 app=/opt/app
@@ -35,7 +35,7 @@ ship_library() {
 ship_program() {
   local name=${1##*/}
   if [[ -e $app/bin/$name ]] && ! cmp -s "$1" "$app/bin/$name"; then
-    name=${1//\//-}
+    name=$(realpath -s "$1" | cut -d / -f 3- | tr / -)
     echo "imagegen: two programs have one name, so $1 is shipped as $name."
   fi
   install -D "$1" "$app/bin/$name"
@@ -72,11 +72,14 @@ ship_built_files() {
   done < <(built_files)
 }
 
+has_shipped() { [[ -n $(find "$app" -type f -cnewer "$started" -print -quit) ]]; }
+
 ship_what_was_built() {
-  [[ -z $(find "$app" -type f -cnewer "$started" -print -quit) ]] || return 0
+  ! has_shipped || return 0
   ship_built_files
   # Some projects have their programs written among their sources.
-  if [[ $PWD == /build || $PWD == /build/* ]]; then (cd "/src${PWD#/build}" && ship_built_files); fi
+  if [[ $PWD == /build || $PWD == /build/* ]]; then (cd /src && ship_built_files); fi
+  has_shipped || find . -name '*.a' -cnewer "$started" -exec install -D -m 644 -t "$app/lib" {} +
 }
 
 # Prints the name of each library that it ships for the file.
@@ -97,7 +100,7 @@ ship_libraries_of() {
 
 ship_needed_libraries() {
   local file
-  for file in "$app"/bin/* "$app"/lib/*.so*; do
+  for file in "${own_files[@]}"; do
     if is_elf "$file"; then ship_libraries_of "$file"; fi
   done
 }
@@ -106,6 +109,7 @@ mkdir -p "$app"
 for pattern in "$@"; do
   if [[ $pattern == auto ]]; then ship_what_was_built; else ship_matches "$pattern"; fi
 done
+own_files=("$app"/bin/* "$app"/lib/*.so*)
 # A library that was found late can need others.
 while added=$(ship_needed_libraries) && [[ -n $added ]]; do
   echo "imagegen: also shipping" $added

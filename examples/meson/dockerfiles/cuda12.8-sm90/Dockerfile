@@ -49,7 +49,7 @@ COPY . .
 RUN --mount=type=cache,target=/root/.cache \
     touch /opt/build-started \
  && export NVCC_APPEND_FLAGS="${NVCC_APPEND_FLAGS-$NVCC_GENCODE}" \
- && { nvcc --version; echo "$NVCC_GENCODE"; } >/opt/targets && export CCACHE_EXTRAFILES=/opt/targets \
+ && { nvcc --version; echo "$NVCC_GENCODE" $REPLACE_TARGETS; } >/opt/targets && export CCACHE_EXTRAFILES=/opt/targets \
  && meson setup /build --buildtype=release --prefix=/opt/app --libdir=lib \
  && meson compile -C /build \
  && meson install -C /build --no-rebuild \
