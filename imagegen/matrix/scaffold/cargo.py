@@ -5,8 +5,8 @@ from pathlib import Path
 
 from imagegen.matrix.scaffold.draft import Draft
 from imagegen.matrix.scaffold.folders import file_at, files_ending, text_of
+from imagegen.matrix.scaffold.libraries import for_building
 from imagegen.matrix.scaffold.own_targets import names_targets, replace_targets
-from imagegen.matrix.scaffold.system_packages import for_building
 from imagegen.read.projects.tables import Table, read_toml
 
 _GPU_FEATURES = ("cuda", "use-cuda", "use_cuda", "with-cuda", "nvidia", "gpu")
@@ -34,6 +34,15 @@ def survey_cargo(folder: Path, draft: Draft) -> None:
     if is_workspace:
         _members(folder, cargo.table("workspace").texts("members"), draft)
     elif "bin" not in cargo and not (folder / "src/main.rs").exists() and not (folder / "src/bin").exists():
+        _library(folder, cargo, draft)
+
+
+def _library(folder: Path, cargo: Table, draft: Draft) -> None:
+    if {"cdylib", "staticlib"}.intersection(cargo.table("lib").texts("crate-type")):
+        draft.found("source.artifacts", ["auto"], "The crate is a library for other languages.")
+    elif any(files_ending(folder / "examples", ".rs")):
+        draft.extend("source.args", ["--examples"], "Its examples are its only programs.", is_guess=True)
+    else:
         draft.remarks.append("The crate has no program, so name what to ship with `source.artifacts`.")
 
 

@@ -5,13 +5,16 @@ from pathlib import Path
 
 from imagegen.matrix.scaffold.draft import Draft
 from imagegen.matrix.scaffold.folders import file_at, files_ending, without_comments
+from imagegen.matrix.scaffold.libraries import for_building
+from imagegen.matrix.scaffold.mentions import readme_of
 from imagegen.matrix.scaffold.own_targets import names_own_tools, names_targets, replace_targets
-from imagegen.matrix.scaffold.system_packages import for_building
+from imagegen.model.labels import APP
 from imagegen.read.projects.tables import read_json
 
 _PROJECT = re.compile(r"(?i)\bproject\s*\(\s*\"?([\w.-]+)")
 _SWITCH_THAT_IS_OFF = re.compile(
     r"(?i:option)\s*\(\s*((?:\w+_)?(?:CUDA|GPU)(?:_ENABLED?|_SUPPORT)?)\s+\"[^\"]*\"\s*(?i:OFF|FALSE)?\s*\)"
+    r"|(?i:set)\s*\(\s*((?:\w+_)?(?:USE|WITH|ENABLE)_(?:CUDA|GPU))\s+(?i:OFF|FALSE)\s+CACHE"
 )
 _TURNS_SOMETHING_OFF = re.compile(r"(?:^|_)(?:NO|DISABLE|WITHOUT)_")
 # Such a block gives way to the targets on the command line.
@@ -23,6 +26,9 @@ _OWN_TARGETS = re.compile(
     r"(?i)(?:\b|CMAKE_)CUDA_ARCHITECTURES\s+(?!\"?\$\{CMAKE_CUDA_ARCH)\"?(?:[0-9$]|native|all|OFF)"
     r"(?![^)]{0,200}CACHE(?![^)]{0,200}FORCE))|\bcuda_add_(?:executable|library)"
 )
+_INSTALLS_ELSEWHERE = re.compile(
+    r"DESTINATION\s+\"?(?:/|\$\{\w+_(?:SOURCE|BINARY)_DIR)|(?im:^set\s*\(\s*CMAKE_INSTALL_PREFIX)"
+)
 _FIND_PACKAGE = re.compile(r"(?im)^[ \t]*find_package\s*\(\s*([\w-]+)([^)]{0,200})")
 
 
@@ -30,32 +36,102 @@ def cmake_projects(folder: Path) -> set[str]:
     return {name.lower() for name in _PROJECT.findall(without_comments(folder / "CMakeLists.txt"))}
 
 
+def folders_left_out(folder: Path) -> set[Path]:
+    """Tests and examples behind an option that is off."""
+    top = without_comments(folder / "CMakeLists.txt")
+    guarded = re.findall(
+        r"(?i)\bif\s*\(\s*(\w+)\s*\)\s*(?:enable_testing\(\)\s*)?add_subdirectory\s*\(\s*([\w/-]+)", top
+    )
+    options = [(name, place) for name, place in guarded if _is_off(name, top)]
+    return {
+        folder / place for name, place in options if re.search(r"(?i)test|sample|example|bench|demo", name)
+    }
+
+
+def _is_off(option: str, text: str) -> bool:
+    return bool(re.search(rf"(?i:option)\s*\(\s*{option}\s+\"[^\"]*\"\s*(?i:OFF|FALSE)?\s*\)", text))
+
+
 def survey_cmake(folder: Path, draft: Draft) -> None:
     draft.found("source.build", "cmake", "There is a CMakeLists.txt.")
     top = without_comments(folder / "CMakeLists.txt")
-    everything = "\n".join(map(without_comments, files_ending(folder, "CMakeLists.txt")))
+    left_out = folders_left_out(folder)
+    lists = (path for path in files_ending(folder, "CMakeLists.txt") if left_out.isdisjoint(path.parents))
+    everything = "\n".join(map(without_comments, lists))
     if re.search(r"find_package\s*\(\s*Torch", top):
         draft.imported_frameworks.append("pytorch")
     if not _installs_its_work(everything, draft):
         why = "CMake installs no program, so every program and library that it builds is shipped."
         draft.guess("source.artifacts", ["auto"], why)
+    included = "\n".join(map(without_comments, files_ending(folder, ".cmake")))
     required = _required_packages(top if draft.projects else everything)
+    required += [] if draft.projects else _linked_packages(everything)
     required += for_building(re.findall(r"\bX(?:randr|cursor|inerama)\b", top))
     draft.extend("source.apt", required, "CMake's files require these.", is_guess=True)
-    if re.search(r"GIT_REPOSITORY|CPMAddPackage", everything):
+    if re.search(r"GIT_REPOSITORY|CPMAddPackage|FetchContent_Declare", everything + included):
         draft.extend("source.apt", ["git", "ca-certificates"], "CMake fetches a repository.")
+    if least := re.search(r"(?i)cmake_minimum_required\s*\(\s*VERSION\s+(4\.[0-9]+)", top):
+        draft.found("source.cmake", least[1], "CMakeLists.txt asks for it.")
+        why = "CMake 4 would refuse the older projects that this one may include."
+        draft.extend("source.args", ["-DCMAKE_POLICY_VERSION_MINIMUM=3.5"], why)
     if draft.projects:
         return
     if preset := _preset(folder):
         draft.guess("source.preset", preset, "Of the presets in CMakePresets.json, this suits an image best.")
-    switches = [name for name in _SWITCH_THAT_IS_OFF.findall(top) if not _TURNS_SOMETHING_OFF.search(name)]
-    draft.extend("source.args", [f"-D{name}=ON" for name in switches[:1]], "CUDA is off by default.", True)
+    draft.extend(
+        "source.args", _cuda_switch(top, everything, readme_of(folder)), "CUDA is off by default.", True
+    )
+    if blank := re.search(r"\bcmake [^\n]{0,200}?-D(?!CMAKE_|CUDA)(\w+)=<", readme_of(folder)):
+        draft.remarks.append(
+            f"The README has you choose {blank[1]}. Give it in `source.args`, as -D{blank[1]}=..."
+        )
+    if "ExternalProject_Add" in everything and "BYPRODUCTS" not in everything and not preset:
+        why = "Ninja would not know what its external projects make."
+        draft.extend("source.args", ["-GUnix Makefiles"], why, is_guess=True)
+    if _is_only_headers(top, everything):
+        _ship_headers(folder, draft)
     if re.search(r"(?im)^(?:find_package|target_link_libraries)\s*\([^)]{0,500}\bcudnn\b", top):
         draft.guess("cudnn", True, "CMakeLists.txt links cuDNN.")
-    included = map(without_comments, files_ending(folder, ".cmake"))
-    binding = _DEFAULT_TARGETS.sub("", "\n".join([everything, *included]))
+    binding = _DEFAULT_TARGETS.sub("", f"{everything}\n{included}")
     if _OWN_TARGETS.search(binding) or names_targets(binding) or names_own_tools(binding):
         replace_targets(binding, "CMakeLists.txt", draft)
+
+
+def _cuda_switch(top: str, everything: str, readme: str) -> list[str]:
+    """The option that is named after CUDA, or else what the README gives CMake to that end."""
+    names = [name or cached for name, cached in _SWITCH_THAT_IS_OFF.findall(top)]
+    switches = [f"-D{name}=ON" for name in names]
+    for name, value in re.findall(r"(?<!\S)-D ?(\w+)(?::BOOL)?=(\w+)", readme):
+        turns_on = re.search(r"(?i)cuda|gpu", name) and value.upper() in ("ON", "TRUE", "1")
+        if (turns_on and _is_off(name, everything)) or (value.lower() == "cuda" and name in everything):
+            switches.append(f"-D{name}={value}")
+    return [each for each in switches if not _TURNS_SOMETHING_OFF.search(each[2:])][:1]
+
+
+def _is_only_headers(top: str, everything: str) -> bool:
+    """Its tests and examples, if it has any, are not what it is for."""
+    libraries = re.findall(r"(?i)add_library\s*\(\s*\S+\s+([^\s)]+)", everything)
+    has_only_headers = "INTERFACE" in libraries and set(libraries) <= {"INTERFACE", "ALIAS"}
+    return has_only_headers and not re.search(r"(?i)add_executable", top)
+
+
+def _ship_headers(folder: Path, draft: Draft) -> None:
+    draft.guess("flavor", "devel", "It is a library of headers, which is of use only with a compiler.")
+    if (folder / "include").is_dir():
+        draft.guess("source.data", ["include"], "The library's headers.")
+        draft.guess("env", {"CPATH": f"{APP}/include"}, "Compilers look for headers there.")
+
+
+def _linked_packages(text: str) -> list[str]:
+    """Libraries that are named to the linker or to pkg-config, and that the project does not build itself."""
+    calls = re.findall(
+        r"(?i)(?:link_libraries|pkg_(?:check|search)_modules?|find_library)\s*\(([^)]{0,2000})", text
+    )
+    names = {word.removeprefix("-l") for call in calls for word in re.findall(r"(?<![\w:{/])[\w-]+", call)}
+    own = re.findall(
+        r"(?i)(?:add_library|add_executable|add_subdirectory|_Declare|project)\s*\(\s*(?:\S*/)?([\w-]+)", text
+    )
+    return for_building({name.lower() for name in names} - {name.lower() for name in own})
 
 
 def _installs_its_work(text: str, draft: Draft) -> bool:
@@ -64,6 +140,8 @@ def _installs_its_work(text: str, draft: Draft) -> bool:
     programs = re.findall(r"(?i)add_executable\s*\(\s*([^\s)]+)", text)
     own = [name for name in programs if not re.search(r"(?i)test|example|sample|\$", name)]
     is_computed = any("$" in word for word in installed[:1])
+    if not draft.projects and _INSTALLS_ELSEWHERE.search(text):
+        return False
     return bool(installed) and bool(draft.projects or is_computed or not own or set(own) & set(installed))
 
 
@@ -71,18 +149,12 @@ def _required_packages(text: str) -> list[str]:
     """One under a condition counts too: a package too many costs the build only a little time."""
     packages = []
     for name, details in _FIND_PACKAGE.findall(text):
-        if "REQUIRED" not in details:
-            continue
-        if name == "Boost":
-            components = re.findall(r"(?<![\w${])[a-z][a-z_]+\b", details)
-            packages += [_boost_package(component) for component in components]
-        packages += for_building([name])
+        # Many leave REQUIRED out, and then use the package without asking whether it was found.
+        is_optional = "QUIET" in details or re.search(rf"(?i)\b{name}_FOUND", text)
+        if "REQUIRED" in details or not is_optional:
+            parts = [f"boost_{part}" for part in details.split()] if name == "Boost" else []
+            packages += for_building([name, *parts])
     return packages
-
-
-def _boost_package(component: str) -> str:
-    name = "test" if component == "unit_test_framework" else component.replace("_", "-")
-    return f"libboost-{name}-dev"
 
 
 def _preset(folder: Path) -> str | None:

@@ -1,20 +1,32 @@
-"""Projects that CMake, Make, Meson or Cargo builds."""
+"""Projects that CMake, Make, Meson, Cargo or nvcc alone builds."""
 
 import re
 from pathlib import Path
 
 from imagegen.catalog.catalog import Catalog
 from imagegen.matrix.scaffold.cargo import survey_cargo
-from imagegen.matrix.scaffold.cmake import cmake_projects, survey_cmake
+from imagegen.matrix.scaffold.cmake import cmake_projects, folders_left_out, survey_cmake
+from imagegen.matrix.scaffold.code import Code
+from imagegen.matrix.scaffold.data_files import add_data
 from imagegen.matrix.scaffold.draft import Draft
 from imagegen.matrix.scaffold.folders import file_at, files_ending, text_of, without_comments
-from imagegen.matrix.scaffold.make import survey_make
+from imagegen.matrix.scaffold.libraries import for_building
+from imagegen.matrix.scaffold.loose import survey_loose
+from imagegen.matrix.scaffold.make import makefile_in, survey_make
+from imagegen.matrix.scaffold.needs import (
+    add_forgotten_headers,
+    add_libraries,
+    demand_kernels,
+    suit_the_toolkit,
+)
 from imagegen.matrix.scaffold.own_targets import names_targets, replace_targets
-from imagegen.matrix.scaffold.system_packages import for_building
 from imagegen.read.projects.tables import read_toml
 
-_TEXTURE_REFERENCE = re.compile(r"(?m)^[ \t]*(?:static |extern )?texture *<(?!<)")
-_MAKEFILES = ("GNUmakefile", "Makefile", "makefile")
+_BUILD_FILES = ("Cargo.toml", "CMakeLists.txt", "meson.build")
+# Under the top of a repository, these hold other people's code, or that for another OS.
+_NOT_BUILT = re.compile(
+    r"(?i)extern(?:als?)?|ext|deps|dependencies|vendor|(?:3rd|third)[-_]?party|submodules|win(?:dows|32)?|cmake-build.*"
+)
 
 
 def known_projects(folder: Path, catalog: Catalog) -> list[str]:
@@ -32,24 +44,66 @@ def has_cuda_sources(folder: Path) -> bool:
     return any(files_ending(folder, ".cu"))
 
 
-def survey_compiled(folder: Path, draft: Draft) -> bool:
-    """Whether one of the four tools builds this folder."""
-    makefile = next((folder / name for name in _MAKEFILES if (folder / name).is_file()), None)
+def has_build_file(folder: Path) -> bool:
+    return any((folder / name).is_file() for name in _BUILD_FILES) or makefile_in(folder) is not None
+
+
+def own_files(code: Code, folder: Path) -> list[Path]:
+    paths = code.within(folder)
+    return [path for path in paths if not any(map(_NOT_BUILT.fullmatch, path.relative_to(code.folder).parts))]
+
+
+def survey_compiled(folder: Path, code: Code, draft: Draft) -> bool:
+    """Whether one of the four tools builds this folder. `code` is that of the whole repository."""
+    makefile = makefile_in(folder)
     if (folder / "Cargo.toml").is_file():
         survey_cargo(folder, draft)
-    elif (folder / "CMakeLists.txt").is_file():
+    elif (folder / "CMakeLists.txt").is_file() and not _leaves_cuda_out(folder, code, draft):
         survey_cmake(folder, draft)
     elif (folder / "meson.build").is_file():
         _meson(folder, draft)
-    elif makefile and any(files_ending(folder, ".cu", ".cpp", ".cc", ".c")):
-        survey_make(makefile, draft)
-    else:
+    elif not makefile or not any(files_ending(code.folder, ".cu", ".cpp", ".cc", ".c")):
         return False
+    elif not survey_make(makefile, draft):
+        return survey_programs(own_files(code, folder), code, draft)
     draft.compiles = True
-    if any(_TEXTURE_REFERENCE.search(text_of(path)) for path in files_ending(folder, ".cu", ".cuh")):
-        draft.preferred_toolkit = (11, 8)
-        draft.why_toolkit = "The code uses texture references, which CUDA 12 removed."
+    if folder != code.folder:
+        draft.guess(
+            "source.subfolder", folder.relative_to(code.folder).as_posix(), "The CUDA code is built there."
+        )
+    # A profile knows its project better, and a large project has code for every platform.
+    if not draft.projects:
+        paths = own_files(code, folder) or own_files(code, code.folder)
+        left_out = folders_left_out(folder) if draft.value("source.build") == "cmake" else set()
+        _add_needs([path for path in paths if left_out.isdisjoint(path.parents)], folder, code, draft)
     return True
+
+
+def _leaves_cuda_out(folder: Path, code: Code, draft: Draft) -> bool:
+    """Such CMake files are an editor's, or from before the CUDA code."""
+    files = files_ending(folder, "CMakeLists.txt", ".cmake")
+    if draft.projects or any(re.search(r"(?i)cuda|\.cu\b|nvcc|gpu", text_of(path)) for path in files):
+        return False
+    return code.has("__global__", [path for path in own_files(code, folder) if path.suffix == ".cu"])
+
+
+def survey_programs(paths: list[Path], code: Code, draft: Draft) -> bool:
+    """Whether there are CUDA programs among these files, for nvcc alone to build."""
+    compiled = survey_loose(code, paths, draft)
+    if compiled:
+        draft.compiles = True
+        _add_needs(compiled, code.folder, code, draft)
+    return bool(compiled)
+
+
+def _add_needs(paths: list[Path], folder: Path, code: Code, draft: Draft) -> None:
+    add_libraries(code, paths, folder, draft)
+    add_forgotten_headers(code, paths, folder, draft)
+    suit_the_toolkit(code, paths, draft)
+    add_data(code, paths, folder, draft)
+    # A crate may hold its kernels as text, and a library of headers holds none.
+    if draft.value("source.build") != "cargo" and not draft.value("flavor"):
+        demand_kernels(code, paths, draft)
 
 
 def _meson(folder: Path, draft: Draft) -> None:

@@ -9,6 +9,10 @@ _TARGET_FLAG = re.compile(
 )
 # Code for one of these compiles for no other target.
 _SPECIFIC_TARGET = re.compile(r"(?:sm_|compute_|ARCHITECTURES\s+\"?)[0-9]{2,3}[af]\b")
+_OWN_TOOL = re.compile(
+    r"/usr/local/cuda[-/][0-9]|/opt/cuda\b|\bg(?:cc|\+\+)-[0-9]|-Werror(?![-=])"
+    r"|(?:CMAKE_CUDA_COMPILER|CUDA_TOOLKIT_ROOT_DIR|CUDAToolkit_ROOT)\s+\"?(?:[A-Z]:|/(?!usr/local/cuda))"
+)
 
 
 def names_targets(text: str) -> bool:
@@ -16,12 +20,14 @@ def names_targets(text: str) -> bool:
 
 
 def names_own_tools(text: str) -> bool:
-    """A toolkit or a host compiler by its release, which the image is unlikely to have."""
-    return bool(re.search(r"/usr/local/cuda-[0-9]|-ccbin\W{1,3}[\w/]*g(?:cc|\+\+)-[0-9]", text))
+    """A toolkit or a host compiler by its release or its place, or flags that only that release passes."""
+    return bool(_OWN_TOOL.search(text))
 
 
 def replace_targets(text: str, file_name: str, draft: Draft) -> None:
-    if _SPECIFIC_TARGET.search(text):
+    # Beside a plain target on its line, a specific one is only an item of a list.
+    lines = [line for line in text.split("\n") if _SPECIFIC_TARGET.search(line)]
+    if any(not re.search(r"(?:sm_|compute_|[; ])[5-9][0-9]\b", line) for line in lines):
         draft.remarks.append(
             f"{file_name} names its own GPU targets, and some of its code may need exactly those. "
             "List them in `sm`, or set `source.replace_targets`."

@@ -1,18 +1,28 @@
 """Deciding what kind of project a repository holds."""
 
 import re
+from itertools import islice
 from pathlib import Path
 
 from imagegen.catalog.catalog import Catalog
+from imagegen.matrix.scaffold.code import Code
 from imagegen.matrix.scaffold.compiled import has_cuda_sources, known_projects, survey_compiled
 from imagegen.matrix.scaffold.draft import Draft
 from imagegen.matrix.scaffold.existing import survey_dockerfile
-from imagegen.matrix.scaffold.folders import subfolders, text_of
+from imagegen.matrix.scaffold.folders import files_ending, subfolders, text_of
 from imagegen.matrix.scaffold.pip_project import PipProject
 from imagegen.matrix.scaffold.python import survey_python
+from imagegen.matrix.scaffold.scattered import survey_scattered
 from imagegen.model.errors import ImagegenError
 
 _ASIDE = re.compile(r"(?i)docs?|tests?|examples?|samples?|scripts|tools|benchmarks?|docker")
+_PYTHON_ON_A_GPU = re.compile(
+    r"(?m)^[ \t]*(?:import|from) "
+    r"(?:torch|tensorflow|jax|cupy|pycuda|numba|triton|paddle|mxnet|chainer|ctypes)\b"
+)
+_PACKAGE_COMPILES = re.compile(
+    r"(?i)cmake|scikit.build|meson|maturin|Extension|nvcc|build_ext|\bmake\b|\.cu\b"
+)
 
 
 def survey(matrix: Path, platform: str, catalog: Catalog) -> Draft:
@@ -44,7 +54,7 @@ def survey(matrix: Path, platform: str, catalog: Catalog) -> Draft:
     dockerfile = survey_dockerfile(root, draft, platform, catalog)
     if names := ", ".join(draft.unknown_imports[:20]):
         draft.remarks.append(f"The code also imports {names}. Add their packages to `pip`.")
-    if draft.value("source.build"):
+    if draft.value("source.build") or draft.value("source"):
         return draft
     if dockerfile:
         why = "No project was recognised, so your own Dockerfile is built."
@@ -68,10 +78,37 @@ def _project_in(folder: Path, root: Path, platform: str, catalog: Catalog) -> Dr
     draft = Draft(projects=known_projects(folder, catalog))
     python = PipProject(folder, root, draft, platform, catalog)
     # Compiled projects often keep Python helpers, and Python packages often compile through CMake.
-    is_compiled = bool(draft.projects) or (not python.is_package and has_cuda_sources(folder))
-    if is_compiled and survey_compiled(folder, draft):
+    code = Code(folder)
+    has_cuda = has_cuda_sources(folder)
+    is_compiled = bool(draft.projects) or (has_cuda and not _is_the_build(python, code))
+    if is_compiled and survey_compiled(folder, code, draft):
         return draft
-    return draft if survey_python(python, draft) or survey_compiled(folder, draft) else None
+    is_scattered = is_compiled and folder == root and not _runs_python_on_a_gpu(folder, code)
+    if is_scattered and (scattered := survey_scattered(code)):
+        return scattered
+    return draft if survey_python(python, draft) or survey_compiled(folder, code, draft) else None
+
+
+def _is_the_build(python: PipProject, code: Code) -> bool:
+    """A package that compiles nothing, beside a CUDA program, holds that program's helper scripts."""
+    if not python.is_package:
+        return False
+    packaging = python.setup_script + text_of(python.folder / "pyproject.toml")
+    has_program = any(code.has_main(path) for path in code.texts)
+    return (
+        bool(_PACKAGE_COMPILES.search(packaging))
+        or not has_program
+        or _runs_python_on_a_gpu(python.folder, code)
+    )
+
+
+def _runs_python_on_a_gpu(folder: Path, code: Code) -> bool:
+    """Not where such scripts are outnumbered by CUDA programs, which they then only check or feed."""
+    scripts = [
+        path for path in islice(files_ending(folder, ".py"), 500) if _PYTHON_ON_A_GPU.search(text_of(path))
+    ]
+    programs = [path for path in code.texts if path.suffix == ".cu" and code.has_main(path)]
+    return len(scripts) > len(programs)
 
 
 def _projects_below(root: Path, platform: str, catalog: Catalog) -> dict[str, Draft]:
@@ -88,6 +125,6 @@ def _cannot_tell(projects: list[str]) -> str:
         )
     return (
         "Cannot tell how this project gets into the image: there is no Python project, CMakeLists.txt, "
-        "Makefile, meson.build, Cargo.toml or Dockerfile. Add one, or write matrix.yaml with "
+        "Makefile, meson.build, Cargo.toml, CUDA program or Dockerfile. Add one, or write matrix.yaml with "
         "`source: {command: YOUR BUILD COMMAND, artifacts: [WHAT IT MAKES]}`."
     )

@@ -1,0 +1,112 @@
+"""What a project's own C++ and CUDA code asks of the image: libraries, and a toolkit that compiles it."""
+
+import re
+import shlex
+from pathlib import Path
+
+from imagegen.matrix.scaffold.code import COMPILED, IN_A_KERNEL, Code
+from imagegen.matrix.scaffold.draft import Draft
+from imagegen.matrix.scaffold.libraries import origin_of, packages_in_readme, packages_with
+from imagegen.matrix.scaffold.mentions import readme_of
+
+# What the code may use, the toolkit to take for it, and why. The first that matches counts.
+_REMOVED = (
+    (
+        r"(?m)^[ \t]*(?:static |extern )?(?:texture|surface) *<(?!<)|\bcudaBindTexture",
+        (11, 8),
+        "texture references, which CUDA 12 removed",
+    ),
+    (
+        rf"{IN_A_KERNEL}\bcudaDeviceSynchronize",
+        (11, 8),
+        "cudaDeviceSynchronize in a kernel, which CUDA 12 removed",
+    ),
+    (
+        r"thrust/system/cuda/experimental/pinned_allocator",
+        (11, 8),
+        "Thrust's pinned_allocator, which CUDA 12 removed",
+    ),
+    (
+        r"(?:\.|->)(?:clockRate|memoryClockRate|computeMode|deviceOverlap|kernelExecTimeoutEnabled)\b"
+        r"|\bcudaThread(?:Synchronize|Exit)\b|[<\"]nvToolsExt\.h|\bthrust::(?:unary|binary)_function\b"
+        r"|\bcub::(?:Sum|Max|Min|\w+InputIterator)\b *[(<{]",
+        (12, 8),
+        "calls or fields that CUDA 13 removed",
+    ),
+)
+# A header, what a file may use of it, and the others that bring it. Other compilers' own headers bring more.
+_FORGOTTEN = (
+    (
+        "stdint.h",
+        r"\buint(?:8|16|32|64)_t\b",
+        r"c?stdint|c?inttypes|chrono|random|thread|cuda\.h|curand|(?!sys/)\w+/",
+    ),
+    ("float.h", r"\b(?:FLT|DBL)_(?:MAX|MIN|EPSILON)\b", r"c?float|opencv|thrust/|cub/"),
+    ("limits", r"\bstd::numeric_limits\b", r"limits$|chrono|random|cmath|\w+/"),
+)
+_MOST_MENDED = 20
+_OLD_WARP_CALL = r"\b__(?:shfl(?:_up|_down|_xor)?|ballot|any|all) *\("
+_HAS_KERNELS = (
+    "grep -rqaE 'nv_fatbin|[.]target sm_' /opt/app"
+    " || { echo 'The build left out the CUDA code. Set source.args or source.target.'; exit 1; }"
+)
+
+
+def add_libraries(code: Code, paths: list[Path], folder: Path, draft: Draft) -> None:
+    headers = code.outside_headers(paths)
+    draft.extend("source.apt", packages_with(headers), "The code includes their headers.", is_guess=True)
+    readme = readme_of(code.folder) + "\n" + readme_of(folder)
+    draft.extend("source.apt", packages_in_readme(readme), "The README installs these.", is_guess=True)
+    certain = {name for path in paths for name in code.certain_includes(path)}.intersection(headers)
+    if "cudnn.h" in certain:
+        draft.guess("cudnn", True, "The code includes cudnn.h.")
+    if "mpi.h" in certain:
+        draft.extend("apt", ["openmpi-bin"], "An MPI program needs mpirun and its plugins.", is_guess=True)
+    absent = {origin_of(name): name for name in sorted(certain, reverse=True)}
+    for origin, name in absent.items():
+        if origin and "git" not in str(draft.value("source.apt")):
+            draft.remarks.append(
+                f"The code includes {name}, which comes with {origin} and is not in this folder. "
+                "If the build stops there, put it beside the code, or do without it."
+            )
+
+
+def add_forgotten_headers(code: Code, paths: list[Path], folder: Path, draft: Draft) -> None:
+    sources = [path for path in paths if path.suffix in COMPILED and folder in path.parents][:300]
+    # A byte-order mark has to stay first.
+    units = {path: code.with_includes([path]) for path in sources if path.read_bytes()[:1].isascii()}
+    for header, use, bringing in _FORGOTTEN:
+        users = {
+            path for path in paths if code.has(use, [path]) and not code.has(f"typedef.*{use} *;", [path])
+        }
+        lacking = []
+        for source, files in units.items():
+            has_it = any(re.match(bringing, name) for name in code.outside_headers(files))
+            if users.intersection(files) and not has_it:
+                lacking.append(f"./{source.relative_to(folder).as_posix()}")
+        if 0 < len(lacking) <= _MOST_MENDED:
+            command = shlex.join(["sed", "-i", f"1i #include <{header}>", *lacking])
+            why = f"Some files rely on another header to bring <{header}>, so the build's copies get it."
+            draft.extend("source.before", [command], why, is_guess=True)
+
+
+def suit_the_toolkit(code: Code, paths: list[Path], draft: Draft) -> None:
+    for pattern, toolkit, what in _REMOVED:
+        if code.has(pattern, paths):
+            draft.preferred_toolkit = toolkit
+            draft.why_toolkit = f"The code uses {what}."
+            break
+    # Code that has the newer calls too is taken to choose between them.
+    if code.has(_OLD_WARP_CALL, paths) and not code.has(r"\b__(?:shfl\w*|ballot|any|all)_sync\b", paths):
+        why = "The code uses warp calls without _sync, which compile only as for a GPU before sm_70."
+        draft.guess("source.replace_targets", True, "nvcc is given the cell's targets.")
+        draft.guess("source.virtual_target", "compute_60", why)
+        if not draft.preferred_toolkit:
+            draft.preferred_toolkit, draft.why_toolkit = (12, 8), "CUDA 13 has no compute_60."
+
+
+def demand_kernels(code: Code, paths: list[Path], draft: Draft) -> None:
+    """A build that does not find CUDA often goes on for the CPU alone."""
+    launching = [path for path in paths if path.suffix == ".cu" and re.search("<<<", code.texts[path])]
+    if launching:
+        draft.guess("start_test", _HAS_KERNELS, "The code launches kernels, so the image must hold some.")
