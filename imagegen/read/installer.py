@@ -11,6 +11,7 @@ from imagegen.model.requirement import Requirement
 from imagegen.model.versions import Version, parse_release, release_matches
 from imagegen.read.backtracking import Backtracker, Choices, Chosen, Need, dependencies_of, meets
 from imagegen.read.indexes import Index, makers_index, of_variant, on_index
+from imagegen.read.pages import wheels_of_variant, with_wheels_on_pages
 
 
 class InstallOptions(NamedTuple):
@@ -22,6 +23,8 @@ class InstallOptions(NamedTuple):
     extra_index_urls: tuple[str, ...] = ()
     # uv takes a package from the first index that has it, extra ones first. pip takes the newest of all.
     first_index: bool = False
+    # pip's --no-index, which leaves only --find-links.
+    no_index: bool = False
     # uv's --torch-backend: cu128 or cpu.
     torch_backend: str | None = None
     upgrade: bool = False
@@ -172,10 +175,14 @@ class _Installer:
 
     def _builds_seen(self, name: str, variant: str | None, platform: str | None = None) -> Sequence[Build]:
         """The builds on the command's indexes, in the installer's order of preference."""
-        builds = self.catalog.packages.builds(name, platform or self.options.platform)
+        options, platform = self.options, platform or self.options.platform
+        builds = self.catalog.packages.builds(name, platform)
+        if all(build.source_only for build in builds):
+            prebuilt = self._prebuilt(name, variant, builds, platform)
+            if prebuilt is not None:
+                return prebuilt
         if variant:
             return list(of_variant(builds, variant))
-        options = self.options
         if options.torch_backend:
             chosen_by_uv = on_index(builds, Index("torch", options.torch_backend))
             if chosen_by_uv is not None:
@@ -194,6 +201,16 @@ class _Installer:
             return on_pypi
         # Of one release, a build with a local version sorts above PyPI's.
         return sorted([*from_makers, *on_pypi], key=lambda build: parse_release(build.version), reverse=True)
+
+    def _prebuilt(
+        self, name: str, variant: str | None, sources: Sequence[Build], platform: str
+    ) -> list[Build] | None:
+        """None where the command names no wheel of a package that PyPI has none of."""
+        if variant:
+            return wheels_of_variant(name, variant, platform, self.catalog) or None
+        options = self.options
+        urls = [*options.extra_index_urls, options.index_url or ""]
+        return with_wheels_on_pages(name, urls, () if options.no_index else sources, platform, self.catalog)
 
     def _is_kept(self, package: Package, requirement: Requirement) -> bool:
         """A requirement that is already satisfied changes nothing, whatever index the command names."""

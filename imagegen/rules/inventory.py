@@ -7,6 +7,7 @@ from imagegen.model.build import Build
 from imagegen.model.findings import Finding
 from imagegen.model.package import Package
 from imagegen.model.pin import Pin
+from imagegen.model.steps import FailingStep, RiskyStep
 from imagegen.model.versions import dotted
 from imagegen.rules.chain import Chain, Findings, either
 from imagegen.rules.wording import about, in_words, other_build
@@ -21,7 +22,12 @@ _UNVERIFIED = {
 
 def was_read(chain: Chain) -> Findings:
     for gap in chain.stack.gaps:
-        yield Finding("not-read", "unknown" if gap.matters else "info", gap.what, gap.remedy).at(gap.origin)
+        finding = Finding("not-read", "unknown" if gap.matters else "info", gap.what, gap.remedy)
+        if isinstance(gap, FailingStep):
+            finding = finding._replace(code="known-issue", severity="error")
+        elif isinstance(gap, RiskyStep):
+            finding = finding._replace(code="known-issue", severity="warning")
+        yield finding.at(gap.origin)
 
 
 def is_known(chain: Chain) -> Findings:
@@ -85,7 +91,9 @@ def _compiled_on_install(chain: Chain, package: Package) -> Findings:
     """With targets given, their own rules judge it."""
     message = f"{in_words(package)} comes only as source, so the GPUs that it runs on depend on its build."
     remedy = "Give the build's targets with --sm, or check the installed environment."
-    yield Finding("unverified", "info" if chain.stack.targets else "warning", message, remedy)
+    steps = (gap for gap in chain.stack.gaps if isinstance(gap, (FailingStep, RiskyStep)))
+    if not any(step.origin == package.origin for step in steps):
+        yield Finding("unverified", "info" if chain.stack.targets else "warning", message, remedy)
 
 
 def _doubts(package: Package, build: Build) -> Findings:

@@ -7,7 +7,7 @@ from imagegen.model.requirement import Requirement
 from imagegen.model.versions import Version, release_matches
 from imagegen.read.indexes import makers_index
 from imagegen.read.installer import InstallOptions
-from imagegen.read.installers import llama_cpp
+from imagegen.read.installers import llama_cpp, source_builds
 from imagegen.read.installers.compilers import note_python_build
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import File, Subtree, absolute
@@ -54,6 +54,7 @@ def carry_out(
     options = options._replace(
         index_url=listed.index_url,
         extra_index_urls=tuple(listed.extra_index_urls),
+        no_index=listed.no_index,
         constraints=tuple(listed.constraints),
         with_dependencies=with_dependencies,
     )
@@ -73,7 +74,9 @@ def carry_out(
         machine.omissions.gap(
             what, "Name the build after a plus sign, as in torch==2.0.1+cu118.", torch.origin
         )
+    before = environment.packages
     machine.install(environment, requirements, options, command.shell.condition)
+    source_builds.settle(command, environment, listed, before, is_pip=not options.first_index)
 
 
 def _torch_from_mixed_page(

@@ -2,10 +2,13 @@
 
 import re
 
-from imagegen.model.build import Build
+from imagegen.catalog.extensions import Extension, extensions, needed_sonames
+from imagegen.model.build import Build, Library
 from imagegen.model.package import Package
 from imagegen.model.requirement import Requirement
-from imagegen.model.versions import release_matches
+from imagegen.model.steps import RiskyStep
+from imagegen.model.targets import Target, Targets, describe
+from imagegen.model.versions import Version, release_matches
 from imagegen.read.image_config import targets_in
 from imagegen.read.indexes import makers_index
 from imagegen.read.installers.compilers import cmake_settings, record
@@ -19,7 +22,9 @@ NAME = "llama-cpp-python"
 _CUDA_IS_ON = re.compile(r"(?i)(GGML|LLAMA)_(CUDA|CUBLAS)(:BOOL)?=(on|1|true|yes)")
 # From the CMake files of its source archives. Later releases compile for the GPU of the machine that builds.
 _DEFAULT_TARGETS = {">=0.1.78,<0.2.80": "52;61;70", ">=0.2.80,<0.3.3": "52;61;70;75"}
-_OTHER_TARGETS = re.compile(r"CUDA_(DMMV_)?F16|CUDA_ARCHITECTURES|CUDAARCHS")
+_NATIVE_RELEASES = ">=0.3.3"
+_OTHER_TARGETS = re.compile(r"CUDA_(DMMV_)?F16|CUDA_ARCHITECTURES|CUDAARCHS|(?i:GGML_NATIVE=(off|0|false))")
+_NATIVE_SINCE_CUDA = (11, 6)
 _TURN_IT_ON = 'Install it on a devel image, with CMAKE_ARGS="-DGGML_CUDA=on".'
 _NAME_THE_GPUS = "Add -DCMAKE_CUDA_ARCHITECTURES to CMAKE_ARGS; `imagegen flags --for cmake` gives the list."
 
@@ -28,6 +33,9 @@ def settle_build(command: Command, environment: Environment, listed: InstallList
     """Take it off the list where the step says what gets compiled. Otherwise it stays an unknown package."""
     machine = command.machine
     asked = next((each for each in listed.requirements if each.name == NAME), None)
+    if asked and not asked.exact_version and any(map(_record(command).is_on, listed.extra_index_urls)):
+        what = f"pip compiles {NAME} from source whenever PyPI has a newer release than its makers' index."
+        machine.omissions.note(what, "Pin a release that the index has.", asked.origin)
     if not asked or not machine.is_building or command.shell.condition or _may_be_prebuilt(asked, listed):
         return
     present = next((each for each in environment.packages if each.name == NAME), None)
@@ -42,23 +50,57 @@ def settle_build(command: Command, environment: Environment, listed: InstallList
             what = f"This step compiles {NAME} for CUDA, and no nvcc was seen."
             machine.omissions.gap(what, _TURN_IT_ON, command.origin)
         elif not targets_in({**command.variables, **cmake_settings(command)}):
-            _record_default_targets(command, asked, settings)
+            targets = _default_targets(command, asked, settings, machine.nvcc)
+            if targets:
+                _add_build(command, environment, asked, machine.nvcc, targets)
     elif UNKNOWN in command.variables.get("CMAKE_ARGS", "") or "VULKAN" in settings:
         return
     else:
-        _add_cpu_build(command, environment, asked)
+        _add_build(command, environment, asked, None, ())
+        what = f"This step compiles {NAME} with CUDA off, since CMAKE_ARGS does not turn it on."
+        machine.omissions.note(what, _TURN_IT_ON, command.origin)
     listed.requirements = [each for each in listed.requirements if each.name != NAME]
 
 
-def _record_default_targets(command: Command, asked: Requirement, settings: str) -> None:
+def _record(command: Command) -> Extension:
+    return extensions(command.machine.catalog)[NAME]
+
+
+def _default_targets(command: Command, asked: Requirement, settings: str, nvcc: Version) -> Targets:
+    """Where the step lists none. Empty once the machine has been told what there is to know."""
     version = asked.exact_version
-    is_set_otherwise = UNKNOWN in command.variables.get("CMAKE_ARGS", "") or _OTHER_TARGETS.search(settings)
+    is_computed = UNKNOWN in command.variables.get("CMAKE_ARGS", "")
+    word = cmake_settings(command).get("CMAKE_CUDA_ARCHITECTURES") or command.variables.get("CUDAARCHS")
+    toolkit = command.machine.catalog.toolkits.get(nvcc[:2])
+    if word in ("all", "all-major") and toolkit:
+        sms = sorted(sm for sm in toolkit.sms if word == "all" or sm % 10 == 0 or sm == min(toolkit.sms))
+        return tuple(Target(sm, ptx=sm == sms[-1] // 10 * 10) for sm in sms)
+    is_default = not is_computed and not _OTHER_TARGETS.search(settings)
     for releases, targets in _DEFAULT_TARGETS.items():
-        if version and release_matches(version, releases) and not is_set_otherwise:
+        if version and release_matches(version, releases) and is_default:
             record(command, Certainty.STATED, targets_in({"CUDAARCHS": targets}), command.origin)
-            return
+            return ()
+    is_recent = release_matches(version, _NATIVE_RELEASES) if version else "<" not in asked.versions
+    if nvcc >= _NATIVE_SINCE_CUDA and (word == "native" or (is_default and is_recent)):
+        return _without_a_gpu(command, nvcc)
     what = f"This step compiles {NAME} for CUDA, and does not say for which GPUs."
     command.machine.omissions.gap(what, _NAME_THE_GPUS, command.origin)
+    return ()
+
+
+def _without_a_gpu(command: Command, nvcc: Version) -> Targets:
+    """What `nvcc -arch=native` falls back on, as seen with releases from 11.8 to 13.5."""
+    targets = (Target(75 if nvcc >= (13,) else 52, ptx=True),)
+    what = (
+        f"{NAME} is compiled for the GPUs that the builder shows it, and `docker build` shows none. "
+        f"Then it gets only {describe(targets)}, which lacks its faster kernels, and some releases abort."
+    )
+    command.machine.omissions.gaps.append(RiskyStep(what, _NAME_THE_GPUS, command.origin, matters=False))
+    if "apt cmake" in command.machine.system_packages:
+        # A CMake before 3.24 knows no `native`, and then gets a list that differs among releases.
+        record(command, Certainty.STATED, (), command.origin)
+        return ()
+    return targets
 
 
 def _may_be_prebuilt(asked: Requirement, listed: InstallList) -> bool:
@@ -68,11 +110,19 @@ def _may_be_prebuilt(asked: Requirement, listed: InstallList) -> bool:
     return bool(asked.variant or listed.wheel_folders or has_other_index or has_wheel)
 
 
-def _add_cpu_build(command: Command, environment: Environment, asked: Requirement) -> None:
-    version = asked.exact_version or ""
+def _add_build(
+    command: Command, environment: Environment, asked: Requirement, cuda: Version | None, targets: Targets
+) -> None:
+    catalog, version = command.machine.catalog, asked.exact_version or ""
+    sonames = needed_sonames(_record(command), cuda, catalog) if cuda else []
     build = Build(
-        NAME, version, platform=command.machine.options.platform, evidence="documented", cpu_only=True
+        NAME,
+        version,
+        platform=command.machine.options.platform,
+        evidence="documented",
+        cuda=cuda and cuda[:2],
+        targets=targets,
+        cpu_only=not cuda,
+        requires=tuple(map(Library, sonames)),
     )
     environment.take((Package(NAME, version, None, build, origin=asked.origin, python=environment.python),))
-    what = f"This step compiles {NAME} with CUDA off, since CMAKE_ARGS does not turn it on."
-    command.machine.omissions.note(what, _TURN_IT_ON, command.origin)

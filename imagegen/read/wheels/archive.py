@@ -61,10 +61,11 @@ class Wheel:
         return self._zip.open(path)
 
     def text(self, path: str) -> str:
-        """Empty for a file that is not there."""
+        """The outermost file whose path ends so. Empty where there is none."""
 
         def read() -> str:
-            return self.open(path).read(MEGABYTE).decode(errors="replace") if path in self.paths() else ""
+            found = [each for each in self.paths() if f"/{each}".endswith(f"/{path}")]
+            return self.open(min(found, key=len)).read(MEGABYTE).decode(errors="replace") if found else ""
 
         sha256 = self.download.sha256
         return str(remembered("texts", sha256 and f"{sha256} {path}", read))

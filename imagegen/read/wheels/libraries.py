@@ -16,6 +16,7 @@ _TOOLS = {"nvcc": "nvcc", "ptxas": "ptxas", "libdevice.10.bc": "libdevice"}
 
 # These carry CUDA's own major as theirs. cuFFT, cuRAND and cuSOLVER count differently.
 _NUMBERED_LIKE_CUDA = re.compile(r"lib(?:cudart|cublas|nvrtc|nvJitLink)(?:[-.][0-9a-f]{8})?\.so\.(1[0-9])\b")
+_RUNTIME_BEFORE_11 = re.compile(r"libcudart(?:-[0-9a-f]{8})?\.so\.(8|9|10)\.([0-9])")
 _RENAMED_COPY = re.compile(r"lib(cu|nv|nccl)\w*[-.][0-9a-f]{8}\.so")
 
 # The CUDA that first had each family of driver functions, from cudaTypedefs.h in NVIDIA's runtime wheel.
@@ -57,6 +58,13 @@ def cuda_major_of(sonames: Iterable[str]) -> int | None:
     """None unless the libraries agree on one."""
     majors = {int(match[1]) for match in map(_NUMBERED_LIKE_CUDA.match, sonames) if match}
     return majors.pop() if len(majors) == 1 else None
+
+
+def old_cuda_of(sonames: Iterable[str]) -> Version | None:
+    """Before CUDA 11, the runtime's soname changed with every minor."""
+    for match in filter(None, map(_RUNTIME_BEFORE_11.match, sonames)):
+        return int(match[1]), int(match[2])
+    return None
 
 
 def driver_api_of(symbols: Iterable[str]) -> Version | None:

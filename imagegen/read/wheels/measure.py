@@ -24,11 +24,11 @@ MAX_FILE_SIZE = 8 << 30
 # An optional file is read only for what it links, which is not worth a long download.
 _LARGEST_OPTIONAL_FILE = 20 * MEGABYTE
 _SHARED_LIBRARY = re.compile(r"\.so(\.[0-9]+)*$")
-_MAJOR_IN_NAME = re.compile(r"-cu(?:da)?(1[0-9])x?(?:-|$)")
+_CUDA_IN_NAME = re.compile(r"-cu(?:da)?(1[0-9])(?:([0-9])|x)?(?:-|$)")
 _MAJOR_IN_FOLDER = re.compile(r"^nvidia/cu(1[0-9])/", re.MULTILINE)
 # cuda = '12.4', "cuda": 1204, cuda = 12040, ('cuda_version', '12.4') or 2.6.0+cu124.
 _STATED_CUDA = re.compile(
-    r"""\bcuda(?:_version)?\b[^0-9\n,]{1,22},? ?['"]?([0-9]+\.[0-9]+|[0-9]{4,5})|\+(cu[0-9]+)"""
+    r"""\bcuda(?:_version(?:_number)?)?\b[^0-9\n,]{1,22},? ?['"]?([0-9]+\.[0-9]+|[0-9]{4,5})|\+(cu[0-9]+)"""
 )
 
 
@@ -48,8 +48,8 @@ def measure(build: Build, download: Download, known_names: Container[str], catal
 def with_contents(build: Build, download: Download) -> Build:
     """Adds what the build provides and the CUDA that it names. Its GPU code is not known yet."""
     build = build._replace(targets=None, unverified=("targets",))
-    if named := _MAJOR_IN_NAME.search(build.name):
-        build = build._replace(cuda=(int(named[1]),))
+    if named := _CUDA_IN_NAME.search(build.name):
+        build = build._replace(cuda=tuple(int(part) for part in named.groups() if part))
     if not download.is_wheel:
         return build
     with open_wheel(download) as wheel:

@@ -10,7 +10,13 @@ from imagegen.catalog.package_notes import file_role
 from imagegen.model.build import Build, CudaChoice, Library
 from imagegen.model.targets import Targets, merge, parse_targets
 from imagegen.model.versions import Version, parse_cuda, parse_version
-from imagegen.read.wheels.libraries import cuda_major_of, driver_api_of, is_cuda_library, is_renamed_copy
+from imagegen.read.wheels.libraries import (
+    cuda_major_of,
+    driver_api_of,
+    is_cuda_library,
+    is_renamed_copy,
+    old_cuda_of,
+)
 from imagegen.read.wheels.members import Member
 
 # A list of targets that fewer compiled units share belongs to special kernels, or to bundled code.
@@ -76,7 +82,10 @@ def _cuda_choices(choices: Sequence[Member]) -> tuple[CudaChoice, ...]:
 
 def _cuda(members: Sequence[Member], ptx_isa: Version | None, catalog: Catalog) -> Version | None:
     """The libraries give the major. PTX gives the minor too, as each toolkit writes a version of its own."""
-    major = cuda_major_of(name for member in members for name in member.needed)
+    needed = [name for member in members for name in member.needed]
+    if old_cuda := old_cuda_of(needed):
+        return old_cuda
+    major = cuda_major_of(needed)
     major = major or cuda_major_of(name for member in members for name in member.mentioned)
     for toolkit in catalog.toolkits.values():
         if toolkit.ptx_isa == ptx_isa and major in (None, toolkit.version[0]):

@@ -55,7 +55,9 @@ def _severity(chain: Chain, environment: Environment, package: Package) -> Sever
     if not _gpu_has_another_use(chain):
         # A twin's name says that it is for the CPU, so that may be what the user wants.
         return "warning" if traits.gpu_twin and not traits.gpu_from else "error"
-    return traits.on_cpu if environment.was_asked_for(package) else None
+    # Nobody installs an extension of torch for its CPU code, even as one line in a list of everything.
+    is_extension = traits.extends_torch and bool(package.build and not package.build.index_url)
+    return traits.on_cpu if is_extension or environment.was_asked_for(package) else None
 
 
 def _gpu_has_another_use(chain: Chain) -> bool:
@@ -70,5 +72,10 @@ def _gpu_has_another_use(chain: Chain) -> bool:
 def _remedy(chain: Chain, environment: Environment, package: Package) -> str:
     if twin := environment.traits(package).gpu_twin:
         return f"Install {twin} in its place."
+    if package.build and package.build.source_only:
+        return (
+            "It is compiled where no GPU is in sight, and then leaves its kernels out. "
+            "Set FORCE_CUDA=1 and TORCH_CUDA_ARCH_LIST on a devel image, or name its makers' wheel."
+        )
     gpu_build = other_build(chain, package, lambda other: other.cuda is not None)
     return either([gpu_build or "install a build with CUDA"])

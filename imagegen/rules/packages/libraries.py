@@ -60,7 +60,7 @@ def _lacking(chain: Chain, environment: Environment, package: Package, build: Bu
     lacking = Lacking([], [], [])
     for soname, needed in environment.libraries_of(build).items():
         library = library_of(soname, chain.catalog)
-        if not library or soname in software.system_libraries:
+        if not library or soname in software.system_libraries or _is_in_tag(chain, soname):
             continue
         is_settled = software.knows_toolkit if library.package else software.knows_system
         if soname in environment.providers:
@@ -77,6 +77,13 @@ def _lacking(chain: Chain, environment: Environment, package: Package, build: Bu
         elif library.flavor:
             lacking.left_to_system.append(soname)
     return lacking
+
+
+def _is_in_tag(chain: Chain, soname: str) -> bool:
+    """The contents of images for CUDA 10 and older are not on record, but their tags name their cuDNN."""
+    image = chain.stack.image
+    is_scanned = chain.stack.contents is not None
+    return soname == "libcudnn.so.7" and not is_scanned and image is not None and "-cudnn7" in image.ref
 
 
 def _reaches_wheel(chain: Chain, environment: Environment, build: Build, needed: Library) -> bool:

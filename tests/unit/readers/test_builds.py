@@ -340,17 +340,17 @@ FOR_SM_86 = 'CMAKE_ARGS="-DGGML_CUDA=on -DCMAKE_CUDA_ARCHITECTURES=86"'
         (f"{FOR_SM_86} {LLAMA}", "86"),
         (f"{LLAMA} && {FOR_SM_86} {LLAMA}", "cpu"),
         (f"{LLAMA} && {FOR_SM_86} {LLAMA} --force-reinstall", "86"),
-        (f"CMAKE_ARGS=-DGGML_CUDA=on {LLAMA}", "gap"),
+        (f"CMAKE_ARGS=-DGGML_CUDA=on {LLAMA}", "52"),
         (f"CMAKE_ARGS=-DLLAMA_CUBLAS=on {LLAMA}==0.2.79", "52 61 70"),
         (f"CMAKE_ARGS=-DGGML_CUDA=on {LLAMA}==0.3.2", "52 61 70 75"),
-        (f"CMAKE_ARGS=-DGGML_CUDA=on {LLAMA}==0.3.3", "gap"),
+        (f"CMAKE_ARGS=-DGGML_CUDA=on {LLAMA}==0.3.3", "52"),
         (f"CMAKE_ARGS='-DGGML_CUDA=on -DGGML_CUDA_F16=on' {LLAMA}==0.3.2", "gap"),
-        (f"CMAKE_ARGS='-DGGML_CUDA=on -DCMAKE_CUDA_ARCHITECTURES=native' {LLAMA}==0.3.2", "gap"),
+        (f"CMAKE_ARGS='-DGGML_CUDA=on -DCMAKE_CUDA_ARCHITECTURES=native' {LLAMA}==0.3.2", "52"),
         (f"{FOR_SM_86} {LLAMA}==0.3.2", "86"),
         (f"{LLAMA} -i https://example.com/llama && pip install 'llama-cpp-python>=0.3'", "unknown"),
         (f"{LLAMA} --extra-index-url https://example.com/whl/llama/cu124", "unknown"),
         ("pip install https://example.com/llama_cpp_python-0.3.4-cp312-cp312-linux_x86_64.whl", "unknown"),
-        ("echo llama-cpp-python -C cmake.args=-DGGML_CUDA=on | pip install -r -", "gap"),
+        ("echo llama-cpp-python -C cmake.args=-DGGML_CUDA=on | pip install -r -", "52"),
     ],
 )
 def test_the_step_that_compiles_llama_cpp_decides_its_gpu_code(read, step, expected):
@@ -360,6 +360,8 @@ def test_the_step_that_compiles_llama_cpp_decides_its_gpu_code(read, step, expec
         assert ["which GPUs" in gap.what for gap in stack.gaps if gap.matters] == [True]
     elif not package:
         assert {str(target.sm) for target in stack.targets} == set(expected.split())
+    elif package.build and package.build.targets:
+        assert {str(target.sm) for target in package.build.targets} == set(expected.split())
     else:
         assert ("cpu" if package.build and package.build.cpu_only else "unknown") == expected
 
