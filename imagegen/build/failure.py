@@ -7,6 +7,7 @@ from typing import NamedTuple
 from imagegen.catalog.catalog import Catalog
 from imagegen.explain.failure import cause_of_failure
 from imagegen.matrix.model import Cell
+from imagegen.matrix.scaffold.libraries import packages_with
 from imagegen.model.findings import Finding
 
 _STEP_LINE = re.compile(r"#(\d+) (?:\d+\.\d+ ?)?(.*)")
@@ -21,6 +22,7 @@ _TELLING = (
     re.compile(r"^E: |: (command )?not found|^ *\w+Error: |No matching distribution|No solution found"),
     re.compile(r"\berror\b|\*\*\*", re.IGNORECASE),
 )
+_ABSENT_HEADER = re.compile(r"fatal error: (\S+): No such file")
 _LINES_BEFORE = 2
 _MOST_LINES = 20
 _LONGEST_LINE = 300
@@ -37,9 +39,22 @@ def build_failure(output: Sequence[str], log: str, cell: Cell, catalog: Catalog)
     message = f"The build failed: {telling.rstrip('.')}."
     # The targets in the log are the ones that failed, and need not be the cell's.
     stack = cell.stack._replace(targets=())
+    header = _ABSENT_HEADER.search(telling)
+    if header and (remedy := _where_to_get(header[1], cell, catalog)):
+        return BuildFailure(Finding("build-failed", "error", message, remedy), lines)
     if cause := cause_of_failure([f"{line}\n" for line in step], stack, None, catalog):
         return BuildFailure(Finding(cause.code, "error", f"{message} {cause.message}", cause.remedy), lines)
     return BuildFailure(Finding("build-failed", "error", message, f"Read {log}."), lines)
+
+
+def _where_to_get(header: str, cell: Cell, catalog: Catalog) -> str | None:
+    packages = packages_with([header])
+    sources = cell.settings.sources
+    if not sources or not packages or catalog.systems[cell.os].packager != "apt":
+        return None
+    if absent := [name for name in packages if all(name not in source.apt for source in sources)]:
+        return f"Add {' and '.join(absent)} to `source.apt`, and run `imagegen generate`."
+    return None
 
 
 def failing_step(output: Sequence[str]) -> list[str]:

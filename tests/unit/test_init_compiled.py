@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from imagegen.build.failure import build_failure
+from imagegen.catalog.catalog import load_catalog
+from imagegen.matrix.load import parse_matrix
 from tests.unit.test_init import HOST, initialised
 
 KERNEL = "__global__ void k() {}\n"
@@ -132,7 +135,9 @@ def test_cmake_files_that_leave_cuda_out_give_way(matrix_of):
     ],
 )
 def test_make_is_asked_for_the_cuda_programs_and_starts_none(matrix_of, makefile, target):
-    assert matrix_of({"Makefile": makefile, "a.cu": PROGRAM})["source"].get("target") == target
+    assert (
+        matrix_of({"Makefile": makefile, "a.cu": PROGRAM, "b.cu": PROGRAM})["source"].get("target") == target
+    )
 
 
 def test_a_makefile_that_always_starts_its_program_is_passed_over(matrix_of):
@@ -271,3 +276,57 @@ def test_build_files_lose_their_authors_machine(tmp_path, name, text, mended):
     (tmp_path / name).write_text(text)
     subprocess.run(["sh", SCRIPTS / "mend-build-files.sh"], cwd=tmp_path, check=True)
     assert (tmp_path / name).read_text() == (text if mended is None else mended)
+
+
+def test_a_makefile_for_the_cpu_alone_gives_way_to_nvcc(matrix_of):
+    files = {"Makefile": "a: a.c\n\tgcc a.c", "a.c": "int main() {}", "b.cu": "#include <math.h>\n" + PROGRAM}
+    source = matrix_of(files | {"port/math.h": ""})["source"]
+    assert source["command"] == ["nvcc $NVCC_GENCODE b.cu -O3 -o $PREFIX/bin/b"]
+
+
+def test_a_makefile_keeps_a_prefix_that_is_not_for_installing(matrix_of):
+    makefile = "PREFIX := .\n$(PREFIX)/a: a.cu\n\tnvcc -o $@ a.cu\ngone: gone.cu\n\tnvcc gone.cu"
+    source = matrix_of({"Makefile": makefile, "a.cu": PROGRAM})["source"]
+    assert source == {"build": "make", "args": ["PREFIX=."]}
+
+
+@pytest.mark.parametrize(
+    ("files", "said"),
+    [
+        (
+            {"CMakeLists.txt": CMAKE + "find_package(Rare REQUIRED)\nfind_package(OpenMP REQUIRED)"},
+            "Rare, for",
+        ),
+        (
+            {"CMakeLists.txt": 'set(SDK "" CACHE PATH "")\nif(NOT SDK)\nmessage(FATAL_ERROR x)\n' + CMAKE},
+            "-DSDK=",
+        ),
+        ({"x/Makefile": MAKEFILE, "x/a.cu": PROGRAM, "try/b.cu": PROGRAM, "a.cu": ""}, "covers try/b.cu"),
+    ],
+)
+def test_what_is_left_to_the_user_is_said(remarks_on, files, said):
+    assert said in remarks_on({"a.cu": PROGRAM} | files)
+
+
+def test_cmake_is_told_where_torch_is(matrix_of):
+    matrix_of({"CMakeLists.txt": CMAKE + "find_package(Torch REQUIRED)", "a.cu": PROGRAM})
+    assert "-DCMAKE_PREFIX_PATH=/opt/venv/lib/python3.12/site-packages/torch" in dockerfile()
+
+
+def test_ubuntus_packages_are_not_asked_of_red_hat(matrix_of):
+    files = {
+        "Makefile": MAKEFILE,
+        "a.cu": "#include <png.h>",
+        "Dockerfile": "FROM nvidia/cuda:12.8.1-devel-ubi9",
+    }
+    assert "os" not in matrix_of(files)
+
+
+def test_a_failed_build_names_the_package_of_a_missing_header(matrix_of):
+    matrix_of({"Makefile": MAKEFILE, "a.cu": PROGRAM})
+    catalog, path = load_catalog(), Path("matrix.yaml")
+    cell = parse_matrix(path.read_text(), path, catalog).cells[0]
+    failure = build_failure(
+        ["a.cu:1:10: fatal error: GL/glew.h: No such file or directory"], "log", cell, catalog
+    )
+    assert "Add libglew-dev to `source.apt`" in failure.finding.remedy

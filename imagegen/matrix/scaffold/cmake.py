@@ -5,10 +5,10 @@ from pathlib import Path
 
 from imagegen.matrix.scaffold.draft import Draft
 from imagegen.matrix.scaffold.folders import file_at, files_ending, without_comments
-from imagegen.matrix.scaffold.libraries import for_building
+from imagegen.matrix.scaffold.libraries import for_building, is_known
 from imagegen.matrix.scaffold.mentions import readme_of
 from imagegen.matrix.scaffold.own_targets import names_own_tools, names_targets, replace_targets
-from imagegen.model.labels import APP
+from imagegen.model.labels import APP, VENV
 from imagegen.read.projects.tables import read_json
 
 _PROJECT = re.compile(r"(?i)\bproject\s*\(\s*\"?([\w.-]+)")
@@ -60,6 +60,8 @@ def survey_cmake(folder: Path, draft: Draft) -> None:
     everything = "\n".join(map(without_comments, lists))
     if re.search(r"find_package\s*\(\s*Torch", top):
         draft.imported_frameworks.append("pytorch")
+        torch = f"{VENV}/lib/python${{PYTHON_VERSION}}/site-packages/torch"
+        draft.extend("source.args", [f"-DCMAKE_PREFIX_PATH={torch}"], "CMake finds libtorch in pip's torch.")
     if not _installs_its_work(everything, draft):
         why = "CMake installs no program, so every program and library that it builds is shipped."
         draft.guess("source.artifacts", ["auto"], why)
@@ -81,10 +83,7 @@ def survey_cmake(folder: Path, draft: Draft) -> None:
     draft.extend(
         "source.args", _cuda_switch(top, everything, readme_of(folder)), "CUDA is off by default.", True
     )
-    if blank := re.search(r"\bcmake [^\n]{0,200}?-D(?!CMAKE_|CUDA)(\w+)=<", readme_of(folder)):
-        draft.remarks.append(
-            f"The README has you choose {blank[1]}. Give it in `source.args`, as -D{blank[1]}=..."
-        )
+    _point_out_what_is_left(folder, top, draft)
     if "ExternalProject_Add" in everything and "BYPRODUCTS" not in everything and not preset:
         why = "Ninja would not know what its external projects make."
         draft.extend("source.args", ["-GUnix Makefiles"], why, is_guess=True)
@@ -106,6 +105,23 @@ def _cuda_switch(top: str, everything: str, readme: str) -> list[str]:
         if (turns_on and _is_off(name, everything)) or (value.lower() == "cuda" and name in everything):
             switches.append(f"-D{name}={value}")
     return [each for each in switches if not _TURNS_SOMETHING_OFF.search(each[2:])][:1]
+
+
+def _point_out_what_is_left(folder: Path, top: str, draft: Draft) -> None:
+    blanks = re.findall(r"\bcmake [^\n]{0,200}?-D(?!CMAKE_|CUDA)(\w+)=<", readme_of(folder))
+    demanded = re.findall(r"(?im)^if\s*\(\s*NOT (?:DEFINED )?(\w+)\s*\)\s*message\s*\(\s*FATAL_ERROR", top)
+    blanks += [name for name in demanded if re.search(rf"(?i:set)\s*\(\s*{name}\s+(?:\"\"\s+)?CACHE", top)]
+    if blanks:
+        draft.remarks.append(
+            f"The build has you choose {blanks[0]}. Give it in `source.args`, as -D{blanks[0]}=..."
+        )
+    # One at the margin is under no condition.
+    required = re.findall(r"(?m)^(?i:find_package)\s*\(\s*([\w-]+)[^)]{0,200}REQUIRED", top)
+    if unknown := [name for name in required if not is_known(name) and name != "Torch"]:
+        draft.remarks.append(
+            f"CMake requires {', '.join(unknown)}, for which no package is known. Add one to `source.apt`, "
+            "or install it with `source.before`."
+        )
 
 
 def _is_only_headers(top: str, everything: str) -> bool:

@@ -19,6 +19,10 @@ _MOST_FILES = 100_000
 _STRING = r'"(?:[^"\\\n]|\\.){0,500}"'
 _STRING_OR_COMMENT = re.compile(rf"({_STRING})|//.*|/\*(?s:.*?)(?:\*/|\Z)")
 _INCLUDE = re.compile(r'#[ \t]*include[ \t]*[<"]([^>"\n]+)')
+# A project may have files of these names too, for Windows or for itself.
+_OF_THE_SYSTEM = re.compile(
+    r"<(?:unistd|getopt|dirent|math|time|string|memory|error|assert|complex|signal)\.h>"
+)
 _MAIN = re.compile(r"\b(?:int|void|auto)\s+main\s*\(")
 
 
@@ -60,7 +64,7 @@ class Code:
         return [each[1:-1] for each in re.findall(_STRING, text)]
 
     def _includes(self, path: Path) -> list[str]:
-        return _INCLUDE.findall(self.texts.get(path, ""))
+        return _INCLUDE.findall(_OF_THE_SYSTEM.sub("", self.texts.get(path, "")))
 
     def certain_includes(self, path: Path) -> list[str]:
         """Those under no condition, other than the file's own guard."""

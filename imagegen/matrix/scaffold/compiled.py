@@ -12,7 +12,7 @@ from imagegen.matrix.scaffold.draft import Draft
 from imagegen.matrix.scaffold.folders import file_at, files_ending, text_of, without_comments
 from imagegen.matrix.scaffold.libraries import for_building
 from imagegen.matrix.scaffold.loose import survey_loose
-from imagegen.matrix.scaffold.make import makefile_in, survey_make
+from imagegen.matrix.scaffold.make import MAKE_FILES, makefile_in, survey_make
 from imagegen.matrix.scaffold.needs import (
     add_forgotten_headers,
     add_libraries,
@@ -22,10 +22,12 @@ from imagegen.matrix.scaffold.needs import (
 from imagegen.matrix.scaffold.own_targets import names_targets, replace_targets
 from imagegen.read.projects.tables import read_toml
 
+_CMAKE_FILES = ("CMakeLists.txt", ".cmake")
 _BUILD_FILES = ("Cargo.toml", "CMakeLists.txt", "meson.build")
-# Under the top of a repository, these hold other people's code, or that for another OS.
+# These folders hold other people's code, code for another OS, or code that was given up.
 _NOT_BUILT = re.compile(
-    r"(?i)extern(?:als?)?|ext|deps|dependencies|vendor|(?:3rd|third)[-_]?party|submodules|win(?:dows|32)?|cmake-build.*"
+    r"(?i)extern(?:als?)?|ext|deps|dependencies|vendor|(?:3rd|third)[-_]?party|submodules|"
+    r"legacy|deprecated|unmaintained|archived?|old|win(?:dows|32)?|cmake-build.*"
 )
 
 
@@ -58,13 +60,13 @@ def survey_compiled(folder: Path, code: Code, draft: Draft) -> bool:
     makefile = makefile_in(folder)
     if (folder / "Cargo.toml").is_file():
         survey_cargo(folder, draft)
-    elif (folder / "CMakeLists.txt").is_file() and not _leaves_cuda_out(folder, code, draft):
+    elif (folder / "CMakeLists.txt").is_file() and not _leaves_cuda_out(folder, _CMAKE_FILES, code, draft):
         survey_cmake(folder, draft)
     elif (folder / "meson.build").is_file():
         _meson(folder, draft)
     elif not makefile or not any(files_ending(code.folder, ".cu", ".cpp", ".cc", ".c")):
         return False
-    elif not survey_make(makefile, draft):
+    elif _leaves_cuda_out(folder, MAKE_FILES, code, draft) or not survey_make(makefile, draft):
         return survey_programs(own_files(code, folder), code, draft)
     draft.compiles = True
     if folder != code.folder:
@@ -79,10 +81,12 @@ def survey_compiled(folder: Path, code: Code, draft: Draft) -> bool:
     return True
 
 
-def _leaves_cuda_out(folder: Path, code: Code, draft: Draft) -> bool:
-    """Such CMake files are an editor's, or from before the CUDA code."""
-    files = files_ending(folder, "CMakeLists.txt", ".cmake")
-    if draft.projects or any(re.search(r"(?i)cuda|\.cu\b|nvcc|gpu", text_of(path)) for path in files):
+def _leaves_cuda_out(folder: Path, endings: tuple[str, ...], code: Code, draft: Draft) -> bool:
+    """Such build files are an editor's, or from before the CUDA code."""
+    files = files_ending(folder, *endings)
+    if draft.projects or any(
+        re.search(r"(?i)cuda|\.cu\b|nvcc|gpu|(?m:^-?include )", text_of(path)) for path in files
+    ):
         return False
     return code.has("__global__", [path for path in own_files(code, folder) if path.suffix == ".cu"])
 

@@ -22,20 +22,21 @@ def _asking(name: str) -> str:
 
 _NPP = "-lnppc -lnppial -lnppicc -lnppidei -lnppif -lnppig -lnppim -lnppist -lnppisu -lnppitc -lnpps"
 _LIBRARIES = (
+    Library("", "cuda cudatoolkit threads cccl thrust cub libcudacxx nvml"),
     Library("", "", r"cublas(_v2|Xt)?\.h", "-lcublas"),
     Library("", "", r"cublasLt\.h", "-lcublasLt"),
-    Library("", "", r"cudnn\.h", "-lcudnn"),
+    Library("", "cudnn", r"cudnn\.h", "-lcudnn"),
     Library("", "", r"cufft(Xt)?\.h", "-lcufft"),
     Library("", "", r"curand\.h", "-lcurand"),
     Library("", "", r"cusolver", "-lcusolver"),
     Library("", "", r"cusparse(_v2)?\.h", "-lcusparse"),
-    Library("", "", r"nccl\.h", "-lnccl"),
+    Library("", "nccl", r"nccl\.h", "-lnccl"),
     Library("", "", r"npp\w*\.h", _NPP),
     Library("", "", r"nvjpeg\.h", "-lnvjpeg"),
     Library("", "", r"nvml\.h", "-lnvidia-ml"),
     Library("", "", r"nvrtc\.h", "-lnvrtc"),
     Library("", "", r"nvToolsExt\.h", "-lnvToolsExt"),
-    Library("", "", r"omp\.h", "-Xcompiler -fopenmp"),
+    Library("", "openmp", r"omp\.h", "-Xcompiler -fopenmp"),
     Library("freeglut3-dev libglu1-mesa-dev", "glut", r"GL/(free)?glut", "-lglut -lGLU -lGL"),
     Library("libarmadillo-dev", "armadillo", r"armadillo$", "-larmadillo"),
     Library("libassimp-dev", "assimp", r"assimp/", "-lassimp"),
@@ -131,6 +132,10 @@ def for_building(names: Iterable[str]) -> list[str]:
     packages = _packages(each for each in _LIBRARIES if wanted.intersection(each.names.split()))
     boost = {name.replace("unit_test_framework", "test").replace("_", "-") for name in wanted}
     return packages + [f"libboost-{part}-dev" for part in _BOOST_PARTS.split() if f"boost-{part}" in boost]
+
+
+def is_known(name: str) -> bool:
+    return any(name.lower() in each.names.split() for each in _LIBRARIES)
 
 
 def packages_with(headers: list[str]) -> list[str]:

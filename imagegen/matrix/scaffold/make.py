@@ -12,6 +12,7 @@ from imagegen.matrix.scaffold.own_targets import names_own_tools, names_targets,
 _SWITCH = r"(?i:(?:(?!no_|disable_|without_)\w+_)?(?:cuda|gpu)(?:_enabled?|_support)?)"
 _GENCODE = r"(?:-gencode|--generate-code|-arch|--gpu-architecture)[= ]+\S+"
 _ASSIGNMENT = re.compile(r"(?m)^(?:export +)?(\w+)[ \t]*[?:]?=[ \t]*(\S+)[ \t]*$")
+MAKE_FILES = ("Makefile", "makefile", ".mk", ".inc")
 _MAKEFILES = ("GNUmakefile", "Makefile", "makefile")
 _COMPILES = re.compile(
     r"(?im)nvcc|\.(?:cu|cpp|cc|c|o)\b|\bc?make\b|^[ \t-]*include |\$[({](?:CC|CXX)\b|gcc|g\+\+"
@@ -32,11 +33,12 @@ def survey_make(makefile: Path, draft: Draft) -> bool:
     """False where it cannot build without also starting the program, which needs a GPU."""
     text = without_comments(makefile).replace("\\\n", " ")
     rules = Rules(text)
-    goals = rules.goals() if any(files_ending(makefile.parent, ".cu")) else []
+    sources = {path.name for path in files_ending(makefile.parent, ".cu")}
+    goals = rules.goals(sources) if sources else []
     if goals is None:
         return False
     draft.found("source.build", "make", f"There is a {makefile.name}.")
-    others = files_ending(makefile.parent, "Makefile", "makefile", ".mk", ".inc")
+    others = files_ending(makefile.parent, *MAKE_FILES)
     everything = "\n".join([text, *map(without_comments, others)])
     draft.extend("source.args", _switches(text)[:1], "CUDA is off by default.", is_guess=True)
     why = "The Makefile names tools of its author's machine."
@@ -53,6 +55,11 @@ def survey_make(makefile: Path, draft: Draft) -> bool:
         )
     elif "install" in rules.needs and not re.search(r"(?i)\$[({]prefix", everything):
         draft.guess("source.artifacts", ["auto"], "Its install rule takes no PREFIX.")
+    if "install" not in rules.needs and (
+        own := re.search(r"(?mi)^prefix[ \t]*:?=[ \t]*[\w.][\w./-]*$", text)
+    ):
+        why = "The Makefile means something else by it than where to install."
+        draft.extend("source.args", [re.sub(r"[\s:]", "", own[0])], why, is_guess=True)
     if folders := [name for name in rules.output_folders() if not (makefile.parent / name).is_dir()]:
         draft.extend("source.before", [f"mkdir -p {' '.join(folders)}"], "The Makefile writes there.", True)
     if any(re.match(r"@?mkdir +[^- ]", line) for lines in rules.recipes.values() for line in lines):

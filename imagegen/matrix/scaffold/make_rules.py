@@ -83,8 +83,11 @@ class Rules:
         first = next((name for name in self.needs if not re.match(r"\.[^/]|.*%", name)), "")
         return self._expanded(self._variables.get(".DEFAULT_GOAL", first))
 
-    def goals(self) -> list[str] | None:
-        """What to ask for, so that the CUDA programs are built and none is started. None if nothing does."""
+    def goals(self, sources: set[str]) -> list[str] | None:
+        """What to ask for, so that the CUDA programs are built and none is started. None if nothing does.
+
+        `sources` are the names of the project's CUDA files. A rule for another is left over from the past.
+        """
         plain = [name for name in self.needs if re.fullmatch(r"\w[\w.+/-]*", name, re.ASCII)][:300]
         good = [name for name in plain if self.compiles_cuda(name) and not self.starts_a_program(name)]
         default = self.default
@@ -95,6 +98,7 @@ class Rules:
             return []
         if not is_default_good and (usual := [name for name in _USUAL_GOALS if name in good]):
             return usual[:1]
+        good = [name for name in good if self._sources(name) <= sources]
         goals = self._distinct([default] if is_default_good else [], good)
         if goals:
             return [] if goals == [default] else goals

@@ -62,9 +62,17 @@ def add_libraries(code: Code, paths: list[Path], folder: Path, draft: Draft) -> 
         draft.guess("cudnn", True, "The code includes cudnn.h.")
     if "mpi.h" in certain:
         draft.extend("apt", ["openmpi-bin"], "An MPI program needs mpirun and its plugins.", is_guess=True)
-    absent = {origin_of(name): name for name in sorted(certain, reverse=True)}
+    if "git" not in str(draft.value("source.apt")):
+        _point_out_absent_headers(code, paths, draft)
+
+
+def _point_out_absent_headers(code: Code, paths: list[Path], draft: Draft) -> None:
+    """Only what the CUDA files include, since other files may be for another platform."""
+    files = code.with_includes([path for path in paths if path.suffix == ".cu"][:300])
+    names = [name for path in files for name in code.certain_includes(path) if not code.find(name, path)]
+    absent = {origin_of(name): name for name in reversed(names)}
     for origin, name in absent.items():
-        if origin and "git" not in str(draft.value("source.apt")):
+        if origin and origin.lower() not in draft.imported_frameworks:
             draft.remarks.append(
                 f"The code includes {name}, which comes with {origin} and is not in this folder. "
                 "If the build stops there, put it beside the code, or do without it."

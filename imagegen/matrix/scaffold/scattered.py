@@ -1,5 +1,7 @@
 """A repository with no build file at its top: CUDA projects in its folders, or bare programs."""
 
+import re
+from functools import cache
 from pathlib import Path
 
 from imagegen.matrix.scaffold.code import Code
@@ -13,9 +15,10 @@ _MOST_BUILDS = 16
 def survey_scattered(code: Code) -> Draft | None:
     builds: dict[Path, None] = {}
     bare = []
+    is_a_build = cache(lambda folder: _is_a_build(folder, code.folder))
     for path in own_files(code, code.folder):
         below_the_top = [folder for folder in reversed(path.parents) if code.folder in folder.parents]
-        build = next(filter(has_build_file, below_the_top), None)
+        build = next(filter(is_a_build, below_the_top), None)
         if not build:
             bare.append(path)
         elif path.suffix == ".cu":
@@ -30,9 +33,21 @@ def survey_scattered(code: Code) -> Draft | None:
     for folder in sorted(builds):
         if survey_compiled(folder, code, draft := Draft()):
             drafts.append(draft)
-    if survey_programs(bare, code, draft := Draft()):
-        drafts.append(draft)
+    programs = [path for path in bare if path.suffix == ".cu" and code.has_main(path)]
+    is_main = any(path.parent in (code.folder, code.folder / "src") for path in programs)
+    if not drafts or is_main or len(programs) > len(drafts):
+        if survey_programs(bare, code, draft := Draft()):
+            drafts.append(draft)
+    elif programs:
+        names = ", ".join(path.relative_to(code.folder).as_posix() for path in programs[:5])
+        drafts[0].remarks.append(f"No build file covers {names}. To ship them, add a `command` to `source`.")
     return _joined(drafts) if len(drafts) > 1 else next(iter(drafts), None)
+
+
+def _is_a_build(folder: Path, root: Path) -> bool:
+    """A matrix cannot name every folder, but a command can."""
+    is_plain = re.fullmatch(r"\w[\w .+@/-]{0,199}", folder.relative_to(root).as_posix())
+    return bool(is_plain) and has_build_file(folder)
 
 
 def _joined(drafts: list[Draft]) -> Draft:

@@ -52,6 +52,10 @@ def survey(matrix: Path, platform: str, catalog: Catalog) -> Draft:
     if len(inner) == 1:
         draft.guess("source.path", next(iter(inner)), "It is the only folder that holds a project.")
     dockerfile = survey_dockerfile(root, draft, platform, catalog)
+    system = catalog.systems.get(str(draft.value("os")))
+    if system and system.packager != "apt" and draft.value("source.apt"):
+        # The packages have Ubuntu's names.
+        del draft.settings["os"]
     if names := ", ".join(draft.unknown_imports[:20]):
         draft.remarks.append(f"The code also imports {names}. Add their packages to `pip`.")
     if draft.value("source.build") or draft.value("source"):
