@@ -330,3 +330,8 @@ def test_a_failed_build_names_the_package_of_a_missing_header(matrix_of):
         ["a.cu:1:10: fatal error: GL/glew.h: No such file or directory"], "log", cell, catalog
     )
     assert "Add libglew-dev to `source.apt`" in failure.finding.remedy
+
+
+def test_meson_gets_a_standard_that_nvcc_knows(matrix_of):
+    files = {"meson.build": "project('a', 'cuda', default_options: ['cpp_std=c++23'])", "a.cu": PROGRAM}
+    assert matrix_of(files)["source"]["args"] == ["-Dcpp_std=c++20"]

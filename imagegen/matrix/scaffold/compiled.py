@@ -118,6 +118,9 @@ def _meson(folder: Path, draft: Draft) -> None:
         value = "true" if switch[2] == "false" else "enabled"
         draft.extend("source.args", [f"-D{switch[1]}={value}"], "CUDA is off by default.", is_guess=True)
     text = "\n".join(map(without_comments, files_ending(folder, "meson.build")))
+    if re.search(r"cpp_std\W{1,6}(?:c|gnu)\+\+2[3-9]", text):
+        why = "Meson hands the C++ standard to nvcc, which refuses this one."
+        draft.extend("source.args", ["-Dcpp_std=c++20"], why, is_guess=True)
     packages = for_building(re.findall(r"\bdependency\(\s*'([\w-]+)'", text))
     draft.extend("source.apt", packages, "meson.build looks for these.", is_guess=True)
     if any(files_ending(folder / "subprojects", ".wrap")):
