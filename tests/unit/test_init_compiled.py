@@ -274,7 +274,7 @@ def test_a_wrong_source_setting_is_refused(imagegen, project, source, said):
 )
 def test_build_files_lose_their_authors_machine(tmp_path, name, text, mended):
     (tmp_path / name).write_text(text)
-    subprocess.run(["sh", SCRIPTS / "mend-build-files.sh"], cwd=tmp_path, check=True)
+    subprocess.run(["sh", SCRIPTS / "mend-build-files.sh", tmp_path], cwd=tmp_path, check=True)
     assert (tmp_path / name).read_text() == (text if mended is None else mended)
 
 
@@ -335,3 +335,25 @@ def test_a_failed_build_names_the_package_of_a_missing_header(matrix_of):
 def test_meson_gets_a_standard_that_nvcc_knows(matrix_of):
     files = {"meson.build": "project('a', 'cuda', default_options: ['cpp_std=c++23'])", "a.cu": PROGRAM}
     assert matrix_of(files)["source"]["args"] == ["-Dcpp_std=c++20"]
+
+
+def test_a_build_file_that_asks_for_the_gpu_is_told_the_target(tmp_path):
+    (tmp_path / "Makefile").write_text(
+        "CAP = $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader)"
+    )
+    subprocess.run(["sh", SCRIPTS / "mend-build-files.sh", tmp_path], cwd=tmp_path, check=True)
+    question = f"SM=100f,120 {tmp_path}/nvidia-smi --query-gpu=compute_cap --format=csv,noheader"
+    assert subprocess.check_output(["sh", "-c", question], text=True) == "10.0\n"
+
+
+def test_a_script_chooses_among_versions_of_a_part(matrix_of):
+    files = {"a.cu": "int main() { sort(); }", "one.cu": "void sort() {}", "two.cu": "void sort() {}"}
+    source = matrix_of(files | {"run.sh": 'SRC="a.cu two.cu"\nnvcc $SRC -DQUIET'})["source"]
+    assert source["command"] == ["nvcc $NVCC_GENCODE a.cu two.cu -O3 -DQUIET -o $PREFIX/bin/a"]
+
+
+def test_glfw_that_is_built_along_gets_its_window_systems(matrix_of):
+    source = matrix_of({"CMakeLists.txt": CMAKE + "add_subdirectory(external/glfw)", "a.cu": PROGRAM})[
+        "source"
+    ]
+    assert {"xorg-dev", "libwayland-dev"} <= set(source["apt"])

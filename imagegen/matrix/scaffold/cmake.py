@@ -69,6 +69,10 @@ def survey_cmake(folder: Path, draft: Draft) -> None:
     required = _required_packages(top if draft.projects else everything)
     required += [] if draft.projects else _linked_packages(everything)
     required += for_building(re.findall(r"\bX(?:randr|cursor|inerama)\b", top))
+    if re.search(
+        r"(?i)(?:add_subdirectory|_Declare|CPMAddPackage)\s*\([^)]{0,200}glfw", everything + included
+    ):
+        required += for_building(["glfw-source"])
     draft.extend("source.apt", required, "CMake's files require these.", is_guess=True)
     if re.search(r"GIT_REPOSITORY|CPMAddPackage|FetchContent_Declare", everything + included):
         draft.extend("source.apt", ["git", "ca-certificates"], "CMake fetches a repository.")

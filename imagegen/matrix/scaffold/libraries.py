@@ -97,6 +97,7 @@ _LIBRARIES = (
     Library("libtiff-dev", "tiff", r"tiffio\.h", "-ltiff"),
     Library("libvulkan-dev", "vulkan", r"vulkan/", "-lvulkan"),
     Library("libx11-dev", "x11", r"X11/Xlib\.h", "-lX11"),
+    Library("xorg-dev libwayland-dev libxkbcommon-dev pkg-config", "glfw-source"),
     Library("xorg-dev", "xrandr xcursor xinerama xi xxf86vm"),
     Library("libyaml-cpp-dev", "yaml-cpp", r"yaml-cpp/", "-lyaml-cpp"),
     Library("libzstd-dev", "zstd libzstd", r"zstd\.h", "-lzstd"),

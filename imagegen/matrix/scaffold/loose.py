@@ -8,6 +8,7 @@ from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from imagegen.files.text import MEGABYTE
 from imagegen.matrix.scaffold.code import COMPILED, IN_A_KERNEL, Code
 from imagegen.matrix.scaffold.draft import Draft
 from imagegen.matrix.scaffold.folders import files_ending, text_of
@@ -47,12 +48,12 @@ class _Line(NamedTuple):
 def survey_loose(code: Code, paths: list[Path], draft: Draft) -> list[Path]:
     """Returns the files that are compiled, which are none if no program has CUDA code."""
     linker = Linker(code, paths)
-    programs = _with_cuda(code, linker, draft)
+    lines = _written_lines(code) if linker.mains else []
+    programs = _with_cuda(code, linker, lines, draft)
     if not programs:
         return []
-    lines = _written_lines(code)
     mains = [program.sources[0] for program in programs]
-    written = {main: next((line for line in lines if main in line.sources), None) for main in mains}
+    written = {main: _line_for(main, lines) for main in mains}
     names = _names(code.folder, written)
     commands = []
     for program, main in zip(programs, mains, strict=True):
@@ -68,10 +69,16 @@ def survey_loose(code: Code, paths: list[Path], draft: Draft) -> list[Path]:
     return list(dict.fromkeys(path for each in programs for path in each.files if path in code.texts))
 
 
-def _with_cuda(code: Code, linker: Linker, draft: Draft) -> list[Program]:
+def _line_for(main: Path, lines: list[_Line]) -> _Line | None:
+    return next((line for line in lines if main in line.sources), None)
+
+
+def _with_cuda(code: Code, linker: Linker, lines: list[_Line], draft: Draft) -> list[Program]:
     programs, left_out = [], {}
     mains = sorted(linker.mains, key=lambda path: path.suffix != ".cu")
-    for program in map(linker.program, mains[:MOST_PROGRAMS]):
+    for main in mains[:MOST_PROGRAMS]:
+        line = _line_for(main, lines)
+        program = linker.program(main, line.sources if line else [])
         if not any(path.suffix == ".cu" for path in program.files):
             continue
         absent = [
@@ -97,7 +104,8 @@ def _with_cuda(code: Code, linker: Linker, draft: Draft) -> list[Program]:
 
 
 def _written_lines(code: Code) -> list[_Line]:
-    notes = {path: text_of(path) for path in islice(files_ending(code.folder, *_NOTES), 200)}
+    paths = islice(files_ending(code.folder, *_NOTES), 200)
+    notes = {path: _with_variables(text_of(path)[:MEGABYTE]) for path in paths}
     lines = []
     for path, text in notes.items():
         for command in re.findall(r"\bnvcc +([^\n`;&|#]{1,2000})", text.replace("\\\n", " ")):
@@ -111,6 +119,11 @@ def _written_lines(code: Code) -> list[_Line]:
                 flags = [word for word in words if _KEPT_FLAG.fullmatch(word)]
                 lines.append(_Line([each for each in sources if each], Path(output).stem, flags))
     return lines
+
+
+def _with_variables(script: str) -> str:
+    values = dict(re.findall(r"(?m)^(\w+) *[:?]?= *(.{1,300})$", script))
+    return re.sub(r"\$[({]?(\w+)[)}]?", lambda name: values.get(name[1], name[0]), script)
 
 
 def _names(root: Path, written: dict[Path, _Line | None]) -> dict[Path, str]:

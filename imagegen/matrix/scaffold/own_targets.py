@@ -5,12 +5,12 @@ import re
 from imagegen.matrix.scaffold.draft import Draft
 
 _TARGET_FLAG = re.compile(
-    r"\b(?:sm|compute)_[0-9{$%]|\b(?:arch|architecture)[= ]+(?:native|all)\b|nvcc_arch_flags"
+    r"\b(?:sm|compute)_[0-9{$%]|\b(?:arch|architecture)[= ]+(?:native|all)\b|(?i:nvcc_arch_flags)"
 )
 # Code for one of these compiles for no other target.
 _SPECIFIC_TARGET = re.compile(r"(?:sm_|compute_|ARCHITECTURES\s+\"?)[0-9]{2,3}[af]\b")
 _OWN_TOOL = re.compile(
-    r"/usr/local/cuda[-/][0-9]|/opt/cuda\b|\bg(?:cc|\+\+)-[0-9]|-Werror(?![-=])"
+    r"/usr/local/cuda[-/][0-9]|/opt/cuda\b|\bg(?:cc|\+\+)-[0-9]|-Werror(?![-=])|=compute_cap\b"
     r"|(?:CMAKE_CUDA_COMPILER|CUDA_TOOLKIT_ROOT_DIR|CUDAToolkit_ROOT)\s+\"?(?:[A-Z]:|/(?!usr/local/cuda))"
 )
 

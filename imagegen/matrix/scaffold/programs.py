@@ -34,9 +34,9 @@ class Linker:
         """The sources with no main(), each with the functions that it defines."""
         return {path: self._defined([path]) for path in self._sources if path not in self.mains}
 
-    def program(self, main: Path) -> Program:
+    def program(self, main: Path, given: list[Path]) -> Program:
         """Adds the nearest source that defines something which is still wanted, until none does."""
-        program = self._of([main])
+        program = self._of([main, *(each for each in given if each in self.parts)])
         while part := self._next_part(program):
             program = self._of([*program.sources, part])
         return program

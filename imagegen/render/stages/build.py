@@ -124,7 +124,9 @@ class _Project:
     def _mend_build_files(self) -> None:
         if self.source.replace_targets:
             self.steps.copy(MEND_SCRIPT, "/opt/imagegen/")
-            self.steps.run(f"cd {shlex.quote(self.folder)}", "sh /opt/imagegen/mend-build-files.sh")
+            self.steps.run(
+                f"cd {shlex.quote(self.folder)}", "sh /opt/imagegen/mend-build-files.sh /usr/local/bin"
+            )
 
     def _cmake(self) -> None:
         self._mend_build_files()
