@@ -23,6 +23,7 @@ _TELLING = (
     re.compile(r"\berror\b|\*\*\*", re.IGNORECASE),
 )
 _ABSENT_HEADER = re.compile(r"fatal error: (\S+): No such file")
+_SECOND_TRY = "imagegen: trying once more"
 _LINES_BEFORE = 2
 _MOST_LINES = 20
 _LONGEST_LINE = 300
@@ -35,6 +36,9 @@ class BuildFailure(NamedTuple):
 
 def build_failure(output: Sequence[str], log: str, cell: Cell, catalog: Catalog) -> BuildFailure:
     step = failing_step(output)
+    # A second try may have got past the first one's errors.
+    tries = [index for index, line in enumerate(step) if line.startswith(_SECOND_TRY)]
+    step = step[tries[-1] + 1 :] if tries else step
     lines, telling = excerpt(step)
     message = f"The build failed: {telling.rstrip('.')}."
     # The targets in the log are the ones that failed, and need not be the cell's.

@@ -11,6 +11,7 @@ from imagegen.render.layers import layers_of
 SMOKE_SOURCE = f"{OUTPUT_FOLDER}/smoke/smoke.cu"
 SCRIPTS_FOLDER = f"{OUTPUT_FOLDER}/scripts"
 MEND_SCRIPT = f"{SCRIPTS_FOLDER}/mend-build-files.sh"
+SECOND_TRY_SCRIPT = f"{SCRIPTS_FOLDER}/second-try.sh"
 _MENDED_KINDS = ("cmake", "make")
 _SCRIPTS = Path(__file__).with_name("scripts")
 _COMPILED_KINDS = ("cmake", "make", "meson", "cargo")
@@ -35,6 +36,8 @@ def shared_files(cell: Cell) -> dict[str, str]:
         files[f"{SCRIPTS_FOLDER}/replace-targets.sh"] = _SCRIPTS / "replace-targets.sh"
     if any(source.replace_targets and source.build in _MENDED_KINDS for source in cell.settings.sources):
         files[MEND_SCRIPT] = _SCRIPTS / "mend-build-files.sh"
+    if any(source.build == "make" for source in cell.settings.sources):
+        files[SECOND_TRY_SCRIPT] = _SCRIPTS / "second-try.sh"
     if layers_of(cell):
         files[f"{SCRIPTS_FOLDER}/keep-layer.sh"] = _SCRIPTS / "keep-layer.sh"
     return {name: _bundled_text(path) for name, path in files.items()}

@@ -1,5 +1,6 @@
 """What `init` makes of projects that CMake, Make, Cargo or nvcc alone builds."""
 
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -203,10 +204,10 @@ def test_the_toolkit_still_has_what_the_code_uses(imagegen, project, text, toolk
 
 
 @pytest.mark.parametrize(
-    ("start", "before"), [("", ["sed -i '1i #include <float.h>' ./a.cu"]), ("#include <cfloat>\n", None)]
+    ("start", "before"), [("", ["sed -i '1i #include <cfloat>' ./a.cu"]), ("#include <cfloat>\n", None)]
 )
 def test_a_forgotten_standard_header_is_added(matrix_of, start, before):
-    files = {"Makefile": MAKEFILE, "a.cu": f'{start}#include "b.h"\n{PROGRAM}', "b.h": "float far = FLT_MAX;"}
+    files = {"a.cu": f'{start}#include "b.h"\n{PROGRAM}', "b.h": "float far = FLT_MAX;"}
     assert matrix_of(files)["source"].get("before") == before
 
 
@@ -326,9 +327,12 @@ def test_a_failed_build_names_the_package_of_a_missing_header(matrix_of):
     matrix_of({"Makefile": MAKEFILE, "a.cu": PROGRAM})
     catalog, path = load_catalog(), Path("matrix.yaml")
     cell = parse_matrix(path.read_text(), path, catalog).cells[0]
-    failure = build_failure(
-        ["a.cu:1:10: fatal error: GL/glew.h: No such file or directory"], "log", cell, catalog
-    )
+    log = [
+        "a.cu:1:10: fatal error: made_later.h: No such file or directory",
+        "imagegen: trying once more, with one job and a more lenient compiler.",
+        "a.cu:2:10: fatal error: GL/glew.h: No such file or directory",
+    ]
+    failure = build_failure(log, "log", cell, catalog)
     assert "Add libglew-dev to `source.apt`" in failure.finding.remedy
 
 
@@ -357,3 +361,14 @@ def test_glfw_that_is_built_along_gets_its_window_systems(matrix_of):
         "source"
     ]
     assert {"xorg-dev", "libwayland-dev"} <= set(source["apt"])
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="needs g++")
+def test_the_second_try_accepts_older_code(tmp_path):
+    (tmp_path / "a.cpp").write_text("std::uint8_t a; char *b = (void *)0;")
+    build = ["sh", "-c", "g++ -c a.cpp"]
+    first = subprocess.run(build, cwd=tmp_path, capture_output=True, check=False)
+    second = subprocess.run(
+        ["sh", SCRIPTS / "second-try.sh", *build], cwd=tmp_path, capture_output=True, check=False
+    )
+    assert (first.returncode, second.returncode) == (1, 0)

@@ -102,7 +102,9 @@ def survey_programs(paths: list[Path], code: Code, draft: Draft) -> bool:
 
 def _add_needs(paths: list[Path], folder: Path, code: Code, draft: Draft) -> None:
     add_libraries(code, paths, folder, draft)
-    add_forgotten_headers(code, paths, folder, draft)
+    # Make's second try has them anyway.
+    if draft.value("source.build") != "make":
+        add_forgotten_headers(code, paths, folder, draft)
     suit_the_toolkit(code, paths, draft)
     add_data(code, paths, folder, draft)
     # A crate may hold its kernels as text, and a library of headers holds none.

@@ -4,7 +4,7 @@ import re
 import shlex
 from pathlib import Path
 
-from imagegen.matrix.scaffold.code import COMPILED, IN_A_KERNEL, Code
+from imagegen.matrix.scaffold.code import IN_A_KERNEL, Code
 from imagegen.matrix.scaffold.draft import Draft
 from imagegen.matrix.scaffold.libraries import origin_of, packages_in_readme, packages_with
 from imagegen.matrix.scaffold.mentions import readme_of
@@ -37,13 +37,14 @@ _REMOVED = (
 # A header, what a file may use of it, and the others that bring it. Other compilers' own headers bring more.
 _FORGOTTEN = (
     (
-        "stdint.h",
+        "cstdint",
         r"\buint(?:8|16|32|64)_t\b",
         r"c?stdint|c?inttypes|chrono|random|thread|cuda\.h|curand|(?!sys/)\w+/",
     ),
-    ("float.h", r"\b(?:FLT|DBL)_(?:MAX|MIN|EPSILON)\b", r"c?float|opencv|thrust/|cub/"),
+    ("cfloat", r"\b(?:FLT|DBL)_(?:MAX|MIN|EPSILON)\b", r"c?float|opencv|thrust/|cub/"),
     ("limits", r"\bstd::numeric_limits\b", r"limits$|chrono|random|cmath|\w+/"),
 )
+_CPP = (".cu", ".cpp", ".cc", ".cxx")
 _MOST_MENDED = 20
 _OLD_WARP_CALL = r"\b__(?:shfl(?:_up|_down|_xor)?|ballot|any|all) *\("
 _HAS_KERNELS = (
@@ -80,7 +81,7 @@ def _point_out_absent_headers(code: Code, paths: list[Path], draft: Draft) -> No
 
 
 def add_forgotten_headers(code: Code, paths: list[Path], folder: Path, draft: Draft) -> None:
-    sources = [path for path in paths if path.suffix in COMPILED and folder in path.parents][:300]
+    sources = [path for path in paths if path.suffix in _CPP and folder in path.parents][:300]
     # A byte-order mark has to stay first.
     units = {path: code.with_includes([path]) for path in sources if path.read_bytes()[:1].isascii()}
     for header, use, bringing in _FORGOTTEN:

@@ -6,7 +6,7 @@ import shlex
 from imagegen.matrix.records import Source
 from imagegen.matrix.sources import AUTOMATIC
 from imagegen.model.labels import APP, SMOKE_PROGRAM
-from imagegen.render.inputs import MEND_SCRIPT, SMOKE_SOURCE
+from imagegen.render.inputs import MEND_SCRIPT, SECOND_TRY_SCRIPT, SMOKE_SOURCE
 from imagegen.render.quoting import exec_form
 from imagegen.render.stages import environment
 from imagegen.render.stages.job import Job
@@ -153,6 +153,7 @@ class _Project:
 
     def _make(self) -> None:
         self._mend_build_files()
+        self.steps.copy(SECOND_TRY_SCRIPT, "/opt/imagegen/")
         makefile = ["-f", self.source.file] if self.source.file else []
         make = shlex.join(["make", *makefile, f"PREFIX={APP}", f"prefix={APP}", *self.args])
         # nvcc refuses several targets where it is asked for PTX or a cubin alone.
@@ -161,12 +162,11 @@ class _Project:
         if not self.source.replace_targets:
             commands.append(f"{{ {asks_for_one} || {_GIVE_TARGETS}; }}")
         build = f"{make} -B {shlex.join(self.source.target)}".strip()
-        commands.append(f'{{ {build} -j "$(nproc)" ||{NEXT_LINE}{build}; }}')
+        commands.append(f'{{ {build} -j "$(nproc)" ||{NEXT_LINE}sh /opt/imagegen/second-try.sh {build}; }}')
         if self.installs:
             commands.append(f"if {make} -n install >/dev/null 2>&1; then {make} install; fi")
         self.steps.add(
             "# nvcc takes the targets from its environment. -B ignores what was built outside the image.",
-            "# Many makefiles work only one job at a time, so that is the second try.",
         )
         self.steps.run_with("/root/.cache", *commands, self._collect(self.folder, needs_no_rule=True))
 

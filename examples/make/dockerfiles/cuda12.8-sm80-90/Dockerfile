@@ -29,14 +29,14 @@ RUN nvcc $NVCC_GENCODE -Wno-deprecated-gpu-targets -o /opt/imagegen/smoke /opt/i
 # The project, installed under /opt/app.
 WORKDIR /src
 COPY . .
+COPY dockerfiles/scripts/second-try.sh /opt/imagegen/
 # nvcc takes the targets from its environment. -B ignores what was built outside the image.
-# Many makefiles work only one job at a time, so that is the second try.
 RUN --mount=type=cache,target=/root/.cache \
     touch /opt/build-started \
  && mkdir -p /opt/app/bin /opt/app/include /opt/app/lib \
  && { grep -qsE -e '-(ptx|cubin)\b' Makefile || export NVCC_APPEND_FLAGS="${NVCC_APPEND_FLAGS-$NVCC_GENCODE}"; } \
  && { make PREFIX=/opt/app prefix=/opt/app 'GENCODE=-gencode=arch=compute_80,code=sm_80 -gencode=arch=compute_90,code=sm_90' -B -j "$(nproc)" || \
-      make PREFIX=/opt/app prefix=/opt/app 'GENCODE=-gencode=arch=compute_80,code=sm_80 -gencode=arch=compute_90,code=sm_90' -B; } \
+      sh /opt/imagegen/second-try.sh make PREFIX=/opt/app prefix=/opt/app 'GENCODE=-gencode=arch=compute_80,code=sm_80 -gencode=arch=compute_90,code=sm_90' -B; } \
  && bash /opt/imagegen/collect.sh /src 'out/count*'
 
 # A checkout's own permissions may shut the image's user out.
