@@ -437,10 +437,10 @@ def test_scripts_beside_a_package_are_shipped(imagegen, project):
 
 
 def test_sources_never_hide_a_compiled_package(imagegen, project):
-    project(files={"setup.py": "setup(ext_modules=['k.cu'])", "train.py": "", "net/__init__.py": ""})
-    done = imagegen("init", *HOST)
-    assert "the scripts beside it are left out" in done.said
-    assert "copy" not in Path("matrix.yaml").read_text().partition("\nsource:")[2]
+    files = {"setup.py": "setup(ext_modules=['k.cu'])", "train.py": "", "net/__init__.py": ""}
+    copy, install, command = initialised(imagegen, project(files=files))["source"]
+    assert (copy, install) == ({"build": "copy"}, {"build": "pip"})
+    assert 'cp -a "$PREFIX/python/net" "$PREFIX"' in command["command"]
 
 
 def test_a_lock_with_no_gpu_code_is_pointed_out(imagegen, project):
@@ -500,7 +500,7 @@ def test_a_start_script_is_found_in_its_subfolder(imagegen, project):
 
 
 def test_a_scripts_indented_imports_count_where_they_are_unlikely_to_be_optional(imagegen, project):
-    script = 'if __name__ == "__main__":\n    import wandb\n    from PIL import Image'
+    script = "def main():\n    import wandb\n    from PIL import Image"
     assert initialised(imagegen, project(files={"a.py": script}))["pip"] == ["pillow"]
 
 

@@ -54,6 +54,24 @@ class Chooser:
         self._releases = ReleaseChooser(hosts, catalog)
 
     def complete(self, draft: Draft) -> Draft:
+        """What was only guessed at never stands in the way of the project's own files."""
+        try:
+            return self._best(draft)
+        except NothingSuits:
+            guessed = [each for each in draft.unlisted if self.catalog.packages.knows(each.name)]
+            if not guessed:
+                raise
+        self._releases.obstacles = []
+        plain, unwanted = deepcopy(draft), [each.requirement for each in guessed]
+        plain.drop("pip", list(map(str, guessed)))
+        plain.requirements = [each for each in plain.requirements if each not in unwanted]
+        names = ", ".join(map(str, guessed))
+        plain.remarks.append(
+            f"The project may also need {names}, but no image suits them all. Add what it does."
+        )
+        return self._best(plain)
+
+    def _best(self, draft: Draft) -> Draft:
         """Each candidate is loaded as `generate` will load it, and judged on every host."""
         judged, refusals = [], []
         for candidate in islice(self._candidates(draft), _MOST_TRIES):

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from imagegen.matrix.scaffold.draft import Draft
+from imagegen.matrix.scaffold.draft import Command, Draft
 from imagegen.matrix.scaffold.extensions import compiles_kernels
 from imagegen.matrix.scaffold.folders import text_of
 from imagegen.matrix.scaffold.pip_project import PipProject
@@ -20,7 +20,9 @@ def survey_command(project: PipProject, draft: Draft) -> None:
     likely = [name for name in _MAIN_SCRIPTS if name in scripts]
     if not likely and len(scripts) == 1 and _does_something(project.folder / scripts[0]):
         likely = scripts
-    if draft.value("source.build") == "pip" and any(map(_is_a_script, scripts)):
+    if draft.value("source.build") == "pip" and (
+        any(map(_is_a_script, scripts)) or project.instructions.programs
+    ):
         _keep_scripts(project, draft)
     if len(programs) == 1:
         draft.guess("cmd", programs, "It is the package's only program.")
@@ -39,13 +41,16 @@ def _is_a_script(name: str) -> bool:
 
 def _keep_scripts(project: PipProject, draft: Draft) -> None:
     """Where Python finds a package's sources first, it does not find the kernels that were compiled."""
-    if compiles_kernels(project.setup_script) and any(project.folder.glob("*/__init__.py")):
-        draft.remarks.append(
-            "The package is installed, and the scripts beside it are left out. "
-            "To ship them, move them to a folder, and add that to `source` with `build: copy`."
-        )
-    else:
-        draft.also_copies = True
+    draft.also_copies = True
+    packages = [path.parent.name for path in sorted(project.folder.glob("*/__init__.py"))]
+    if "ext_modules" in project.setup_script or compiles_kernels(project.setup_script):
+        lines = [
+            f'if [ -d "$PREFIX/python/{name}" ]; then cp -a "$PREFIX/python/{name}" "$PREFIX"; fi'
+            for name in packages
+            if name.isidentifier()
+        ]
+        why = "The scripts find the package's sources first, so its compiled parts go there too."
+        draft.last_command = Command(tuple(lines), why) if lines else None
 
 
 def _start_script(script: Path, draft: Draft) -> None:

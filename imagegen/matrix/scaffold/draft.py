@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from imagegen.matrix.scaffold.wishes import Wish
 from imagegen.matrix.schema import FORMAT_VERSION
 from imagegen.model.requirement import Requirement
 from imagegen.model.versions import Version
@@ -21,6 +22,15 @@ class Setting(NamedTuple):
     is_guess: bool = False
 
 
+class Command(NamedTuple):
+    """A `source` that is a few lines of shell."""
+
+    lines: tuple[str, ...]
+    why: str
+    pip: tuple[str, ...] = ()
+    apt: tuple[str, ...] = ()
+
+
 @dataclass
 class Draft:
     settings: dict[str, Setting] = field(default_factory=dict)
@@ -28,6 +38,20 @@ class Draft:
     requirements: list[Requirement] = field(default_factory=list)
     # The packages that the project's own files name.
     listed_names: set[str] = field(default_factory=set)
+    # Those of them that come from a repository or a wheel's address, with that address.
+    from_addresses: dict[str, str] = field(default_factory=dict)
+    # Packages that the project names, and that PyPI does not serve.
+    unavailable: list[str] = field(default_factory=list)
+    # The text of a lock or an environment file, whose tool installs the folders that it names.
+    installed_by: str = ""
+    # A bound that keeps the torch of that file.
+    present_torch: Requirement | None = None
+    # What only the instructions or the imports ask for.
+    unlisted: list[Wish] = field(default_factory=list)
+    # Packages that are built from source, and the steps before and after the project's own.
+    late_wishes: list[Wish] = field(default_factory=list)
+    first_command: Command | None = None
+    last_command: Command | None = None
     # Modules that the code imports, and for which no package is known.
     unknown_imports: list[str] = field(default_factory=list)
     # The catalog's names for what is compiled here, such as cutlass.
@@ -67,13 +91,19 @@ class Draft:
         earlier = self.settings.get(key) or Setting(key, [], "")
         present = earlier.value if isinstance(earlier.value, list) else []
         if new := [item for item in dict.fromkeys(items) if item not in present]:
-            reasons = f"{earlier.why} {why}".strip()
+            reasons = earlier.why if why in earlier.why else f"{earlier.why} {why}".strip()
             self.settings[key] = Setting(key, [*present, *new], reasons, earlier.is_guess or is_guess)
 
     def add_build_argument(self, name: str, value: str, why: str) -> None:
-        earlier = self.settings.get("build_args") or Setting("build_args", {}, "")
+        self._merge("build_args", {name: value}, why)
+
+    def add_variables(self, variables: dict[str, str], why: str) -> None:
+        self._merge("env", variables, why)
+
+    def _merge(self, key: str, entries: dict[str, str], why: str) -> None:
+        earlier = self.settings.get(key) or Setting(key, {}, "")
         present = earlier.value if isinstance(earlier.value, dict) else {}
-        self.guess("build_args", present | {name: value}, f"{earlier.why} {why}".strip())
+        self.guess(key, present | entries, f"{earlier.why} {why}".strip())
 
     def drop(self, key: str, items: list[str]) -> None:
         setting = self.settings.get(key)
@@ -94,7 +124,11 @@ class Draft:
 
     def every_setting(self) -> list[Setting]:
         extensions = [Setting("source.path", path, _WHY_EXTENSION, is_guess=True) for path in self.extensions]
-        return [*self.settings.values(), *extensions]
+        commands = filter(None, (self.first_command, self.last_command))
+        steps = [
+            Setting("source.command", "\n".join(each.lines), each.why, is_guess=True) for each in commands
+        ]
+        return [*self.settings.values(), *extensions, *steps]
 
     def _section(self, name: str, indent: str) -> list[str]:
         lines = []
@@ -106,9 +140,9 @@ class Draft:
         return lines
 
     def _sources(self) -> list[str]:
-        if not self.also_copies and not self.extensions:
+        if not (self.also_copies or self.extensions or self.first_command or self.last_command):
             return self._section("source", "  ")
-        lines = []
+        lines = _command_lines(self.first_command)
         if self.also_copies:
             lines += ["  # Installing the package leaves its scripts out.", "  - build: copy"]
             if path := self.value("source.path"):
@@ -118,7 +152,16 @@ class Draft:
         for path, replaces_targets in self.extensions.items():
             flag = ", replace_targets: true" if replaces_targets else ""
             lines += [f"  # GUESS: {_WHY_EXTENSION}", f"  - {{build: pip, path: {as_yaml(path)}{flag}}}"]
-        return lines
+        return lines + _command_lines(self.last_command)
+
+
+def _command_lines(command: Command | None) -> list[str]:
+    if not command:
+        return []
+    lines = [f"  # GUESS: {command.why}", "  - build: command"]
+    for key, names in (("apt", command.apt), ("pip", command.pip)):
+        lines += _entry(key, list(names), "    ") if names else []
+    return [*lines, "    command: |", *(f"      {_one_line(line)}" for line in command.lines)]
 
 
 def _one_line(text: str) -> str:

@@ -1,13 +1,13 @@
 """setup.py files: the kernels that they compile, and packages in folders of their own."""
 
 import re
+from collections.abc import Collection
 from itertools import islice
 from pathlib import Path
 
 from imagegen.matrix.scaffold.draft import Draft
 from imagegen.matrix.scaffold.folders import files_ending, text_of
 from imagegen.matrix.scaffold.imports import is_side_folder
-from imagegen.matrix.scaffold.mentions import readme_of
 from imagegen.matrix.scaffold.own_targets import names_targets
 from imagegen.model.requirement import Requirement
 
@@ -31,20 +31,13 @@ def asks_about_the_gpu(setup_script: str) -> bool:
     return compiles_kernels(setup_script) and (is_gated or names_targets(setup_script))
 
 
-def add_inner_packages(folder: Path, root: Path, draft: Draft, installed_by: str = "") -> None:
-    """Research code often keeps its kernels in such packages, for the reader to install.
-
-    `installed_by` is the text of a file whose tool installs the folders that it names.
-    """
-    install_lines = "\n".join(line for line in readme_of(folder).split("\n") if "install" in line)
-    for script in files_ending(folder, "setup.py"):
-        inside = script.relative_to(folder)
-        place = inside.parent.as_posix()
-        if script.name != "setup.py" or place == "." or is_side_folder(inside) or place in installed_by:
-            continue
-        is_asked_for = re.search(rf"(?:cd|install|-e) (?:\./)?{re.escape(place)}/?(?![\w./-])", install_lines)
-        if is_asked_for or compiles_kernels(text_of(script)):
-            add_inner_package(script.parent, root, draft)
+def add_inner_packages(folder: Path, root: Path, draft: Draft, instructed: Collection[str]) -> None:
+    """Research code often keeps its kernels in such packages, for the reader to install."""
+    scripts = [path for path in files_ending(folder, "setup.py") if path.name == "setup.py"]
+    compiled = [path.relative_to(folder) for path in scripts if compiles_kernels(text_of(path))]
+    for place in (*instructed, *(each.parent.as_posix() for each in compiled if not is_side_folder(each))):
+        if place != "." and place not in draft.installed_by:
+            add_inner_package(folder / place, root, draft)
 
 
 def add_inner_package(folder: Path, root: Path, draft: Draft) -> None:

@@ -1,88 +1,24 @@
-"""What a folder's Python files import, for a project that does not list all that it needs."""
+"""What a project's Python files import and use, for one that does not list all that it needs."""
 
+import ast
 import re
 import sys
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
 from imagegen.files.text import MEGABYTE
 from imagegen.matrix.scaffold.folders import files_ending, text_of
+from imagegen.matrix.scaffold.modules import FRAMEWORKS, PACKAGES
 
-# A name that is not here is never guessed at, since anyone can publish a package under it.
-_SAME_NAME = """
-    accelerate bitsandbytes click ctranslate2 datasets diffusers einops fastapi flask flax gradio h5py
-    huggingface_hub keras librosa lightning matplotlib numba numpy omegaconf onnx optax pandas peft pydantic
-    pytorch_lightning requests rich safetensors scipy seaborn sentence_transformers soundfile tensorboard
-    tiktoken timm torch torchaudio torchvision tqdm transformers triton typer ultralytics uvicorn vllm wandb
-    xformers xgboost faster_whisper
-    addict aiohttp albumentations easydict evaluate fire ftfy httpx imageio joblib kornia lmdb loguru lpips
-    ml_collections packaging natsort networkx nibabel nltk openai optuna plotly plyfile psutil pycocotools
-    pydub regex sentencepiece webdataset
-    six streamlit sympy tabulate tensorboardX termcolor thop tifffile tokenizers torch_geometric torchinfo
-    torchmetrics torchsummary trimesh trl yacs
-"""
-PACKAGES = {name: name.replace("_", "-").lower() for name in _SAME_NAME.split()} | {
-    "IPython": "ipython",
-    "absl": "absl-py",
-    "PIL": "pillow",
-    "cv2": "opencv-python-headless",
-    "dotenv": "python-dotenv",
-    "hydra": "hydra-core",
-    "mpl_toolkits": "matplotlib",
-    "onnxruntime": "onnxruntime-gpu",
-    "skimage": "scikit-image",
-    "sklearn": "scikit-learn",
-    "yaml": "pyyaml",
-}
-# These have several packages or extras, so the catalog chooses.
-FRAMEWORKS = {"torch": "pytorch", "tensorflow": "tensorflow", "jax": "jax", "cupy": "cupy"}
-
-_IMPORT = re.compile(r"(?m)^(?:from[ \t]+(\w+)[\w.]*[ \t]+import\b|import[ \t]+([\w., ]+))")
-_INDENTED_IMPORT = re.compile(r"(?m)^[ \t]+(?:from|import) (\w+)")
-# An indented import may be optional. These are the ones that a script is unlikely to do without.
-_IF_INDENTED = ("torchvision", "torchaudio", "PIL", "cv2", "matplotlib", "tqdm", "yaml")
-_REMOVED_FROM_PYTHON = re.compile(r"(?m)^(?:import|from) imp\b|^[^#\n]*importlib\.find_loader")
+_IMPORT = re.compile(r"(?m)^(?:from|import)[ \t]+([\w.]+)")
+# An import inside a function may be optional. These are the ones that a script is unlikely to do without.
+_EVEN_IF_LATE = ("torchvision", "torchaudio", "PIL", "cv2", "matplotlib", "tqdm", "yaml")
+_IN_EVERY_PYTHON = {*sys.stdlib_module_names, "", "setuptools", "imp", "distutils", "tomllib"}
 _LOADS_AN_EXTENSION = re.compile(r"cpp_extension(?:\.| import [\w, ]{0,200}?\b)load")
-_MOST_FILES = 500
-
-
-def imported_modules(folder: Path, only_scripts: bool = False) -> list[str]:
-    """Those imported at the top level of a file, other than Python's and the project's own."""
-    own = {part.removesuffix(".py") for path in _files(folder) for part in path.relative_to(folder).parts}
-    modules: set[str] = set()
-    for text in _programs(folder, only_scripts):
-        for single, several in _IMPORT.findall(text):
-            modules |= {re.split(r"[. ]", name.strip())[0] for name in (single or several).split(",")}
-        # torch leaves this one for its user to install.
-        if re.search(r"(?m)^(?:from|import) torch\.utils\.tensorboard", text):
-            modules.add("tensorboard")
-    for text in _programs(folder, only_scripts=True):
-        modules |= {name for name in _INDENTED_IMPORT.findall(text) if name in _IF_INDENTED}
-    return sorted(modules - own - sys.stdlib_module_names - {"", "setuptools", "imp", "distutils"})
-
-
-def starts_ffmpeg(folder: Path) -> bool:
-    return any(re.search(r"""["']ffmpeg["'],""", text) for text in _programs(folder))
-
-
-def compiles_as_it_runs(folder: Path) -> bool:
-    """Through torch's `load` or `load_inline`."""
-    return any(
-        _LOADS_AN_EXTENSION.search(text) and re.search(r"\.cu\b|cuda_sources", text)
-        for text in _programs(folder)
-    )
-
-
-def uses_triton(folder: Path) -> bool:
-    return any(
-        re.search(r"(?m)^[^#\n]*(?:torch\.compile\b|triton\.jit\b)", text) for text in _programs(folder)
-    )
-
-
-def needs_an_older_python(folder: Path) -> bool:
-    """Whether it uses something that Python 3.12 removed."""
-    return any(map(_REMOVED_FROM_PYTHON.search, _programs(folder)))
+_MOST_FILES = 1500
 
 
 def is_side_folder(file: Path) -> bool:
@@ -90,12 +26,132 @@ def is_side_folder(file: Path) -> bool:
     return bool(re.search(r"(?i)test|example|docs?/|bench|demo", f"{file.parent.as_posix()}/"))
 
 
-def _files(folder: Path) -> Iterator[Path]:
-    return islice(files_ending(folder, ".py"), _MOST_FILES)
+class Code:
+    def __init__(self, folder: Path, programs: Sequence[str] = ()) -> None:
+        """`programs` are the files that the README starts."""
+        self.folder = folder
+        self._named = [folder / name for name in programs]
+        self._imports: dict[Path, list[str]] = {}
+
+    @cached_property
+    def _files(self) -> list[Path]:
+        paths = islice(files_ending(self.folder, ".py"), _MOST_FILES)
+        return [path for path in paths if path.is_file() and path.stat().st_size <= MEGABYTE]
+
+    @cached_property
+    def _texts(self) -> dict[Path, str]:
+        own = [path for path in self._files if not is_side_folder(path.relative_to(self.folder))]
+        return {path: text_of(path) for path in (*own, *self._named) if path.name != "setup.py"}
+
+    @cached_property
+    def _own_names(self) -> set[str]:
+        parts = (part for path in self._files for part in path.relative_to(self.folder).parts)
+        return {part.removesuffix(".py") for part in parts}
+
+    @cached_property
+    def imported(self) -> list[str]:
+        """The other packages' modules that any file imports as it is loaded."""
+        return self._from_outside([*self._texts, *self._reached])
+
+    @cached_property
+    def needed(self) -> list[str]:
+        """Those without which a main program does not start."""
+        return self._from_outside(self._reached)
+
+    @cached_property
+    def mentioned(self) -> set[str]:
+        """Also those in a function, or behind a condition."""
+        pattern = re.compile(r"(?m)^[ \t]*(?:from|import) (\w+)")
+        return {name for text in self._texts.values() for name in pattern.findall(text)}
+
+    def uses(self, pattern: str) -> bool:
+        """Outside comments."""
+        in_a_line = re.compile(rf"(?m)^[^#\n]*(?:{pattern})")
+        return any(re.search(pattern, text) and in_a_line.search(text) for text in self._texts.values())
+
+    def compiles_as_it_runs(self) -> bool:
+        """Through torch's `load` or `load_inline`."""
+        texts = self._texts.values()
+        return any(
+            _LOADS_AN_EXTENSION.search(each) and re.search(r"\.cu\b|cuda_sources", each) for each in texts
+        )
+
+    @cached_property
+    def _reached(self) -> list[Path]:
+        """The main programs, and the project's own files that they import."""
+        reached = [*self._named, *(path for path in self._texts if path.parent == self.folder)]
+        if not reached:
+            reached = [path for path, text in self._texts.items() if "__main__" in text] or list(self._texts)
+        reached += [*self.folder.glob("*/__init__.py"), *self.folder.glob("src/*/__init__.py")]
+        reached = [path for path in dict.fromkeys(reached) if path in self._texts]
+        seen = set(reached)
+        for path in reached:
+            for module in self._imports_of(path) if len(seen) < _MOST_FILES else ():
+                new = [file for file in self._own_files(module, path) if file not in seen]
+                seen.update(new)
+                reached += new
+        return reached
+
+    def _own_files(self, module: str, importer: Path) -> list[Path]:
+        """Those that Python loads for an import. Empty where it is not the project's own."""
+        name = module.lstrip(".")
+        if level := len(module) - len(name):
+            bases = list(importer.parents[level - 1 : level])
+        elif name.partition(".")[0] in self._own_names:
+            # A script may start from any folder above it that is not itself a package.
+            above = [each for each in importer.parents if each.is_relative_to(self.folder)]
+            bases = [each for each in above if importer in self._named or not (each / "__init__.py").exists()]
+            bases += [self.folder, self.folder / "src", self.folder / "lib"]
+        else:
+            return []
+        for base in bases:
+            parts = name.split(".")
+            places = [base.joinpath(*parts[: count + 1]) for count in range(len(parts))]
+            files = [file for each in places for file in (each / "__init__.py", Path(f"{each}.py"))]
+            if found := [file for file in files if file.is_relative_to(self.folder) and file.is_file()]:
+                return found
+        return []
+
+    def _from_outside(self, paths: Sequence[Path]) -> list[str]:
+        modules = set()
+        for path in dict.fromkeys(paths):
+            for module in self._imports_of(path):
+                top = module.partition(".")[0]
+                is_known = top in PACKAGES or top in FRAMEWORKS
+                if top in self._own_names and (not is_known or self._own_files(module, path)):
+                    continue
+                starts = (".".join(module.split(".")[:count]) for count in (2, 3))
+                modules |= {top, *(start for start in starts if start in PACKAGES)}
+        if "google.protobuf" in modules:
+            modules.remove("google")
+        return sorted(modules - _IN_EVERY_PYTHON)
+
+    def _imports_of(self, path: Path) -> list[str]:
+        if path not in self._imports:
+            text = self._texts.get(path) or text_of(path)
+            self._imports[path] = _imports_in(text)
+            if path.parent == self.folder:
+                late = re.findall(r"(?m)^[ \t]+(?:from|import) (\w+)", text)
+                self._imports[path] += [name for name in late if name in _EVEN_IF_LATE]
+        return self._imports[path]
 
 
-def _programs(folder: Path, only_scripts: bool = False) -> Iterator[str]:
-    for path in _files(folder):
-        is_aside = path.parent != folder if only_scripts else is_side_folder(path.relative_to(folder))
-        if not is_aside and path.is_file() and path.stat().st_size <= MEGABYTE:
-            yield text_of(path)
+def _imports_in(text: str) -> list[str]:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return list(_imports_among(ast.parse(text[:MEGABYTE]).body))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        # It may be written for a newer Python than this one.
+        return _IMPORT.findall(text)
+
+
+def _imports_among(statements: list[ast.stmt]) -> Iterator[str]:
+    for statement in statements:
+        if isinstance(statement, ast.Import):
+            yield from (each.name[:200] for each in statement.names)
+        elif isinstance(statement, ast.ImportFrom):
+            start = "." * statement.level + (f"{statement.module}." if statement.module else "")
+            yield from ((start + each.name)[:200] for each in statement.names)
+        elif isinstance(statement, ast.If) and "__main__" in ast.unparse(statement.test):
+            yield from _imports_among(statement.body)

@@ -2,38 +2,42 @@
 
 import posixpath
 import re
+from functools import cached_property
 from pathlib import Path
 
 from imagegen.catalog.catalog import Catalog
 from imagegen.matrix.scaffold.draft import Draft
-from imagegen.matrix.scaffold.existing import requirements_of_dockerfile
-from imagegen.matrix.scaffold.extensions import (
-    add_inner_package,
-    add_inner_packages,
-    compiles_kernels,
-    last_torch_for,
-)
-from imagegen.matrix.scaffold.folders import text_of
-from imagegen.matrix.scaffold.imports import FRAMEWORKS, imported_modules, needs_an_older_python
-from imagegen.matrix.scaffold.mentions import packages_installed_in, python_set_up_in, readme_of
-from imagegen.matrix.scaffold.system_packages import add_system_libraries
-from imagegen.matrix.scaffold.unlisted import add_every_import, add_forgotten_imports
+from imagegen.matrix.scaffold.extensions import add_inner_package
+from imagegen.matrix.scaffold.folders import files_ending, subfolders, text_of
+from imagegen.matrix.scaffold.imports import Code
+from imagegen.matrix.scaffold.instructions import Instructions, read_instructions
+from imagegen.matrix.scaffold.late_builds import compiles_against_torch
+from imagegen.matrix.scaffold.lists import WishList, requirements_file
+from imagegen.matrix.scaffold.mending import mend
+from imagegen.matrix.scaffold.modules import FRAMEWORKS
+from imagegen.matrix.scaffold.unlisted import add_wishes
 from imagegen.model.origin import Origin
 from imagegen.model.versions import dotted
+from imagegen.read.indexes import makers_index
 from imagegen.read.machine.disk import Disk
-from imagegen.read.projects.install_list import InstallList, LocalPath, parse_requirement
+from imagegen.read.projects.install_list import LocalPath, parse_requirement
 from imagegen.read.projects.local import add_project
-from imagegen.read.projects.markers import python_in
+from imagegen.read.projects.markers import canonical, python_in
 from imagegen.read.projects.poetry import add_poetry_project, python_bounds
 from imagegen.read.projects.pyproject import Selection, pyproject_in
-from imagegen.read.projects.requirements import read_requirements
+from imagegen.read.projects.requirements import RequirementsReader
 
 FOR_A_GPU = re.compile(r"(?i)gpu|cuda|cu1[0-9]|nvidia|\btorch$")
-_REQUIREMENTS_FILES = (
-    *("requirements[-_]gpu.txt", "requirements[-_]cuda.txt", "requirements.txt"),
-    *("requirements/requirements.txt", "requirements/base.txt", "requirements/runtime.txt"),
-)
 _ALWAYS_THERE = ("setuptools", "wheel", "ninja")
+_SIDE_EXTRA = re.compile(r"(?i)dev|test|doc|lint|cpu|rocm|mac|tpu|xpu")
+_MANIFESTS = (
+    "setup.py",
+    "pyproject.toml",
+    "requirements.txt",
+    "CMakeLists.txt",
+    "Cargo.toml",
+    "environment.yml",
+)
 
 
 class PipProject:
@@ -42,10 +46,31 @@ class PipProject:
         self.root, self._draft = root, draft
         self._disk = Disk(folder / "pyproject.toml")
         self._python = python_in(text_of(folder / ".python-version")[:100])
-        self.pyproject = pyproject_in(self._new_list(), self._disk.folder)
+        self.pyproject = pyproject_in(self.new_list(), self._disk.folder)
         self.setup_script = text_of(folder / "setup.py")
-        files = (path for pattern in _REQUIREMENTS_FILES for path in folder.glob(pattern))
-        self.requirements_file = requirements_of_dockerfile(folder) or next(files, None)
+
+    @cached_property
+    def instructions(self) -> Instructions:
+        return read_instructions(self.folder, self.root, self.platform, self.catalog)
+
+    @cached_property
+    def code(self) -> Code:
+        return Code(self.folder, self.instructions.programs)
+
+    @cached_property
+    def requirements_file(self) -> Path | None:
+        return requirements_file(self.folder, self.instructions)
+
+    @cached_property
+    def own_names(self) -> set[str]:
+        """Those of the repository's packages, which a freeze lists and a README installs from PyPI."""
+        texts = map(text_of, files_ending(self.folder, "setup.py", "pyproject.toml"))
+        names = [name for text in texts for name in re.findall(r"\bname ?= ?[\"']([\w.-]+)[\"']", text)[:1]]
+        built = [self.folder / "setup.py", self.folder / "pyproject.toml"]
+        return {
+            *map(canonical, names),
+            *(self.instructions.own_names if any(map(Path.exists, built)) else ()),
+        }
 
     @property
     def is_package(self) -> bool:
@@ -55,52 +80,43 @@ class PipProject:
         return has_build_system or "setup(" in self.setup_script.replace(" ", "")
 
     @property
+    def is_library(self) -> bool:
+        """It is installed and has no scripts, so its own list is likely to be whole."""
+        return self.is_package and not self.instructions.programs
+
+    @property
     def exists(self) -> bool:
         has_code = any(self.folder.glob("*.py")) or any(self.folder.glob("*/__init__.py"))
         is_described = self.pyproject is not None and "project" in self.pyproject
-        return self.is_package or has_code or is_described or self.requirements_file is not None
+        is_listed = self.requirements_file is not None and self.requirements_file.parent == self.folder
+        is_listed |= (self.folder / "requirements").is_dir() and self.requirements_file is not None
+        return self.is_package or has_code or is_described or is_listed or self._is_spread_over_folders()
 
-    def survey(self) -> None:
+    def _is_spread_over_folders(self) -> bool:
+        """Scripts in several folders, none of which is a project of its own."""
+        folders = [each for each in subfolders(self.folder) if next(files_ending(each, ".py"), None)]
+        if any((each / name).is_file() for each in (self.folder, *folders) for name in _MANIFESTS):
+            return False
+        is_flat = len(folders) == 1 and any(folders[0].glob("*.py"))
+        return bool(folders) and not is_flat and any(name in FRAMEWORKS for name in self.code.imported)
+
+    def survey(self, from_conda: WishList | None = None) -> None:
+        """`from_conda` is what an environment file asks for, where conda could not install that."""
         draft = self._draft
         if self.is_package:
             draft.found("source.build", "pip", "It is a Python package.")
         else:
             draft.found("source.build", "copy", "It is a folder of Python scripts, so it is copied as it is.")
-        lists = [self._own_dependencies()]
-        if self.requirements_file:
-            lists.append(self._from_file(self.requirements_file))
-        for listed in lists:
-            self._take(listed)
-        draft.listed_names = {each.name for each in draft.requirements}
+        self._own_dependencies()
+        if from_conda:
+            self._list_under_pip(from_conda, "From conda's file, as far as PyPI is known to have them.")
+        elif self.requirements_file:
+            self._from_file(self.requirements_file)
         self._build_requirements()
-        self._from_imports()
-        if "sklearn" in draft.listed_names:
-            why = "The package `sklearn` refuses to install without it."
-            draft.add_build_argument("SKLEARN_ALLOW_DEPRECATED_SKLEARN_PACKAGE_INSTALL", "True", why)
-        add_inner_packages(self.folder, self.root, draft)
-        add_system_libraries(draft, draft.requirements)
         draft.pythons = self.python_bounds()
-        if not draft.pythons and needs_an_older_python(self.folder):
-            draft.pythons = "<3.12"
-        self._prefer_the_authors_releases()
 
-    def _prefer_the_authors_releases(self) -> None:
-        draft, readme = self._draft, readme_of(self.folder)
-        draft.preferred_python = python_set_up_in(readme)
-        mentions = list(packages_installed_in(readme).values())
-        if (draft.extensions or compiles_kernels(self.setup_script)) and (
-            last := last_torch_for(self.folder)
-        ):
-            mentions.append(last)
-        for mention in mentions:
-            is_first = all(each.name != mention.name for each in draft.preferred_releases)
-            if self.catalog.framework_of(mention.name) and mention.exact_version and is_first:
-                wishes = [each for each in draft.requirements if each.name == mention.name]
-                if all(each.allows(mention.exact_version, each.variant) for each in wishes):
-                    draft.preferred_releases.append(mention)
-
-    def _new_list(self) -> InstallList:
-        return InstallList(self._disk, self.platform, self._python, self.catalog)
+    def new_list(self) -> WishList:
+        return WishList(self._disk, self.platform, self._python, self.catalog)
 
     def python_bounds(self) -> str:
         if self._python:
@@ -110,22 +126,31 @@ class PipProject:
         in_setup = re.search(r"python_requires\s*=\s*[\"']([^\"']*)", self.setup_script)
         return in_setup[1] if in_setup else ""
 
-    def _take(self, listed: InstallList) -> None:
+    def _take(self, listed: WishList) -> None:
+        """For a list that the build installs as it stands."""
+        draft = self._draft
         for requirement in listed.requirements:
             for url in filter(None, (*listed.extra_index_urls, listed.index_url)):
                 requirement = listed.from_index(requirement, url)
-            self._draft.requirements.append(requirement)
+            draft.requirements.append(requirement)
+        draft.listed_names |= {each.name for each in listed.every_wish()}
+        draft.from_addresses |= {each.name: each.url for each in listed.wishes if each.url}
         if listed.remote_sources:
-            self._draft.extend("apt", ["git"], "A requirement comes from a git repository.")
-        self._draft.remarks += [f"{gap.origin}: {gap.what}" for gap in listed.omissions.gaps]
+            draft.extend("apt", ["git"], "A requirement comes from a git repository.")
+        draft.remarks += [f"{gap.origin}: {gap.what}" for gap in listed.omissions.gaps]
 
-    def _own_dependencies(self) -> InstallList:
-        extras = self.pyproject.table("project", "optional-dependencies") if self.pyproject else ()
+    def _extras(self) -> list[str]:
+        offered = self.pyproject.table("project", "optional-dependencies") if self.pyproject else ()
         # CUDA 12 suits the most drivers.
-        chosen = sorted(filter(FOR_A_GPU.search, extras), key=lambda name: "12" not in name)[:1]
+        for_a_gpu = sorted(filter(FOR_A_GPU.search, offered), key=lambda name: "12" not in name)[:1]
+        named = [each for each in self.instructions.packages.get(".", ()) if not _SIDE_EXTRA.search(each)]
+        return [*for_a_gpu, *sorted(each for each in named if not (for_a_gpu and FOR_A_GPU.search(each)))]
+
+    def _own_dependencies(self) -> None:
+        chosen = self._extras()
         if chosen and self.is_package:
-            self._draft.guess("source.extras", chosen, "This extra is the one for a GPU.")
-        listed, selection = self._new_list(), Selection(frozenset(chosen))
+            self._draft.guess("source.extras", chosen, "These are for a GPU, or the instructions name them.")
+        listed, selection = self.new_list(), Selection(frozenset(chosen))
         if self.pyproject and "poetry" in self.pyproject.table("tool"):
             add_poetry_project(listed, self.pyproject, self._disk.folder, selection)
         elif self.is_package or self.pyproject:
@@ -135,33 +160,50 @@ class PipProject:
         is_read_by_generate = (
             self.is_package and self.pyproject and self.pyproject.table("project").get("dependencies")
         )
-        is_the_same_file = self.requirements_file and listed.files[:1] == [str(self.requirements_file)]
-        if not is_read_by_generate and not is_the_same_file:
+        if is_read_by_generate:
+            self._take(listed)
+        elif not self.requirements_file or listed.files[:1] != [str(self.requirements_file)]:
             self._list_under_pip(listed, "The project's own dependencies.")
-        return listed
 
-    def _from_file(self, path: Path) -> InstallList:
-        listed = read_requirements(path, self.platform, self._python, self.catalog)
+    def _from_file(self, path: Path) -> None:
+        listed, disk = self.new_list(), Disk(path)
+        RequirementsReader(listed, {}, self._disk.folder).add_file(disk.path, Origin(str(path)))
         name = path.relative_to(self.root).as_posix()
+        if self.needs_mending(listed) or listed.local_paths or not re.fullmatch(r"\w[\w./-]*", name):
+            self._list_under_pip(listed, f"From {name}, without the lines that pip could not install here.")
+        elif listed.requirements or listed.remote_sources:
+            self._draft.extend("requirements", [name], "It lists the packages.")
+            self._take(listed)
+
+    def needs_mending(self, listed: WishList) -> bool:
+        """A page of wheels that the list names itself spares the compiling."""
+        has_own_page = any(not makers_index(url) and "torch" in url for url in listed.extra_index_urls)
+        compiles = not has_own_page and any(map(compiles_against_torch, listed.wishes))
+        return listed.is_faulty or compiles or mend(listed.wishes, self.own_names).wishes != listed.wishes
+
+    def _list_under_pip(self, listed: WishList, why: str) -> None:
+        draft = self._draft
         for local in listed.local_paths:
             place = posixpath.relpath(local.path, self._disk.folder)
             is_package = any(
                 (self.folder / place / each).is_file() for each in ("setup.py", "pyproject.toml")
             )
             if is_package and not place.startswith("."):
-                add_inner_package(self.folder / place, self.root, self._draft)
-        if listed.local_paths or listed.invalid or "file://" in text_of(path):
-            self._list_under_pip(listed, f"From {name}, without local paths and lines that pip would refuse.")
-        elif listed.requirements or listed.remote_sources:
-            self._draft.extend("requirements", [name], "It lists the packages.")
-        return listed
-
-    def _list_under_pip(self, listed: InstallList, why: str) -> None:
-        """A framework is left out, since the matrix has a key for it."""
-        others = [each for each in listed.requirements if not self.catalog.framework_of(each.name)]
-        lines = [str(each._replace(variant=None)) for each in others]
-        lines += [f"{source.name} @ {source.url}" for source in listed.remote_sources if "git+" in source.url]
-        self._draft.extend("pip", lines, why)
+                add_inner_package(self.folder / place, self.root, draft)
+        mended = mend(listed.every_wish(), self.own_names)
+        # The matrix has a key for a framework.
+        frameworks = [each for each in mended.wishes if self.catalog.framework_of(each.name)]
+        add_wishes([each for each in mended.wishes if each not in frameworks], draft, why, is_guess=False)
+        for wish in frameworks:
+            urls = [url for url in (*listed.extra_index_urls, listed.index_url) if url and "/cu" in url]
+            draft.requirements.append(listed.from_index(wish.requirement, next(iter(urls), "")))
+            draft.listed_names.add(wish.name)
+        draft.unavailable += mended.unavailable
+        if indexes := [url for url in listed.extra_index_urls if "pypi.nvidia.com" in url]:
+            draft.add_build_argument(
+                "PIP_EXTRA_INDEX_URL", indexes[0], "The project's list names this index."
+            )
+        draft.remarks += [f"{gap.origin}: {gap.what}" for gap in listed.omissions.gaps]
 
     def _build_requirements(self) -> None:
         """The package is built without isolation, against the framework that it will run with."""
@@ -169,6 +211,7 @@ class PipProject:
         texts += re.findall(
             r"(?m)^[ \t]*(?:from|import) (torch|numpy|Cython|pybind11|packaging)\b", self.setup_script
         )
+        texts += ["setuptools<81"] if "pkg_resources" in self.setup_script else []
         tools = []
         for text in texts if self.is_package else ():
             requirement = parse_requirement(text, None)
@@ -177,14 +220,3 @@ class PipProject:
             elif requirement and (requirement.name not in _ALWAYS_THERE or requirement.versions):
                 tools.append(text)
         self._draft.extend("source.pip", tools, "Its build needs these.")
-
-    def _from_imports(self) -> None:
-        """A README often says to install the framework first, so the project's own list leaves it out."""
-        draft = self._draft
-        if not any(self.catalog.framework_of(each.name) for each in draft.requirements):
-            modules = imported_modules(self.folder)
-            draft.imported_frameworks = [name for module, name in FRAMEWORKS.items() if module in modules][:1]
-        if draft.listed_names:
-            add_forgotten_imports(self.folder, draft, self.is_package, self.platform, self.catalog)
-        else:
-            add_every_import(self.folder, draft)

@@ -8,6 +8,7 @@ from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.hosts import native_targets
 from imagegen.matrix.packages import wheels_among
 from imagegen.matrix.records import ENVIRONMENT_KINDS
+from imagegen.matrix.scaffold.companions import hold_companions
 from imagegen.matrix.scaffold.draft import Draft
 from imagegen.matrix.scaffold.old_pins import PREFERRED_PYTHONS, pins_without_wheels
 from imagegen.model.build import Build
@@ -25,7 +26,6 @@ from imagegen.solve.request import Request
 _WHY_NEAREST = (
     "Of the releases that suit the hosts, it is nearest to the one that the repository was written for."
 )
-_FIRST_TORCH_FOR_NUMPY_2 = (2, 3)
 _MOST_PYTHONS = 3
 # Named alone, these come without the extra that gives them a GPU.
 _NEED_AN_EXTRA = ("jax", "tensorflow")
@@ -92,7 +92,7 @@ class ReleaseChooser:
     def _pick(self, draft: Draft, wishes: list[Requirement], python: Version | None) -> Stack | None:
         pins = [Pin(name) for name in (*draft.projects, *draft.imported_frameworks)]
         packages = []
-        has_torch = any(wish.name == "torch" for wish in wishes)
+        has_torch = any(wish.name == "torch" for wish in wishes) or "pytorch" in draft.imported_frameworks
         for wish in filter(self._builds, wishes):
             if wish.name in _NEED_AN_EXTRA and not wish.extras:
                 if has_torch:
@@ -138,9 +138,10 @@ class ReleaseChooser:
         held = [line for line in pip if self._needs_holding(line, wishes)]
         draft.drop("pip", [line.partition("==")[0] for line in held])
         draft.extend("pip", held, "The versions are the newest that suit the hosts.", is_guess=True)
-        if _would_get_the_wrong_numpy(stack, wishes):
-            draft.drop("pip", ["numpy"])
-            draft.extend("pip", ["numpy<2"], "This torch was built against NumPy 1.", is_guess=True)
+        if draft.value("source.build") not in ENVIRONMENT_KINDS:
+            hold_companions(
+                draft, [Requirement(each.name, f"=={each.version}") for each in fixed if each.name == "torch"]
+            )
         unlisted = [
             str(each) for each in wishes if self.catalog.framework_of(each.name) and not self._builds(each)
         ]
@@ -156,13 +157,6 @@ class ReleaseChooser:
         if self.catalog.framework_of(name) or not builds or builds[0].version == version:
             return False
         return bool(builds[0].cuda or builds[0].source_only or "+" in version)
-
-
-def _would_get_the_wrong_numpy(stack: Stack, wishes: list[Requirement]) -> bool:
-    torch = stack.package("torch")
-    numpy = next((each for each in wishes if each.name == "numpy"), Requirement("numpy"))
-    is_open = numpy.allows("1.26.4") and numpy.allows("2.0.0")
-    return torch is not None and torch.release < _FIRST_TORCH_FOR_NUMPY_2 and is_open
 
 
 def _set_python(draft: Draft, python: Version | None) -> None:

@@ -1,55 +1,101 @@
-"""What a project's code imports, and its own files do not list."""
+"""What a project's instructions install or its code imports, and its own files do not list."""
 
-from collections.abc import Collection
-from pathlib import Path
+import re
+from typing import TYPE_CHECKING
 
-from imagegen.catalog.catalog import Catalog
 from imagegen.matrix.scaffold.draft import Draft
 from imagegen.matrix.scaffold.folders import files_ending, text_of
-from imagegen.matrix.scaffold.imports import FRAMEWORKS, PACKAGES, imported_modules
-from imagegen.matrix.scaffold.mentions import packages_installed_in, readme_of
+from imagegen.matrix.scaffold.imports import Code
+from imagegen.matrix.scaffold.late_builds import compiles_against_torch, is_late
+from imagegen.matrix.scaffold.mending import mend
+from imagegen.matrix.scaffold.modules import FRAMEWORKS, PACKAGES, is_served, may_serve
+from imagegen.matrix.scaffold.wishes import Weight, Wish
 from imagegen.model.requirement import Requirement
+from imagegen.read.machine.everyday import is_everyday
 
-_TORCH_COMPANIONS = ("torchvision", "torchaudio")
+if TYPE_CHECKING:
+    from imagegen.matrix.scaffold.pip_project import PipProject
 
-
-def add_every_import(folder: Path, draft: Draft) -> None:
-    """For a project that lists nothing."""
-    in_readme = packages_installed_in(readme_of(folder))
-    known = {name.replace("-", "_"): name for name in in_readme} | PACKAGES
-    modules = [module for module in imported_modules(folder) if module not in FRAMEWORKS]
-    names = [known[module] for module in modules if module in known]
-    # torch's companions follow the release of torch that is chosen.
-    pinned = {name: each for name, each in in_readme.items() if name not in _TORCH_COMPANIONS}
-    _add([pinned.get(name, Requirement(name)) for name in names], draft)
-    setup_scripts = "\n".join(map(text_of, files_ending(folder, "setup.py")))
-    draft.unknown_imports = [name for name in modules if name not in known and name not in setup_scripts]
+# Each release goes with one release of torch, so the search chooses it.
+_FOLLOW_TORCH = ("torchvision", "torchaudio", "torchtext", "xformers", "triton")
+_TOOLS = re.compile(
+    r"pip(?:x|env|-tools)?|setuptools|wheel|uv|poetry.*|pdm|hatch|virtualenv|build|openmim|pre-commit"
+    r"|jaxlib|nvidia-cu.*"
+)
+# They take long to compile or need nvcc as they run, and a README often names them for speed alone.
+_COSTLY = ("flash-attn", "flash-attention", "deepspeed", "apex", "sageattention")
 
 
-def add_forgotten_imports(
-    folder: Path, draft: Draft, is_package: bool, platform: str, catalog: Catalog
-) -> None:
-    """Deep in the code an import may be optional, so from there nothing with GPU code is added."""
-    of_scripts = imported_modules(folder, only_scripts=True)
-    packages = []
-    for module in imported_modules(folder):
-        name = PACKAGES.get(module)
-        if not name or module in FRAMEWORKS or _is_listed(name, draft.listed_names):
+def add_wishes(wishes: list[Wish], draft: Draft, why: str, is_guess: bool = True) -> None:
+    draft.late_wishes += [each for each in wishes if is_late(each) and each not in draft.late_wishes]
+    draft.extend("pip", [str(each) for each in wishes if not is_late(each)], why, is_guess)
+    draft.unlisted += wishes if is_guess else []
+    draft.requirements += [each.requirement for each in wishes if each.is_wheel or not each.url]
+    draft.listed_names |= {each.name for each in wishes}
+    draft.from_addresses |= {each.name: each.url for each in wishes if each.url}
+
+
+def add_instructed(project: "PipProject", draft: Draft, is_locked: bool) -> None:
+    """The first mention of each package counts."""
+    names = [*draft.listed_names, *(each.name for each in project.instructions.wishes)]
+    strangers = [each for each in project.code.imported if each not in PACKAGES and each not in FRAMEWORKS]
+    has_strange_import = any(not any(may_serve(name, each) for name in names) for each in strangers)
+    wishes: dict[str, Wish] = {}
+    for wish in mend(project.instructions.wishes, project.own_names).wishes:
+        is_listed = is_served(wish.name, draft.listed_names | wishes.keys())
+        if is_listed or project.catalog.framework_of(wish.name) or _TOOLS.fullmatch(wish.name):
             continue
-        has_gpu_code = any(each.cuda or each.source_only for each in catalog.packages.builds(name, platform))
-        is_wanted = not is_package and (module in of_scripts or not has_gpu_code)
-        if is_wanted or module in _TORCH_COMPANIONS:
-            packages.append(Requirement(name))
-    _add(packages, draft)
+        if _is_wanted(wish, project.code, is_locked, has_strange_import):
+            follows_torch = wish.name in _FOLLOW_TORCH or (wish.is_wheel and "torch" in wish.url)
+            wishes[wish.name] = Wish(Requirement(wish.name)) if follows_torch else wish
+    add_wishes(list(wishes.values()), draft, "The repository's instructions install these.")
 
 
-def _is_listed(name: str, listed_names: Collection[str]) -> bool:
-    """Several packages may serve one module: opencv-python and opencv-python-headless."""
-    stem = name.removesuffix("-python-headless").removesuffix("-gpu")
-    return any(each == stem or each.startswith(f"{stem}-") for each in listed_names)
+def _is_wanted(wish: Wish, code: Code, is_locked: bool, has_strange_import: bool) -> bool:
+    """The more a package costs, or the less its mention weighs, the surer its use has to be."""
+    if any(may_serve(wish.name, module) for module in code.needed):
+        return True
+    is_imported = any(may_serve(wish.name, module) for module in code.imported)
+    is_costly = wish.name in _COSTLY or compiles_against_torch(wish)
+    if wish.weight == Weight.ASIDE:
+        return is_imported and not is_costly and not is_locked
+    if is_imported or (wish.weight == Weight.BUILT_WITH and wish.name not in _COSTLY):
+        return True
+    # A README may name what is long gone from PyPI. But it may be what gives an import that is not known.
+    is_known = wish.name in PACKAGES.values() or is_everyday(wish.name)
+    return not is_locked and wish.name not in _COSTLY and (is_known or has_strange_import)
 
 
-def _add(packages: list[Requirement], draft: Draft) -> None:
-    why = "The code imports these, and no file lists them."
-    draft.extend("pip", list(map(str, packages)), why, is_guess=True)
-    draft.requirements += packages
+def add_imported(project: "PipProject", draft: Draft) -> None:
+    """Away from the main programs an import may be optional, so from there nothing heavy is added."""
+    code = project.code
+    wishes, unknown = [], []
+    for module in code.imported:
+        name = PACKAGES.get(module)
+        if module in FRAMEWORKS or any(may_serve(each, module) for each in draft.listed_names):
+            continue
+        if not name:
+            unknown.append(module)
+        elif name not in project.own_names and not is_served(name, draft.listed_names):
+            wish = Wish(Requirement(name))
+            is_light = not project.is_library and not _is_heavy(wish, project)
+            if module in code.needed or is_light or name in ("torchvision", "torchaudio"):
+                wishes.append(wish)
+    lists_nothing = not draft.listed_names
+    add_wishes(wishes, draft, "The code imports these, and no file lists them.")
+    setup_scripts = "\n".join(map(text_of, files_ending(project.folder, "setup.py")))
+    worth_naming = [name for name in unknown if lists_nothing or name in code.needed]
+    draft.unknown_imports = [name for name in worth_naming if name not in setup_scripts]
+
+
+def _is_heavy(wish: Wish, project: "PipProject") -> bool:
+    builds = project.catalog.packages.builds(wish.name, project.platform)
+    compiles = is_late(wish) or wish.name in (
+        "dlib",
+        "mamba-ssm",
+        "causal-conv1d",
+        "gfpgan",
+        "realesrgan",
+        "unsloth",
+    )
+    return compiles or any(each.cuda or each.source_only for each in builds)

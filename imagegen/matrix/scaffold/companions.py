@@ -1,0 +1,128 @@
+"""Bounds for the packages that an older project leaves open, and whose newest releases would break it.
+
+The limits for torch are those in transformers' and diffusers' own metadata, or tighter. The other rows are
+recalled and not measured, which is one reason why each bound is written as a guess.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from imagegen.matrix.scaffold.draft import Draft
+from imagegen.matrix.scaffold.imports import Code
+from imagegen.matrix.scaffold.old_pins import ends_before, starts_from
+from imagegen.model.requirement import Requirement
+from imagegen.model.versions import parse_release
+
+
+class _Hold(NamedTuple):
+    package: str
+    below: str
+    # Each NAME<RELEASE, or a name alone for all its releases.
+    beside: str
+    # Otherwise the bound is for a project that asks for the package itself.
+    is_brought: bool = False
+
+
+# A bound counts as a pin for the rows after it.
+_HOLDS = (
+    _Hold("diffusers", "0.32", "torch<2.3 transformers<4.44"),
+    _Hold("diffusers", "0.35", "torch<2.6 transformers<4.52"),
+    _Hold("diffusers", "0.37", "transformers<5"),
+    _Hold("transformers", "4.47", "torch<2.2 diffusers<0.29 accelerate<0.26"),
+    _Hold("transformers", "5", "torch<2.9 diffusers<0.36 peft<0.18 trl<0.26 huggingface-hub<1"),
+    _Hold("peft", "0.11", "accelerate<0.32 transformers<4.40"),
+    _Hold("peft", "0.14", "transformers<4.47"),
+    _Hold("peft", "0.18", "transformers<5"),
+    _Hold("accelerate", "1", "transformers<4.45"),
+    _Hold("huggingface-hub", "0.26", "diffusers<0.29 sentence-transformers<2.3", True),
+    _Hold("huggingface-hub", "1", "diffusers<0.35 gradio<5.49 datasets<4 timm<0.6.12", True),
+    # Else a resolver may keep the newest hub, and go back to a transformers from before it had a bound.
+    _Hold("huggingface-hub", "1", "transformers<5"),
+    _Hold("pyarrow", "21", "datasets<2.15", True),
+    _Hold("pydantic", "2.11", "gradio<5.22", True),
+    _Hold("fastapi", "0.113", "gradio<4.43", True),
+    _Hold("starlette", "1", "gradio<5", True),
+    _Hold("httpx", "0.28", "openai<1.55", True),
+    _Hold("werkzeug", "3", "flask<2.2.4", True),
+    _Hold("torchmetrics", "0.7", "pytorch-lightning<1.5", True),
+    _Hold("mmcv", "2.2", "mmdet mmsegmentation"),
+    _Hold("protobuf", "3.21", "tensorboardx<2.5.1 tensorboard<2.9.1 wandb<0.12.17 onnx<1.12", True),
+    _Hold("numpy", "1.24", "librosa<0.9 tensorboard<2.6", True),
+    _Hold(
+        "numpy",
+        "2",
+        "torch<2.3 opencv-python<4.10 opencv-python-headless<4.10 opencv-contrib-python<4.10 pandas<2.2.2 "
+        "scikit-learn<1.4.2 scikit-image<0.23 matplotlib<3.8.4 h5py<3.11 onnxruntime<1.19 "
+        "onnxruntime-gpu<1.19 pyarrow<16 scipy<1.7 faiss-cpu<1.8 faiss-gpu wandb<0.17.2 "
+        "librosa<0.10.2 spacy<3.8 imgaug gym",
+        True,
+    ),
+    _Hold(
+        "setuptools",
+        "81",
+        "librosa<0.10 pytorch-lightning<2.5 lightning<2.5 torchmetrics<1 wandb<0.16 ctranslate2<4.6 pyworld "
+        "webrtcvad face-recognition mmcv mmcv-full",
+        True,
+    ),
+)
+# What the code may use, and the bound that keeps it.
+_REMOVED = (
+    (r"(?:from|import) pkg_resources\b", "setuptools", "81"),
+    (r"(?:from|import) moviepy\.editor\b", "moviepy", "2"),
+    (r"from datasets import .*\bload_metric\b", "datasets", "3"),
+    (r"from transformers(?:\.optimization)? import .*\bAdamW\b", "transformers", "4.50"),
+    (r"from huggingface_hub import .*\bcached_download\b", "huggingface-hub", "0.26"),
+    (r"pytorch_lightning\.utilities\.distributed\b|\.add_argparse_args\(", "pytorch-lightning", "2"),
+    (r"from skimage\.measure import .*\bcompare_", "scikit-image", "0.18"),
+)
+# The last torch for what the code uses, or for a package. The first that matches counts.
+_LAST_TORCH_FOR_CODE = (
+    (r"(?:from|import) torch\._six\b", "1.13.1"),
+    (r"torchvision\.transforms\.functional_tensor\b", "2.1.2"),
+    (r"(?:from|import) torchtext\b", "2.3.1"),
+    (r"torchaudio\.(?:load|save|info|backend|set_audio_backend|sox_effects)\b", "2.8.0"),
+)
+_LAST_TORCH_FOR_PACKAGE = (
+    ("mmcv-full mmcv<2", "1.13.1"),
+    ("basicsr gfpgan realesrgan mmcv pytorch-lightning<2 transformers<4.34 timm<0.6", "2.1.2"),
+    ("fairseq pytorch3d detectron2 torch-scatter torch-sparse torch-cluster", "2.5.1"),
+)
+
+
+def hold_for_the_code(code: Code, draft: Draft) -> None:
+    for pattern, package, below in _REMOVED:
+        if code.uses(pattern):
+            _hold(package, below, draft, "The code uses what later releases removed.")
+
+
+def hold_companions(draft: Draft, chosen: Iterable[Requirement] = ()) -> None:
+    """`chosen` are the releases that the search settled on."""
+    for hold in _HOLDS:
+        is_asked_for = any(each.name == hold.package for each in draft.requirements)
+        if (is_asked_for or hold.is_brought) and _has_any(hold.beside, [*draft.requirements, *chosen]):
+            _hold(
+                hold.package, hold.below, draft, "The bounds keep out releases that break the older packages."
+            )
+
+
+def last_torch_for_use(code: Code, requirements: list[Requirement]) -> Requirement | None:
+    releases = [release for pattern, release in _LAST_TORCH_FOR_CODE if code.uses(pattern)]
+    releases += [release for names, release in _LAST_TORCH_FOR_PACKAGE if _has_any(names, requirements)]
+    return Requirement("torch", f"=={min(releases, key=parse_release)}") if releases else None
+
+
+def _has_any(beside: str, requirements: list[Requirement]) -> bool:
+    limits = {name: release for name, _, release in (word.partition("<") for word in beside.split())}
+    named = (each for each in requirements if each.name in limits)
+    return any(not limits[each.name] or ends_before(each, limits[each.name]) for each in named)
+
+
+def _hold(package: str, below: str, draft: Draft, why: str) -> None:
+    own = [each for each in draft.requirements if each.name == package]
+    if package in draft.from_addresses or any(
+        ends_before(each, below) or starts_from(each, below) for each in own
+    ):
+        return
+    draft.drop("pip", [package])
+    draft.extend("pip", [f"{package}<{below}"], why, is_guess=True)
+    draft.requirements.append(Requirement(package, f"<{below}"))

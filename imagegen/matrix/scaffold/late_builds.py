@@ -1,0 +1,59 @@
+"""What cannot go under `pip`: packages that compile against the framework, and repositories with no name."""
+
+import re
+import shlex
+from pathlib import Path
+
+from imagegen.matrix.scaffold.draft import Command, Draft
+from imagegen.matrix.scaffold.wishes import Wish
+from imagegen.model.labels import APP
+
+# Their setup.py imports torch, which pip's isolated build lacks, and they need the cell's GPU targets.
+_COMPILES_AGAINST_TORCH = re.compile(
+    r"torch-(scatter|sparse|cluster|spline-conv)|mmcv(-full)?|spatial-correlation-sampler|torch-points-kernels"
+)
+_REPOSITORY_THAT_COMPILES = re.compile(
+    r"(?i)pytorch3d|detectron2|tiny-?cuda-?nn|nvdiffrast|kaolin|apex|rasteri[sz]|simple.knn|fused.ssim|gsplat"
+    r"|pointnet2|knn.cuda|minkowski|torchsparse|groundingdino|torchmcubes|nerfacc|lietorch|pytorch.(scatter|cluster)"
+)
+_INSTALL = 'pip install --no-cache-dir --prefix "$PREFIX"'
+_LINK = 'ln -sfn "$(ls -d "$PREFIX"/lib*/python3*/site-packages | tail -n 1)" "$PREFIX/python"'
+_SETUP_HELPERS = ("setuptools<81", "wheel", "ninja")
+
+
+def compiles_against_torch(wish: Wish) -> bool:
+    if wish.url:
+        return not wish.is_wheel and bool(_REPOSITORY_THAT_COMPILES.search(wish.url))
+    return bool(_COMPILES_AGAINST_TORCH.fullmatch(wish.name))
+
+
+def is_late(wish: Wish) -> bool:
+    """pip refuses `NAME @ URL` where the name is not the package's own, and a repository's often is not."""
+    return compiles_against_torch(wish) or (bool(wish.url) and not wish.is_wheel and not wish.is_named)
+
+
+def add_late_builds(draft: Draft) -> None:
+    if not draft.late_wishes:
+        return
+    lines = ["export FORCE_CUDA=1"]
+    for wish in draft.late_wishes:
+        word = shlex.quote(wish.url or str(wish))
+        line = f"{_INSTALL} --no-build-isolation {word}"
+        # One that is not known may have a build backend of its own.
+        lines.append(line if compiles_against_torch(wish) else f"{line} || {_INSTALL} {word}")
+    draft.compiles |= any(map(compiles_against_torch, draft.late_wishes))
+    why = "These are built from source, once the framework and the other packages are there."
+    apt = ("git",) if any(each.url.startswith("git+") for each in draft.late_wishes) else ()
+    draft.first_command = Command((*lines, _LINK), why, _SETUP_HELPERS, apt)
+    draft.add_variables({"PYTHONPATH": f"{APP}/python"}, "Python finds there what was built from source.")
+
+
+def add_builds_in_place(folder: Path, root: Path, places: list[str], draft: Draft) -> None:
+    """Such a setup.py makes modules that the scripts import from beside their sources."""
+    if draft.value("source.build") == "pip" or folder != root:
+        return
+    places = [each for each in dict.fromkeys(places) if each not in draft.extensions]
+    lines = [f'(cd "$PREFIX"/{shlex.quote(each)} && python setup.py build_ext --inplace)' for each in places]
+    if lines:
+        why = "The instructions build these modules beside their sources."
+        draft.last_command = Command(tuple(lines), why, (*_SETUP_HELPERS, "cython"))
