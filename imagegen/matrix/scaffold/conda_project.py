@@ -10,6 +10,7 @@ from imagegen.matrix.scaffold.draft import Draft
 from imagegen.matrix.scaffold.folders import text_of
 from imagegen.matrix.scaffold.lists import WishList
 from imagegen.matrix.scaffold.managed import add_torch_left_to_the_reader, note_present_torch
+from imagegen.matrix.scaffold.old_pins import prefer_wheels
 from imagegen.matrix.scaffold.pip_project import FOR_A_GPU, PipProject
 from imagegen.matrix.scaffold.wishes import Wish
 from imagegen.model.requirement import Requirement
@@ -78,6 +79,7 @@ def survey_conda(project: PipProject, name: str, draft: Draft) -> None:
     options = ReadOptions(project.platform)
     installed = plain_install(file, options, project.catalog)
     note_present_torch(installed, draft)
+    prefer_wheels(installed.python, draft)
     if not any(spec.name.endswith("torch") for spec in listed.specs):
         add_torch_left_to_the_reader(project, installed, draft)
         return
@@ -118,4 +120,5 @@ def _keep_condas_torch(
     in_the_end = installed.package("torch")
     if condas and condas.version and in_the_end and in_the_end.version != condas.version:
         why = "Without it, the pip section would replace conda's torch."
-        draft.guess("source.constraints", [f"torch<={condas.version}"], why)
+        draft.present_torch = Requirement("torch", f"<={condas.version}")
+        draft.guess("source.constraints", [str(draft.present_torch)], why)

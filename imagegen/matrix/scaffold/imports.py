@@ -58,12 +58,6 @@ class Code:
         """Those without which a main program does not start."""
         return self._from_outside(self._reached)
 
-    @cached_property
-    def mentioned(self) -> set[str]:
-        """Also those in a function, or behind a condition."""
-        pattern = re.compile(r"(?m)^[ \t]*(?:from|import) (\w+)")
-        return {name for text in self._texts.values() for name in pattern.findall(text)}
-
     def uses(self, pattern: str) -> bool:
         """Outside comments."""
         in_a_line = re.compile(rf"(?m)^[^#\n]*(?:{pattern})")

@@ -51,8 +51,8 @@ class Instructions:
     conda_files: list[str] = field(default_factory=list)
     # Each with the extras that it is first installed with.
     packages: dict[str, frozenset[str]] = field(default_factory=dict)
-    # Folders whose setup.py builds its modules beside their sources.
-    built_in_place: list[str] = field(default_factory=list)
+    # Each setup.py that builds its modules beside their sources, with the folder that it is run from.
+    built_in_place: dict[str, str] = field(default_factory=dict)
     programs: list[str] = field(default_factory=list)
     system_packages: list[str] = field(default_factory=list)
     # The names under which the repository itself is cloned or published.
@@ -77,6 +77,7 @@ class _Reader:
         self.found = Instructions(own_names=set(map(canonical, filter(None, names))))
         self._title = ""
         self._clones: dict[str, str] = {}
+        self._scripts: set[str] = set()
         self._block = Block([])
         self._wishes: list[Wish] = []
         # The block makes the environment or installs the project, so it is no side remark.
@@ -124,8 +125,10 @@ class _Reader:
 
     def _script(self, command: Command) -> Result:
         script = next((word for word in command.words if word.endswith(".sh")), "")
-        if FOR_ANOTHER_MACHINE.search(script):
+        # A script may start itself, and one that only trains is often started many times.
+        if FOR_ANOTHER_MACHINE.search(script) or (script and command.path(script) in self._scripts):
             return DONE
+        self._scripts.add(command.path(script))
         self._sets_up |= is_install_script(script)
         return run_program(command)
 
@@ -170,12 +173,16 @@ class _Reader:
         scripts = [word for word in command.words if word.endswith(".py")]
         scripts += [f"{module.replace('.', '/')}.py" for module in Arguments(words, "-m").values("-m")]
         for path in map(command.path, scripts[:1]):
+            script, installs = self._inside(path), {"install", "develop"}.intersection(words)
             if posixpath.basename(path) != "setup.py":
-                self.found.programs += filter(None, [self._inside(path)])
-            elif {"install", "develop"}.intersection(words):
+                self.found.programs += filter(None, [script])
+            elif script and script == posixpath.normpath(scripts[0]) and "/" in script:
+                # Its paths start from the top, where pip would not run it.
+                self.found.built_in_place[script] = "."
+            elif installs:
                 self._local(posixpath.dirname(path), frozenset())
-            elif {"--inplace", "-i"}.intersection(words) and (script := self._inside(path)):
-                self.found.built_in_place.append(posixpath.dirname(script) or ".")
+            elif script and {"--inplace", "-i"}.intersection(words):
+                self.found.built_in_place[script] = posixpath.dirname(script) or "."
 
     def _clone(self, command: Command) -> None:
         arguments = Arguments(command.arguments[1:], "-b --branch --depth")

@@ -1,8 +1,8 @@
 """What cannot go under `pip`: packages that compile against the framework, and repositories with no name."""
 
+import posixpath
 import re
 import shlex
-from pathlib import Path
 
 from imagegen.matrix.scaffold.draft import Command, Draft
 from imagegen.matrix.scaffold.wishes import Wish
@@ -48,12 +48,15 @@ def add_late_builds(draft: Draft) -> None:
     draft.add_variables({"PYTHONPATH": f"{APP}/python"}, "Python finds there what was built from source.")
 
 
-def add_builds_in_place(folder: Path, root: Path, places: list[str], draft: Draft) -> None:
-    """Such a setup.py makes modules that the scripts import from beside their sources."""
-    if draft.value("source.build") == "pip" or folder != root:
-        return
-    places = [each for each in dict.fromkeys(places) if each not in draft.extensions]
-    lines = [f'(cd "$PREFIX"/{shlex.quote(each)} && python setup.py build_ext --inplace)' for each in places]
+def add_builds_in_place(scripts: dict[str, str], draft: Draft) -> None:
+    """Such a setup.py makes modules that the code imports from beside their sources."""
+    lines = []
+    for script, folder in scripts.items():
+        if folder == ".":
+            draft.extensions.pop(posixpath.dirname(script), None)
+        if folder not in draft.extensions:
+            run = shlex.join(["python", posixpath.relpath(script, folder), "build_ext", "--inplace"])
+            lines.append(f'(cd "$PREFIX"/{shlex.quote(folder)} && {run})')
     if lines:
         why = "The instructions build these modules beside their sources."
         draft.last_command = Command(tuple(lines), why, (*_SETUP_HELPERS, "cython"))

@@ -19,6 +19,8 @@ _LOCKS = {"uv.lock": "uv", "poetry.lock": "poetry", "pixi.lock": "pixi"}
 _NAME_IN_PIXI_LOCK = re.compile(
     r"(?m)(?:^  name: |/(?=[\w.-]+\.(?:conda|tar\.bz2)$))([\w.-]+?)(?:-[0-9][^-]*-[^-]*)?$"
 )
+_FIRST_JAX_WITH_PLUGIN = (0, 4, 26)
+_GPU_IN_LOCK = re.compile(r"jax.cuda1|jaxlib-.*cuda|\"torch\"|/pytorch-")
 _WHEEL_FOR_ONE_PYTHON = re.compile(r"[/\"]([\w.]+)-[\w.%+!]+-cp3([0-9]+)-cp3[0-9]+m?-(?:many)?linux")
 
 
@@ -42,6 +44,15 @@ def survey_lock(project: PipProject, name: str, draft: Draft) -> None:
     _optional_gpu_code(lock, usual, options, project.catalog, draft)
     if name != "pixi.lock" and not (project.folder / ".python-version").is_file():
         _python_with_wheels(lock, project.python_bounds(), draft)
+    jax = usual.package("jax")
+    if (
+        jax
+        and jax.release >= _FIRST_JAX_WITH_PLUGIN
+        and not draft.alternatives
+        and not _GPU_IN_LOCK.search(lock.text)
+    ):
+        why = "The lock has JAX for the CPU alone. This is the same release with its GPU plugin."
+        draft.extend("pip", [f"jax[cuda12]=={jax.version}"], why, is_guess=True)
     if not draft.alternatives and "torch" not in names:
         add_torch_left_to_the_reader(project, usual, draft)
     if name == "pixi.lock":

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from imagegen.matrix.scaffold.draft import Draft
 from imagegen.model.requirement import Requirement
 from imagegen.model.versions import Version, parse_release, release_matches
 
@@ -20,6 +21,7 @@ PREFERRED_PYTHONS: list[Version] = [
 # The first release with a wheel for each Python. On a newer Python, pip compiles an older one, and
 # usually fails. From `uv pip compile --resolution lowest-direct --only-binary :all:` for x86-64 Linux.
 _PYTHONS: tuple[Version, ...] = ((3, 8), (3, 9), (3, 10), (3, 11), (3, 12), (3, 13))
+_LAST_UNSUPPORTED = (3, 9)
 _NO_RELEASE = "999"
 _FIRST_WHEELS = {
     "faiss-cpu": ("1.6.1", "1.6.4", "1.7.1", "1.7.3", "1.8.0", "1.9.0"),
@@ -88,6 +90,12 @@ def pins_without_wheels(requirements: Sequence[Requirement], python: Version) ->
             count += firsts[column] == _NO_RELEASE or ends_before(each, firsts[column])
         count += any(starts_from(each, first) for first in _FIRST_WITHOUT.get(each.name, ())[column:][:1])
     return count
+
+
+def prefer_wheels(python: Version | None, draft: Draft) -> None:
+    if python and python[:2] <= _LAST_UNSUPPORTED:
+        why = "Many packages' newest releases have no wheel for this Python."
+        draft.add_build_argument("PIP_PREFER_BINARY", "1", why)
 
 
 def ends_before(requirement: Requirement, release: str) -> bool:

@@ -69,18 +69,23 @@ def _add_what_is_not_listed(project: PipProject, draft: Draft, is_locked: bool) 
         compiles_kernels(text_of(project.root / place / "setup.py")) for place in draft.extensions
     )
     add_late_builds(draft)
-    add_builds_in_place(project.folder, project.root, instructions.built_in_place, draft)
+    if project.folder == project.root and draft.value("source.build") != "pip":
+        add_builds_in_place(instructions.built_in_place, draft)
     if is_for_pip:
         prefer_the_authors_releases(project, draft)
     if not is_locked:
         hold_for_the_code(project.code, draft)
-        hold_companions(draft)
-    if draft.present_torch and any(project.catalog.packages.knows(each.name) for each in draft.unlisted):
+        hold_companions(draft, filter(None, [draft.present_torch]))
+    added = [each.name for each in draft.unlisted if each.name != "numpy"]
+    if draft.present_torch and any(map(project.catalog.packages.knows, added)):
         draft.extend(
             "pip", [str(draft.present_torch)], "The bound keeps the project's own torch.", is_guess=True
         )
     requirements = [*draft.requirements, *map(Requirement, draft.listed_names)]
-    add_system_libraries(draft, requirements, project.code, instructions.system_packages)
+    in_packages_file = text_of(project.folder / "packages.txt").split()
+    add_system_libraries(
+        draft, requirements, project.code, [*instructions.system_packages, *in_packages_file]
+    )
     for name in dict.fromkeys(draft.unavailable):
         if not any(may_serve(each, name) for each in draft.from_addresses):
             draft.remarks.append(

@@ -10,7 +10,7 @@ from imagegen.matrix.packages import wheels_among
 from imagegen.matrix.records import ENVIRONMENT_KINDS
 from imagegen.matrix.scaffold.companions import hold_companions
 from imagegen.matrix.scaffold.draft import Draft
-from imagegen.matrix.scaffold.old_pins import PREFERRED_PYTHONS, pins_without_wheels
+from imagegen.matrix.scaffold.old_pins import PREFERRED_PYTHONS, pins_without_wheels, prefer_wheels
 from imagegen.model.build import Build
 from imagegen.model.findings import Finding
 from imagegen.model.host import Host
@@ -90,7 +90,10 @@ class ReleaseChooser:
         return allowed[:_MOST_PYTHONS]
 
     def _pick(self, draft: Draft, wishes: list[Requirement], python: Version | None) -> Stack | None:
-        pins = [Pin(name) for name in (*draft.projects, *draft.imported_frameworks)]
+        # As a package, a framework may be any release that was measured, and not only the last of a series.
+        wished = {each.name for each in wishes if self._builds(each)}
+        imported = [name for name in draft.imported_frameworks if name != "pytorch" or "torch" not in wished]
+        pins = [Pin(name) for name in (*draft.projects, *imported)]
         packages = []
         has_torch = any(wish.name == "torch" for wish in wishes) or "pytorch" in draft.imported_frameworks
         for wish in filter(self._builds, wishes):
@@ -162,10 +165,11 @@ class ReleaseChooser:
 def _set_python(draft: Draft, python: Version | None) -> None:
     if draft.value("source.build") in ENVIRONMENT_KINDS:
         return
+    prefer_wheels(python, draft)
     if python and len(pythons_allowed(draft.pythons)) == 1:
         draft.found("python", dotted(python), "The repository asks for this Python.")
     elif python and python == draft.preferred_python:
-        draft.guess("python", dotted(python), "The README sets up this Python.")
+        draft.guess("python", dotted(python), "The repository was written for this Python.")
     elif python:
         draft.guess("python", dotted(python), "The project and its packages allow it.")
 

@@ -23,10 +23,26 @@ _TOOLS = re.compile(
     r"|jaxlib|nvidia-cu.*"
 )
 # They take long to compile or need nvcc as they run, and a README often names them for speed alone.
-_COSTLY = ("flash-attn", "flash-attention", "deepspeed", "apex", "sageattention")
+_COSTLY = ("flash-attn", "flash-attention", "deepspeed", "apex", "sageattention", "dlib")
+# Each brings a torch of its own choice, and is usually one of several ways to run a model.
+_ENGINES = ("vllm", "sglang", "unsloth", "lmdeploy", "tensorrt-llm")
+# What a package leaves for its user to install, and the code that needs it.
+_IMPLIED = (
+    ("fastapi", r"\bUploadFile\b|= *Form\(", "python-multipart"),
+    ("fastapi", r"\bFastAPI\(", "uvicorn"),
+    ("transformers", r"\bdevice_map *=|\bTrainingArguments\(", "accelerate"),
+    ("pandas", r"\.(?:read|to)_excel\(", "openpyxl"),
+)
 
 
 def add_wishes(wishes: list[Wish], draft: Draft, why: str, is_guess: bool = True) -> None:
+    if is_guess and any(each.name == "torch" and each.exact_version for each in draft.requirements):
+        engines = [each for each in wishes if each.name in _ENGINES and not each.requirement.versions]
+        wishes = [each for each in wishes if each not in engines]
+        draft.listed_names |= {each.name for each in engines}
+        draft.remarks += [
+            f"Some code needs {each.name}. Add a release for your torch to `pip`." for each in engines
+        ]
     draft.late_wishes += [each for each in wishes if is_late(each) and each not in draft.late_wishes]
     draft.extend("pip", [str(each) for each in wishes if not is_late(each)], why, is_guess)
     draft.unlisted += wishes if is_guess else []
@@ -47,7 +63,9 @@ def add_instructed(project: "PipProject", draft: Draft, is_locked: bool) -> None
             continue
         if _is_wanted(wish, project.code, is_locked, has_strange_import):
             follows_torch = wish.name in _FOLLOW_TORCH or (wish.is_wheel and "torch" in wish.url)
-            wishes[wish.name] = Wish(Requirement(wish.name)) if follows_torch else wish
+            # An aside's pin need not agree with the project's own.
+            may_clash = wish.weight == Weight.ASIDE and not wish.url and bool(draft.listed_names)
+            wishes[wish.name] = Wish(Requirement(wish.name)) if follows_torch or may_clash else wish
     add_wishes(list(wishes.values()), draft, "The repository's instructions install these.")
 
 
@@ -81,6 +99,9 @@ def add_imported(project: "PipProject", draft: Draft) -> None:
             is_light = not project.is_library and not _is_heavy(wish, project)
             if module in code.needed or is_light or name in ("torchvision", "torchaudio"):
                 wishes.append(wish)
+    for module, pattern, name in _IMPLIED if not project.is_library else ():
+        if module in code.imported and name not in draft.listed_names and code.uses(pattern):
+            wishes.append(Wish(Requirement(name)))
     lists_nothing = not draft.listed_names
     add_wishes(wishes, draft, "The code imports these, and no file lists them.")
     setup_scripts = "\n".join(map(text_of, files_ending(project.folder, "setup.py")))
@@ -94,6 +115,7 @@ def _is_heavy(wish: Wish, project: "PipProject") -> bool:
         "dlib",
         "mamba-ssm",
         "causal-conv1d",
+        "bitsandbytes",
         "gfpgan",
         "realesrgan",
         "unsloth",

@@ -1,0 +1,195 @@
+"""`init` on Python projects whose own lists are not the whole story."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.unit.test_init import HOST, initialised
+
+TRAINS = {"train.py": "import torch"}
+PACKAGE = "from setuptools import setup\nsetup(name='{}')"
+
+
+def fenced(*lines):
+    return "\n".join(["```bash", *lines, "```", ""])
+
+
+def commands(matrix):
+    return "".join(each.get("command", "") for each in matrix["source"])
+
+
+def dockerfile():
+    (path,) = Path("dockerfiles").glob("*/Dockerfile")
+    return path.read_text()
+
+
+def test_an_install_script_is_followed(imagegen, project):
+    script = 'V=2.4.0\npip install torch==$V\nfor p in einops timm; do pip install "$p"; done\n'
+    script += "cd lib/a\npip install -e ."
+    files = {"README.md": fenced("$ bash scripts/install.sh"), "scripts/install.sh": script}
+    matrix = initialised(imagegen, project(files=TRAINS | files | {"lib/a/setup.py": PACKAGE.format("a")}))
+    assert matrix["matrix"]["framework"][0].startswith("pytorch==2.4.0")
+    assert matrix["pip"][:2] == ["einops", "timm"]
+    assert matrix["source"] == [{"build": "copy"}, {"build": "pip", "path": "lib/a"}]
+
+
+def test_asides_and_other_machines_are_passed_over(imagegen, project):
+    readme = fenced(
+        "conda create -n <name> python=3.10",
+        "pip install torch==2.1.2 --index-url https://download.pytorch.org/whl/rocm5.6",
+        "pip install einops flash-attn",
+        "# Optional, for plots",
+        "pip install seaborn",
+    )
+    matrix = initialised(imagegen, project(files=TRAINS | {"README.md": readme + "Try `pip install rich`."}))
+    assert matrix["pip"] == ["einops"]
+    assert not matrix["matrix"]["framework"][0].startswith("pytorch==2.1.2")
+
+
+def test_a_cloned_dependency_is_built_and_the_projects_own_clone_is_not(imagegen, project):
+    readme = "# Sketch\n" + fenced(
+        "git clone https://example.com/us/sketch.git && cd sketch",
+        "pip install -r deps/gpu.txt",
+        "git clone -b v2 https://example.com/them/shapes.git",
+        "cd shapes && python setup.py install",
+    )
+    files = {"README.md": readme, "deps/gpu.txt": "torch==2.5.1", "train.py": "import torch, shapes"}
+    matrix = initialised(imagegen, project(files=files))
+    assert matrix["requirements"] == ["deps/gpu.txt"]
+    assert "git+https://example.com/them/shapes.git@v2" in commands(matrix)
+    assert "sketch.git" not in commands(matrix)
+    assert "PYTHONPATH=/opt/app/python" in dockerfile()
+
+
+def test_an_address_stays_one_word(imagegen, project):
+    readme = fenced("pip install torch 'git+https://example.com/a/shapes@$(reboot)'")
+    matrix = initialised(imagegen, project(files={"README.md": readme, "a.py": "import torch, shapes"}))
+    assert "'git+https://example.com/a/shapes@$(reboot)'" in commands(matrix)
+
+
+def test_a_package_that_imports_torch_to_build_comes_after_it(imagegen, project):
+    matrix = initialised(
+        imagegen, project(files=TRAINS | {"requirements.txt": "torch==2.4.1\ntorch_scatter\ntqdm"})
+    )
+    assert (matrix["pip"], "requirements" in matrix) == (["tqdm"], False)
+    text = dockerfile()
+    assert text.index("TORCH_CUDA_ARCH_LIST") < text.index("--no-build-isolation torch-scatter")
+
+
+def test_a_freeze_of_another_machine_is_mended(imagegen, project):
+    freeze = """
+        torch==2.4.1+cu118
+        pywin32==306
+        mkl-fft==1.3.8
+        tqdm @ file:///croot/tqdm/work
+        kernels-of-mine==0.0.0
+        transformers==4.45.0.dev0
+        sklearn==0.0
+        json
+        pytorch3d==0.7.5
+        words @ https://example.com/words-1.0-py3-none-any.whl
+    """
+    files = {"requirements.txt": freeze, "a.py": "import torch, tqdm"}
+    matrix = initialised(imagegen, project(files=files | {"k/setup.py": PACKAGE.format("kernels_of_mine")}))
+    wheel = "words @ https://example.com/words-1.0-py3-none-any.whl"
+    assert matrix["pip"][:4] == ["transformers==4.45.0", "scikit-learn", wheel, "tqdm"]
+    assert matrix["matrix"]["framework"] == ["pytorch==2.4.1+cu118"]
+    assert "PyPI does not serve pytorch3d." in Path("matrix.yaml").read_text()
+
+
+def test_a_list_in_condas_spelling_is_taken(imagegen, project):
+    listing = "libgcc-ng=11.2.0=h1_1\npytorch=2.4.1=py3.10_cuda12.1_cudnn9\nscipy=1.11.4=py310h5_0"
+    matrix = initialised(imagegen, project(files=TRAINS | {"requirements.txt": listing}))
+    assert matrix["pip"] == ["scipy==1.11.4"]
+    assert matrix["matrix"]["framework"][0].startswith("pytorch==2.4.1")
+
+
+@pytest.mark.parametrize(
+    "rest", ["vc=14.2=h2_1, pytorch=2.4.1, pip: [einops==0.7.0]", "pip: [torch==2.4.1+cu118, einops==0.7.0]"]
+)
+def test_an_export_that_conda_could_not_install_goes_to_pip(imagegen, project, rest):
+    environment = f"dependencies: [python=3.11.5=he_0, tqdm=4.66.1=py311_0, {rest}]"
+    matrix = initialised(imagegen, project(files=TRAINS | {"environment.yml": environment}))
+    assert (matrix["source"], matrix["python"]) == ({"build": "copy"}, "3.11")
+    assert matrix["pip"] == ["einops==0.7.0", "tqdm==4.66.1"]
+    assert matrix["matrix"]["framework"][0].startswith("pytorch==2.4.1+cu1")
+
+
+def test_condas_old_torch_keeps_packages_that_work_with_it(imagegen, project):
+    environment = "channels: [pytorch]\ndependencies: [pytorch=2.0.1, pytorch-cuda=11.8, pip: [diffusers]]"
+    matrix = initialised(imagegen, project(files={"environment.yml": environment, "a.py": "import kornia"}))
+    assert {"kornia", "diffusers<0.32", "numpy<2", "torch<=2.0.1"} <= set(matrix["pip"])
+    assert matrix["source"]["args"] == ["mkl<2024.1"]
+
+
+@pytest.mark.parametrize(
+    ("pins", "code", "bounds"),
+    [
+        ("torch==2.1.2\ntransformers", "", {"transformers<4.47", "numpy<2"}),
+        ("torch==2.1.2\ntransformers>=4.48\nnumpy==1.26.4", "", {"transformers<5"}),
+        ("diffusers==0.24.0", "", {"huggingface-hub<0.26"}),
+        ("moviepy", "from moviepy.editor import VideoFileClip", {"moviepy<2"}),
+        ("fastapi", "from fastapi import UploadFile", {"python-multipart"}),
+    ],
+)
+def test_what_is_left_open_suits_what_is_pinned(imagegen, project, pins, code, bounds):
+    matrix = initialised(imagegen, project(files={"requirements.txt": pins, "a.py": code}))
+    assert set(matrix.get("pip", ())) == bounds
+
+
+def test_heavy_imports_count_where_a_main_program_reaches_them(imagegen, project):
+    files = {
+        "requirements.txt": "torch==2.5.1",
+        "train.py": "from net import model\nimport datasets",
+        "net/__init__.py": "",
+        "net/model.py": "from .layers import x\ntry:\n    import deepspeed\nexcept ImportError:\n    pass",
+        "net/layers.py": "import xformers, timm",
+        "net/timm.py": "",
+        "net/unused.py": "import bitsandbytes",
+        "datasets/__init__.py": "",
+    }
+    names = {line.partition("==")[0] for line in initialised(imagegen, project(files=files))["pip"]}
+    assert names - {"torchvision"} == {"timm", "xformers"}
+
+
+@pytest.mark.parametrize(
+    ("readme", "pins", "python"),
+    [
+        ("Tested on Python 3.9.", "", "3.9"),
+        ("Python 3.9+", "", "3.12"),
+        ("Python 3.9", "scipy==1.15.3", "3.12"),
+    ],
+)
+def test_the_python_that_the_readme_speaks_of(imagegen, project, readme, pins, python):
+    matrix = initialised(imagegen, project(files={"README.md": readme, "requirements.txt": pins, "a.py": ""}))
+    assert matrix["python"] == python
+    assert ("PIP_PREFER_BINARY" in dockerfile()) == (python == "3.9")
+
+
+def test_a_module_is_built_where_the_readme_builds_it(imagegen, project):
+    files = {"README.md": fenced("cd align", "python setup.py build_ext --inplace"), "align/setup.py": ""}
+    matrix = initialised(imagegen, project(files=TRAINS | files))
+    assert commands(matrix) == '(cd "$PREFIX"/align && python setup.py build_ext --inplace)\n'
+
+
+def test_scripts_in_several_folders_are_one_project(imagegen, project):
+    matrix = initialised(
+        imagegen, project(files={"fit/run.py": "import torch", "plot/show.py": "import scipy"})
+    )
+    assert (matrix["source"], matrix["pip"]) == ({"build": "copy"}, ["scipy"])
+
+
+def test_the_readmes_extras_and_system_packages(imagegen, project):
+    pyproject = (
+        '[build-system]\nrequires = []\n[project]\nname = "a"\ndependencies = ["tqdm"]\n'
+        '[project.optional-dependencies]\ntrain = ["einops"]\ndev = ["ruff"]'
+    )
+    readme = fenced("sudo apt install espeak libold5", "pip install -e '.[train,dev]'")
+    matrix = initialised(imagegen, project(files={"pyproject.toml": pyproject, "README.md": readme}))
+    assert (matrix["source"]["extras"], matrix["apt"]) == (["train"], ["espeak"])
+
+
+def test_endless_instructions_are_no_obstacle(imagegen, project):
+    files = {"install.sh": "pip install einops\nbash install.sh\nbash install.sh\nbash install.sh"}
+    project(files=TRAINS | files | {"README.md": "```\npip install 'open\n<<<\x00\ncd ../..\n"})
+    assert imagegen("init", *HOST).code == 0
