@@ -8,7 +8,7 @@ from imagegen.catalog.catalog import Catalog
 from imagegen.files.text import read_text
 from imagegen.matrix.scaffold.draft import Draft
 from imagegen.matrix.scaffold.folders import files_ending
-from imagegen.matrix.scaffold.pages import own_dockerfile
+from imagegen.matrix.scaffold.mentions import own_dockerfile
 from imagegen.matrix.scaffold.python_libraries import BROUGHT, RENAMED
 from imagegen.matrix.scaffold.runners import without_runner
 from imagegen.model.errors import BadInput

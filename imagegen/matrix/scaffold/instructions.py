@@ -7,7 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from imagegen.catalog.catalog import Catalog
-from imagegen.matrix.scaffold.pages import FOR_ANOTHER_MACHINE, Block, blocks_in, is_install_script, readme_of
+from imagegen.matrix.scaffold.mentions import (
+    FOR_ANOTHER_MACHINE,
+    Block,
+    blocks_in,
+    is_install_script,
+    readme_of,
+)
 from imagegen.matrix.scaffold.wishes import Weight, Wish, wishes_in
 from imagegen.model.errors import BadInput
 from imagegen.model.origin import Origin

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from imagegen.matrix.scaffold.instructions import Instructions
-from imagegen.matrix.scaffold.pages import FOR_ANOTHER_MACHINE
+from imagegen.matrix.scaffold.mentions import FOR_ANOTHER_MACHINE
 from imagegen.matrix.scaffold.wishes import Wish, wishes_in
 from imagegen.model.origin import Origin
 from imagegen.model.requirement import Requirement
