@@ -193,3 +193,31 @@ def test_endless_instructions_are_no_obstacle(imagegen, project):
     files = {"install.sh": "pip install einops\nbash install.sh\nbash install.sh\nbash install.sh"}
     project(files=TRAINS | files | {"README.md": "```\npip install 'open\n<<<\x00\ncd ../..\n"})
     assert imagegen("init", *HOST).code == 0
+
+
+def test_a_mended_list_keeps_its_second_framework(imagegen, project):
+    listing = "torch==2.5.1\ntensorflow==2.18.0\npywin32"
+    assert initialised(imagegen, project(files=TRAINS | {"requirements.txt": listing}))["pip"] == [
+        "tensorflow==2.18.0"
+    ]
+
+
+def test_a_papers_code_gets_a_torch_of_its_time(imagegen, project):
+    matrix = initialised(imagegen, project(files=TRAINS | {"README.md": "@article{a,\n  year={2023}\n}"}))
+    assert matrix["matrix"]["framework"][0].startswith("pytorch==2.5.1")
+
+
+def test_a_setup_script_gets_the_option_that_the_readme_gives_it(imagegen, project):
+    files = {"README.md": fenced("python setup.py develop --no_cuda_ext"), "setup.py": PACKAGE.format("a")}
+    matrix = initialised(imagegen, project(files=TRAINS | files))
+    assert [each["build"] for each in matrix["source"]] == ["copy", "command"]
+    assert "python setup.py build_ext --inplace --no_cuda_ext" in commands(matrix)
+
+
+def test_a_package_keeps_its_folder_of_scripts(imagegen, project):
+    files = {
+        "setup.py": PACKAGE.format("a"),
+        "scripts/fit.py": "import scipy\nif __name__ == '__main__': pass",
+    }
+    matrix = initialised(imagegen, project(files=files))
+    assert (matrix["source"], matrix["pip"]) == ([{"build": "copy"}, {"build": "pip"}], ["scipy"])

@@ -20,9 +20,7 @@ def survey_command(project: PipProject, draft: Draft) -> None:
     likely = [name for name in _MAIN_SCRIPTS if name in scripts]
     if not likely and len(scripts) == 1 and _does_something(project.folder / scripts[0]):
         likely = scripts
-    if draft.value("source.build") == "pip" and (
-        any(map(_is_a_script, scripts)) or project.instructions.programs
-    ):
+    if draft.value("source.build") == "pip" and (any(map(_is_a_script, scripts)) or project.has_scripts):
         _keep_scripts(project, draft)
     if len(programs) == 1:
         draft.guess("cmd", programs, "It is the package's only program.")

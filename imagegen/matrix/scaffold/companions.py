@@ -85,7 +85,8 @@ _LAST_TORCH_FOR_CODE = (
 _LAST_TORCH_FOR_PACKAGE = (
     ("mmcv-full mmcv<2", "1.13.1"),
     ("basicsr gfpgan realesrgan mmcv pytorch-lightning<2 transformers<4.34 timm<0.6", "2.1.2"),
-    ("fairseq pytorch3d detectron2 torch-scatter torch-sparse torch-cluster", "2.5.1"),
+    ("fairseq pytorch3d detectron2 torch-scatter torch-sparse torch-cluster transformers<4.47", "2.5.1"),
+    ("flash-attn transformers<5", "2.8.0"),
 )
 
 

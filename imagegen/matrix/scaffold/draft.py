@@ -44,6 +44,8 @@ class Draft:
     unavailable: list[str] = field(default_factory=list)
     # The text of a lock or an environment file, whose tool installs the folders that it names.
     installed_by: str = ""
+    # Frameworks that were taken out of a list, since the matrix has a key for them.
+    framework_lines: list[Wish] = field(default_factory=list)
     # A bound that keeps the torch of that file.
     present_torch: Requirement | None = None
     # What only the instructions or the imports ask for.

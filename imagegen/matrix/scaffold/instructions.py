@@ -40,6 +40,7 @@ from imagegen.read.shell.syntax import Script
 _ORIGIN = Origin("the instructions")
 _CONDA_OPTIONS = "-n --name -p --prefix -c --channel -f --file"
 _LAUNCHERS = ("torchrun", "accelerate", "deepspeed", "streamlit", "gradio")
+_OWN_OPTION = re.compile(r"--(?:no|without|disable)[_-](?!deps|user)[\w-]+")
 _SHELLS = ("sh", "bash", "zsh")
 _PASSED_ON = ("sudo", "env", "echo", "cat", "dirname", "pwd", "realpath", "readlink")
 # An exact release in running text. "Python 3.8+" and "PyTorch >= 1.7" are only lower bounds.
@@ -59,6 +60,8 @@ class Instructions:
     packages: dict[str, frozenset[str]] = field(default_factory=dict)
     # Each setup.py that builds its modules beside their sources, with the folder that it is run from.
     built_in_place: dict[str, str] = field(default_factory=dict)
+    # Options of the project's own setup.py, which pip could not pass on.
+    setup_options: list[str] = field(default_factory=list)
     programs: list[str] = field(default_factory=list)
     system_packages: list[str] = field(default_factory=list)
     # The names under which the repository itself is cloned or published.
@@ -185,6 +188,8 @@ class _Reader:
             elif script and script == posixpath.normpath(scripts[0]) and "/" in script:
                 # Its paths start from the top, where pip would not run it.
                 self.found.built_in_place[script] = "."
+            elif script == "setup.py" and (own := [each for each in words if _OWN_OPTION.fullmatch(each)]):
+                self.found.built_in_place[script], self.found.setup_options = ".", own
             elif installs:
                 self._local(posixpath.dirname(path), frozenset())
             elif script and {"--inplace", "-i"}.intersection(words):

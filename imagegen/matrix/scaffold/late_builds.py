@@ -5,6 +5,7 @@ import re
 import shlex
 
 from imagegen.matrix.scaffold.draft import Command, Draft
+from imagegen.matrix.scaffold.instructions import Instructions
 from imagegen.matrix.scaffold.wishes import Wish
 from imagegen.model.labels import APP
 
@@ -18,6 +19,7 @@ _REPOSITORY_THAT_COMPILES = re.compile(
 )
 _INSTALL = 'pip install --no-cache-dir --prefix "$PREFIX"'
 _LINK = 'ln -sfn "$(ls -d "$PREFIX"/lib*/python3*/site-packages | tail -n 1)" "$PREFIX/python"'
+_FOR_CMAKE = ("scikit-build-core", "pybind11", "cmake<4")
 _SETUP_HELPERS = ("setuptools<81", "wheel", "ninja")
 
 
@@ -44,19 +46,24 @@ def add_late_builds(draft: Draft) -> None:
     draft.compiles |= any(map(compiles_against_torch, draft.late_wishes))
     why = "These are built from source, once the framework and the other packages are there."
     apt = ("git",) if any(each.url.startswith("git+") for each in draft.late_wishes) else ()
-    draft.first_command = Command((*lines, _LINK), why, _SETUP_HELPERS, apt)
+    draft.first_command = Command((*lines, _LINK), why, (*_SETUP_HELPERS, *(_FOR_CMAKE if apt else ())), apt)
     draft.add_variables({"PYTHONPATH": f"{APP}/python"}, "Python finds there what was built from source.")
 
 
-def add_builds_in_place(scripts: dict[str, str], draft: Draft) -> None:
+def add_builds_in_place(instructions: Instructions, draft: Draft) -> None:
     """Such a setup.py makes modules that the code imports from beside their sources."""
     lines = []
-    for script, folder in scripts.items():
+    for script, folder in instructions.built_in_place.items():
         if folder == ".":
             draft.extensions.pop(posixpath.dirname(script), None)
         if folder not in draft.extensions:
-            run = shlex.join(["python", posixpath.relpath(script, folder), "build_ext", "--inplace"])
+            options = instructions.setup_options if script == "setup.py" else []
+            run = shlex.join(
+                ["python", posixpath.relpath(script, folder), "build_ext", "--inplace", *options]
+            )
             lines.append(f'(cd "$PREFIX"/{shlex.quote(folder)} && {run})')
     if lines:
         why = "The instructions build these modules beside their sources."
         draft.last_command = Command(tuple(lines), why, (*_SETUP_HELPERS, "cython"))
+        path = f"{APP}:{APP}/python" if draft.first_command else APP
+        draft.add_variables({"PYTHONPATH": path}, "Scripts in other folders find the project's modules.")

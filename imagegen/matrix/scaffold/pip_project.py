@@ -28,6 +28,7 @@ from imagegen.read.projects.pyproject import Selection, pyproject_in
 from imagegen.read.projects.requirements import RequirementsReader
 
 FOR_A_GPU = re.compile(r"(?i)gpu|cuda|cu1[0-9]|nvidia|\btorch$")
+_SCRIPT_FOLDERS = ("scripts", "tools", "bin", "experiments", "apps")
 _ALWAYS_THERE = ("setuptools", "wheel", "ninja")
 _SIDE_EXTRA = re.compile(r"(?i)dev|test|doc|lint|cpu|rocm|mac|tpu|xpu")
 _MANIFESTS = (
@@ -76,13 +77,22 @@ class PipProject:
     def is_package(self) -> bool:
         if self.pyproject and self.pyproject.table("tool", "poetry").get("package-mode") is False:
             return False
+        if self.setup_script and self.instructions.setup_options:
+            return False
         has_build_system = self.pyproject is not None and "build-system" in self.pyproject
         return has_build_system or "setup(" in self.setup_script.replace(" ", "")
 
     @property
+    def has_scripts(self) -> bool:
+        """The instructions start one, or a folder such as `tools` holds some."""
+        places = (self.folder / name for name in _SCRIPT_FOLDERS)
+        paths = (path for place in places for path in place.glob("*.py"))
+        return bool(self.instructions.programs) or any("__main__" in text_of(path) for path in paths)
+
+    @property
     def is_library(self) -> bool:
         """It is installed and has no scripts, so its own list is likely to be whole."""
-        return self.is_package and not self.instructions.programs
+        return self.is_package and not self.has_scripts
 
     @property
     def exists(self) -> bool:
@@ -198,6 +208,7 @@ class PipProject:
             urls = [url for url in (*listed.extra_index_urls, listed.index_url) if url and "/cu" in url]
             draft.requirements.append(listed.from_index(wish.requirement, next(iter(urls), "")))
             draft.listed_names.add(wish.name)
+        draft.framework_lines += frameworks
         draft.unavailable += mended.unavailable
         if indexes := [url for url in listed.extra_index_urls if "pypi.nvidia.com" in url]:
             draft.add_build_argument(

@@ -5,12 +5,15 @@ import re
 from imagegen.matrix.scaffold.companions import last_torch_for_use
 from imagegen.matrix.scaffold.draft import Draft
 from imagegen.matrix.scaffold.extensions import last_torch_for
+from imagegen.matrix.scaffold.mentions import readme_of
 from imagegen.matrix.scaffold.modules import FRAMEWORKS
 from imagegen.matrix.scaffold.pip_project import PipProject
 from imagegen.matrix.scaffold.wishes import Weight
 from imagegen.model.requirement import Requirement
 from imagegen.model.versions import parse_release
 
+# From 2.6, torch.load refuses most older checkpoints. From 2.9, torchaudio reads no files by itself.
+_TORCH_UP_TO = ((2024, "2.5.1"), (2025, "2.8.0"))
 _REMOVED_FROM_PYTHON = r"^(?:import|from) imp\b|importlib\.find_loader"
 
 
@@ -24,6 +27,8 @@ def add_framework(project: PipProject, draft: Draft) -> None:
     is_needed_beside = module == "torch" and module not in listed and module in code.needed
     if module and (not listed or is_needed_beside):
         draft.imported_frameworks = [FRAMEWORKS[module]]
+    if module == "torch" and "cupy" in code.needed and not any("cupy" in each for each in draft.listed_names):
+        draft.imported_frameworks.append("cupy")
     if module == "torch" and "tensorflow" in code.needed and "tensorflow" not in listed:
         why = "The code also imports TensorFlow, whose own CUDA libraries would clash with torch's."
         draft.extend("pip", ["tensorflow"], why, is_guess=True)
@@ -41,6 +46,7 @@ def prefer_the_authors_releases(project: PipProject, draft: Draft) -> None:
     late = [each.requirement for each in draft.late_wishes]
     limits = [last_torch_for(project.folder) if draft.compiles else None]
     limits.append(last_torch_for_use(project.code, [*draft.requirements, *late]))
+    limits.append(None if project.is_library else _torch_of_its_time(project))
     mentions += sorted(filter(None, limits), key=lambda each: parse_release(each.exact_version or ""))
     used = {each.name for each in draft.requirements}
     used |= {module for module, name in FRAMEWORKS.items() if name in draft.imported_frameworks}
@@ -55,6 +61,13 @@ def prefer_the_authors_releases(project: PipProject, draft: Draft) -> None:
             and all(each.allows(release, each.variant) for each in wishes)
         ):
             draft.preferred_releases.append(Requirement(mention.name, f"=={release}"))
+
+
+def _torch_of_its_time(project: PipProject) -> Requirement | None:
+    """Research code stays as it was when its paper came out, and the README cites that paper."""
+    years = re.findall(r"(?i)\byear *= *[{\"]? *(20[0-9]{2})", readme_of(project.folder))
+    releases = (release for year, release in _TORCH_UP_TO if years and int(max(years)) <= year)
+    return next((Requirement("torch", f"=={release}") for release in releases), None)
 
 
 def _release_of(mention: Requirement, project: PipProject) -> str | None:

@@ -70,7 +70,7 @@ def _add_what_is_not_listed(project: PipProject, draft: Draft, is_locked: bool) 
     )
     add_late_builds(draft)
     if project.folder == project.root and draft.value("source.build") != "pip":
-        add_builds_in_place(instructions.built_in_place, draft)
+        add_builds_in_place(instructions, draft)
     if is_for_pip:
         prefer_the_authors_releases(project, draft)
     if not is_locked:

@@ -43,7 +43,8 @@ class ReleaseChooser:
         for releases in self._nearest_first(surveyed.preferred_releases):
             wishes = _merged([*surveyed.requirements, *releases])
             for python in self._pythons(surveyed, releases):
-                if stack := self._pick(surveyed, wishes, python):
+                stack = self._pick(surveyed, wishes, python)
+                if stack and all(self._has_wheel(stack, each.name) for each in releases):
                     was_picked = True
                     yield self._with_stack(deepcopy(surveyed), stack, wishes, python)
                     break
@@ -68,6 +69,11 @@ class ReleaseChooser:
             for version in last_of_series.values():
                 yield [Requirement(name, f"=={version}")]
         yield []
+
+    def _has_wheel(self, stack: Stack, name: str) -> bool:
+        """A release whose GPU code is not known is no better a guess than the next."""
+        fixed = [package._replace(unpinned=False) for package in stack.packages]
+        return any(wheel.package_name == name for wheel in wheels_among(fixed, self.catalog))
 
     def _builds(self, wish: Requirement) -> list[Build]:
         builds = self.catalog.packages.builds(wish.name, self.hosts[0].arch)
@@ -149,6 +155,11 @@ class ReleaseChooser:
             str(each) for each in wishes if self.catalog.framework_of(each.name) and not self._builds(each)
         ]
         draft.extend("pip", unlisted, "The catalog lacks this release of the framework.")
+        pinned_names = {self.catalog.framework(pin.name).name for pin in pins}
+        for wish in draft.framework_lines:
+            framework = self.catalog.framework_of(wish.name)
+            if framework and framework.name not in pinned_names and self._builds(wish.requirement):
+                draft.extend("pip", [str(wish)], "The project lists this framework.")
         _set_python(draft, python)
         draft.picked_toolkit = stack.toolkit
         return draft

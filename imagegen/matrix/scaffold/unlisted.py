@@ -32,6 +32,7 @@ _IMPLIED = (
     ("fastapi", r"\bFastAPI\(", "uvicorn"),
     ("transformers", r"\bdevice_map *=|\bTrainingArguments\(", "accelerate"),
     ("pandas", r"\.(?:read|to)_excel\(", "openpyxl"),
+    ("rembg", r"\brembg\b", "onnxruntime-gpu"),
 )
 
 
@@ -62,7 +63,9 @@ def add_instructed(project: "PipProject", draft: Draft, is_locked: bool) -> None
         if is_listed or project.catalog.framework_of(wish.name) or _TOOLS.fullmatch(wish.name):
             continue
         if _is_wanted(wish, project.code, is_locked, has_strange_import):
-            follows_torch = wish.name in _FOLLOW_TORCH or (wish.is_wheel and "torch" in wish.url)
+            follows_torch = wish.name in (*_FOLLOW_TORCH, "flash-attn") or (
+                wish.is_wheel and "torch" in wish.url
+            )
             # An aside's pin need not agree with the project's own.
             may_clash = wish.weight == Weight.ASIDE and not wish.url and bool(draft.listed_names)
             wishes[wish.name] = Wish(Requirement(wish.name)) if follows_torch or may_clash else wish
@@ -100,7 +103,7 @@ def add_imported(project: "PipProject", draft: Draft) -> None:
             if module in code.needed or is_light or name in ("torchvision", "torchaudio"):
                 wishes.append(wish)
     for module, pattern, name in _IMPLIED if not project.is_library else ():
-        if module in code.imported and name not in draft.listed_names and code.uses(pattern):
+        if module in code.imported and not is_served(name, draft.listed_names) and code.uses(pattern):
             wishes.append(Wish(Requirement(name)))
     lists_nothing = not draft.listed_names
     add_wishes(wishes, draft, "The code imports these, and no file lists them.")
