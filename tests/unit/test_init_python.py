@@ -221,3 +221,8 @@ def test_a_package_keeps_its_folder_of_scripts(imagegen, project):
     }
     matrix = initialised(imagegen, project(files=files))
     assert (matrix["source"], matrix["pip"]) == ([{"build": "copy"}, {"build": "pip"}], ["scipy"])
+
+
+def test_any_framework_that_condas_file_leaves_out_is_added(imagegen, project):
+    files = {"environment.yml": "dependencies: [python=3.11, scipy]", "a.py": "import cupy"}
+    assert initialised(imagegen, project(files=files))["matrix"]["framework"][0].startswith("cupy==")

@@ -9,7 +9,7 @@ from imagegen.catalog.catalog import Catalog
 from imagegen.matrix.scaffold.draft import Draft
 from imagegen.matrix.scaffold.folders import text_of
 from imagegen.matrix.scaffold.lists import WishList
-from imagegen.matrix.scaffold.managed import add_torch_left_to_the_reader, note_present_torch
+from imagegen.matrix.scaffold.managed import add_framework_left_to_the_reader, note_present_torch
 from imagegen.matrix.scaffold.old_pins import prefer_wheels
 from imagegen.matrix.scaffold.pip_project import FOR_A_GPU, PipProject
 from imagegen.matrix.scaffold.wishes import Wish
@@ -81,7 +81,7 @@ def survey_conda(project: PipProject, name: str, draft: Draft) -> None:
     note_present_torch(installed, draft)
     prefer_wheels(installed.python, draft)
     if not any(spec.name.endswith("torch") for spec in listed.specs):
-        add_torch_left_to_the_reader(project, installed, draft)
+        add_framework_left_to_the_reader(project, installed, draft)
         return
     if listed.pip_lines and all(each.name != "torch" for each in for_pip.wishes):
         _keep_condas_torch(file, installed, options, project.catalog, draft)

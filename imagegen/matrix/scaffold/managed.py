@@ -5,6 +5,7 @@ import re
 from imagegen.catalog.catalog import Catalog
 from imagegen.matrix.scaffold.draft import Draft, Setting
 from imagegen.matrix.scaffold.folders import text_of
+from imagegen.matrix.scaffold.modules import FRAMEWORKS
 from imagegen.matrix.scaffold.old_pins import PREFERRED_PYTHONS
 from imagegen.matrix.scaffold.pip_project import FOR_A_GPU, PipProject
 from imagegen.model.requirement import Requirement
@@ -54,7 +55,7 @@ def survey_lock(project: PipProject, name: str, draft: Draft) -> None:
         why = "The lock has JAX for the CPU alone. This is the same release with its GPU plugin."
         draft.extend("pip", [f"jax[cuda12]=={jax.version}"], why, is_guess=True)
     if not draft.alternatives and "torch" not in names:
-        add_torch_left_to_the_reader(project, usual, draft)
+        add_framework_left_to_the_reader(project, usual, draft)
     if name == "pixi.lock":
         names = _NAME_IN_PIXI_LOCK.findall(lock.text)
     draft.listed_names = set(map(canonical, names))
@@ -67,10 +68,15 @@ def note_present_torch(installed: Stack, draft: Draft) -> None:
         draft.present_torch = Requirement("torch", f"<={torch.version}")
 
 
-def add_torch_left_to_the_reader(project: PipProject, installed: Stack, draft: Draft) -> None:
-    """torch is awkward to lock, so some projects install it apart."""
-    if not installed.package("torch") and "torch" in project.code.imported:
-        draft.imported_frameworks.append("pytorch")
+def add_framework_left_to_the_reader(project: PipProject, installed: Stack, draft: Draft) -> None:
+    """A framework is awkward to lock, so some projects install it apart."""
+    names = {*draft.listed_names, *(each.name for each in installed.packages)}
+    is_present = any(
+        re.fullmatch(r"torch|pytorch(-gpu)?|jax|tensorflow(-gpu)?|cupy.*", name) for name in names
+    )
+    used = [each for each in FRAMEWORKS if each in project.code.imported and each not in names]
+    if used and (not is_present or (used[0] == "torch" and "pytorch" not in names)):
+        draft.imported_frameworks.append(FRAMEWORKS[used[0]])
         draft.preferred_python = draft.preferred_python or installed.python
 
 
