@@ -128,6 +128,8 @@ def test_cmake_files_that_leave_cuda_out_give_way(matrix_of):
     ("makefile", "target"),
     [
         ("all: build run\nbuild:\n\tnvcc a.cu\nrun:\n\t./a.out", ["build"]),
+        ("a.o: a.cu\n\tnvcc -c a.cu\na: a.o\n\tg++ a.o", ["a"]),
+        ("ifdef X\nO = a.o\nelse\nO = c.o\nendif\na.o: a.cu\n\tnvcc -c a.cu\nall: $(O)\n\tg++ $(O)", ["all"]),
         ("help:\n\t@echo make a\n" + MAKEFILE, ["a"]),
         ("cpu: a.c\n\tgcc -o cpu a.c\ngpu: a.cu\n\tnvcc -o gpu a.cu", ["gpu"]),
         (MAKEFILE + "b: b.cu\n\tnvcc -o b b.cu\ndebug: a.cu\n\tnvcc -G a.cu", ["a", "b"]),

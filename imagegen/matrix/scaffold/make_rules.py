@@ -18,8 +18,9 @@ _STARTS = re.compile(
 )
 _GENERATED = re.compile(r".*\.(?:h|hpp|cuh|inc|c|cpp|cu)")
 _ASIDE = re.compile(
-    r"(?i)clean|debug|dbg|prof|test|check|install|format|lint|docs?$|help|ptx|sass|\.(?:o|obj|d|cubin)$"
+    r"(?i)clean|debug|dbg|prof|test|check|install|format|lint|docs?$|help|ptx|sass|\.(?:d|cubin)$"
 )
+_OBJECTS = (".o", ".obj")
 _USUAL_GOALS = ("all", "build", "cuda", "gpu", "release", "compile")
 
 
@@ -88,12 +89,15 @@ class Rules:
 
         `sources` are the names of the project's CUDA files. A rule for another is left over from the past.
         """
-        plain = [name for name in self.needs if re.fullmatch(r"\w[\w.+/-]*", name, re.ASCII)][:300]
+        names = [name for name in self.needs if re.fullmatch(r"\w[\w.+/-]*", name, re.ASCII)]
+        plain = [name for name in names if not name.endswith(_OBJECTS)][:300]
         good = [name for name in plain if self.compiles_cuda(name) and not self.starts_a_program(name)]
         default = self.default
+        # Under a condition that was not followed, `all` may lead to CUDA code after all.
         if "all" in good or ("all" in plain and not good and not self.starts_a_program("all")):
             return [] if default == "all" else ["all"]
-        is_default_good = self.compiles_cuda(default) and not self.starts_a_program(default)
+        is_default_good = not default.endswith(_OBJECTS) and self.compiles_cuda(default)
+        is_default_good = is_default_good and not self.starts_a_program(default)
         if is_default_good and (default not in plain or not self.recipes.get(default)):
             return []
         if not is_default_good and (usual := [name for name in _USUAL_GOALS if name in good]):
