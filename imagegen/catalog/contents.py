@@ -6,6 +6,7 @@ from functools import lru_cache
 from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.inventory import COMPILERS, Inventory
 from imagegen.catalog.libraries import in_force
+from imagegen.catalog.repositories import is_plain
 from imagegen.catalog.system_packages import add_system_package
 from imagegen.model.package import Contents, SystemPackage
 from imagegen.model.references import Reference, parse_reference
@@ -15,7 +16,16 @@ from imagegen.model.versions import Version, parse_version
 _TOOLKIT_FOLDER = "/usr/local/cuda/lib64"
 _INHERITED_PATH = r"\$\{?LD_LIBRARY_PATH\}?"
 _LEADING_NUMBER = r"[0-9]{1,4}(?:\.[0-9]{1,4}){0,2}"
-_CONDA_IMAGES = ("miniconda3", "anaconda3", "micromamba", "miniforge3", "mambaforge", "pixi")
+_CONDA_IMAGES = (
+    "miniconda3",
+    "anaconda3",
+    "miniconda",
+    "anaconda",
+    "micromamba",
+    "miniforge3",
+    "mambaforge",
+    "pixi",
+)
 # Stands for the newest patch, in a tag that names only a series.
 _LAST_PATCH = 999
 
@@ -30,7 +40,7 @@ def contents_of(stack: Stack, catalog: Catalog) -> Contents | None:
     # Beside a CUDA image, or in a Dockerfile, `cuda` is the compiler of an earlier stage.
     is_left_behind = image is not None and bool(image.cuda or stack.image_origin)
     return _add_up(
-        image.ref if image else None,
+        (image.same_as or image.ref) if image else None,
         bool(image and image.existence not in ("unknown", "opaque")),
         image.cuda if image else None,
         bool(image and image.nvcc),
@@ -74,27 +84,38 @@ def _add_image(inventory: Inventory, ref: str, cuda: Version | None, has_nvcc: b
     path, tag = f"/{reference.path}", reference.tag or "latest"
     if path.endswith("/nvidia/cuda") and cuda:
         return _add_cuda_image(inventory, tag, cuda)
-    if path.endswith("/pytorch/pytorch"):
-        _add_pytorch_image(inventory, tag, cuda)
-    elif "/nvidia/" in path and cuda and re.match(r"[0-9]{2}\.[0-9]{2}-", tag):
+    if path.endswith("/pytorch/pytorch") and _add_pytorch_image(inventory, tag, cuda):
+        return ""
+    if path.endswith("/nvidia/pytorch") and cuda and re.match(r"[0-9]{2}\.[0-9]{2}-", tag):
         _add_ngc_image(inventory, parse_version(tag[:5]), cuda)
-    elif cuda:
-        _add_other_cuda_image(inventory, reference, cuda, has_nvcc)
-    elif _is_plain_image(path, inventory.catalog):
+    elif not cuda and is_plain(reference, inventory.catalog):
         _add_plain_image(inventory, path.rpartition("/")[2], tag)
+    else:
+        return _add_other_image(inventory, reference, cuda, has_nvcc)
     return ""
 
 
-def _add_other_cuda_image(inventory: Inventory, reference: Reference, cuda: Version, has_nvcc: bool) -> None:
+def _add_other_image(inventory: Inventory, reference: Reference, cuda: Version | None, has_nvcc: bool) -> str:
+    from imagegen.catalog.recipe_images import base_of
     from imagegen.catalog.recipes import recipe_of
 
     recipe = recipe_of(reference, inventory.catalog)
-    if not recipe:
-        inventory.add_toolkit(cuda, "devel" if has_nvcc else "runtime")
-        return
-    _add_cuda_image(inventory, recipe.base, cuda)
+    base = base_of(recipe, "amd64", inventory.catalog) if recipe else None
+    if not recipe or not base:
+        month = re.match(r"([0-9]{2}\.[0-9]{2})-", reference.tag or "")
+        if cuda and month and "/nvidia/" in f"/{reference.path}":
+            _add_ngc_image(inventory, parse_version(month[1]), cuda)
+        elif cuda:
+            inventory.add_toolkit(cuda, "devel" if has_nvcc else "runtime")
+        return ""
+    inventory.system = base.os
+    library_path = _add_image(inventory, base.ref, base.cuda, base.nvcc) if base.cuda else ""
+    if recipe.conda:
+        inventory.tools.add("Python.h")
+        inventory.add_library("libgomp", (1,))
     for package in recipe.system_packages:
         add_system_package(inventory, package)
+    return library_path
 
 
 def _add_cuda_image(inventory: Inventory, tag: str, cuda: Version) -> str:
@@ -115,11 +136,12 @@ def _add_cuda_image(inventory: Inventory, tag: str, cuda: Version) -> str:
     return _TOOLKIT_FOLDER if cuda >= parse_version(bases["toolkit_on_library_path_since"]) else ""
 
 
-def _add_pytorch_image(inventory: Inventory, tag: str, devel_cuda: Version | None) -> None:
+def _add_pytorch_image(inventory: Inventory, tag: str, devel_cuda: Version | None) -> bool:
+    """False for the oldest tags, which have recipes."""
     bases = inventory.catalog.section("notes/bases")
     parts = re.match(r"([0-9]+\.[0-9.]*[0-9])-cuda([0-9]+\.[0-9]+).*-cudnn([0-9])", tag)
-    if not parts:
-        return
+    if not parts or not in_force(bases["pytorch_cudnn"], parse_version(parts[1])):
+        return False
     torch, cuda, cudnn = map(parse_version, parts.groups())
     inventory.system = in_force(bases["pytorch_systems"], torch)
     inventory.tools.add("Python.h")
@@ -133,6 +155,7 @@ def _add_pytorch_image(inventory: Inventory, tag: str, devel_cuda: Version | Non
         inventory.add_compilers(*COMPILERS)
         if cudnn == (8,):
             inventory.add_library("libcudnn", cudnn)
+    return True
 
 
 def _add_ngc_image(inventory: Inventory, month: Version, cuda: Version) -> None:
@@ -145,10 +168,6 @@ def _add_ngc_image(inventory: Inventory, month: Version, cuda: Version) -> None:
     for library, key in (("libcudnn", "ngc_cudnn"), ("libnvinfer", "ngc_tensorrt")):
         if major := in_force(bases[key], month):
             inventory.add_library(library, parse_version(major))
-
-
-def _is_plain_image(path: str, catalog: Catalog) -> bool:
-    return any(path.endswith(f"/{name}") for name in catalog.section("general")["images_without_cuda"])
 
 
 def _add_plain_image(inventory: Inventory, name: str, tag: str) -> None:
@@ -165,7 +184,7 @@ def _system_of(name: str, tag: str, catalog: Catalog) -> str | None:
     bases = catalog.section("notes/bases")
     if "alpine" in tag:
         return "alpine"
-    for word in tag.split("-"):
+    for word in f"{name}-{tag}".split("-"):
         if word in bases["code_names"]:
             return str(bases["code_names"][word])
         if word in bases["glibc"]:

@@ -12,6 +12,11 @@ from imagegen.model.versions import Version, dotted, parse_version
 # Each is built from the one before it.
 FLAVORS = ("base", "runtime", "devel")
 
+# Up to this series there were tags with no patch number, such as 11.0-base.
+_LAST_WITH_SHORT_TAGS = (11, 1)
+# Every patch of an earlier series is in the listing.
+_FIRST_OPEN_SERIES = (12, 8)
+
 _TAG = re.compile(r"([0-9]{1,2}\.[0-9]{1,2}(?:\.[0-9]{1,2})?)(?:-(.*))?")
 _VARIANT = re.compile(r"(?:(cudnn[0-9]*|tensorrt)-)?(base|runtime|devel)-([a-z]+[0-9.]+)")
 
@@ -83,14 +88,16 @@ def _existence(
     cuda: Version, release: Json, variant: Variant | None, row: Json, arch: str, catalog: Catalog
 ) -> Existence:
     listing = release.get("listing")
-    if listing == "deleted" or cuda[:2] <= min(catalog.toolkits):
+    is_old_short_tag = len(cuda) == 2 and cuda <= _LAST_WITH_SHORT_TAGS
+    if listing == "deleted" or cuda[:2] <= min(catalog.toolkits) or is_old_short_tag:
         return "deleted"
     if not variant or len(cuda) < 3 or listing == "absent":
         return "absent"
     if variant.addition and variant.flavor == "base":
         return "absent"
     if not listing:
-        may_be_new = cuda[:2] in catalog.toolkits or cuda[:2] > max(catalog.toolkits)
+        is_open_series = cuda[:2] in catalog.toolkits and cuda >= _FIRST_OPEN_SERIES
+        may_be_new = is_open_series or cuda[:2] > max(catalog.toolkits)
         return "unknown" if may_be_new else "absent"
     if not row:
         is_plausible = variant.os in catalog.systems and not variant.is_misspelt(release)

@@ -8,6 +8,7 @@ from imagegen.model.versions import Version
 Existence = Literal[
     "known",
     "second-hand",
+    "from-recipe",
     "unverified",
     "probable",
     "unknown",
@@ -34,3 +35,11 @@ class Image(NamedTuple):
     unverified: tuple[str, ...] = ()
     # The Python that it comes with, where its name says.
     python: Version | None = None
+    # For a tag that moves, the image that it stood for when it was last seen, or else its own name.
+    same_as: str | None = None
+    # The oldest driver branch that its makers support.
+    min_driver: int = 0
+    # What its recipe only recalls or infers, in words for the user.
+    doubt: str = ""
+    # What to do about one that is absent, where more is known than that.
+    remedy: str = ""

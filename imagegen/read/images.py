@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from imagegen.catalog.catalog import Catalog
+from imagegen.catalog.images import find_image
 from imagegen.model.errors import BadInput, BrokenEnvironment
 from imagegen.model.image import Image
 from imagegen.model.labels import COMPAT
@@ -41,8 +42,8 @@ def read_image(
 
 def read_local_image(engine: Engine, ref: str, config: ImageConfig, catalog: Catalog, *, scan: bool) -> Stack:
     if not scan:
-        stack = stack_from_config(ref, config, _has_compat(engine, config), catalog)
-        return with_history(stack, config._replace(history=engine.history(config.id)), catalog)
+        has_compat = _has_compat(engine, config)
+        return _as_told(ref, config._replace(history=engine.history(config.id)), has_compat, catalog)
     from imagegen.oci.local import local_tree
     from imagegen.read.trees.stacks import stack_of_surveyed_image
     from imagegen.read.trees.survey import layer_cache, survey_tree
@@ -96,7 +97,18 @@ def _as_proved(ref: str, repository: "Repository", image: "RemoteImage", catalog
 
 def _as_described(ref: str, config: ImageConfig, catalog: Catalog) -> Stack:
     has_compat = any("cuda-compat" in step for step in config.history)
-    return with_history(stack_from_config(ref, config, has_compat, catalog), config, catalog)
+    return _as_told(ref, config, has_compat, catalog)
+
+
+def _as_told(ref: str, config: ImageConfig, has_compat: bool, catalog: Catalog) -> Stack:
+    """By its config and its history. What the catalog last saw under a moving tag says nothing of it."""
+    if ref.startswith("sha256:") or not find_image(ref, config.arch, catalog).same_as:
+        return with_history(stack_from_config(ref, config, has_compat, catalog), config, catalog)
+    nameless = "sha256:" + config.id.removeprefix("sha256:")
+    stack = _as_told(nameless, config, has_compat, catalog)
+    assert stack.image
+    gaps = tuple(gap._replace(what=gap.what.replace(nameless, ref)) for gap in stack.gaps)
+    return stack._replace(image=stack.image._replace(ref=ref), gaps=gaps)
 
 
 def _has_compat(engine: Engine, config: ImageConfig) -> bool:

@@ -21,6 +21,7 @@ class Doubt(NamedTuple):
 _LISTED_TAG = "Use a tag that `imagegen catalog images` lists."
 _CONFIRM = "Confirm it with `docker manifest inspect`."
 _PULL = "Pull it and check again, or add --remote: an image is judged by its own config."
+_READ = "Add --remote --scan to read the image itself."
 _DOUBTS: dict[Existence, Doubt] = {
     "deleted": Doubt("image-not-found", "error", "NVIDIA has deleted {ref}.", _LISTED_TAG),
     "absent": Doubt("image-not-found", "error", "There is no {ref} for {platform}.", _LISTED_TAG),
@@ -43,8 +44,12 @@ _DOUBTS: dict[Existence, Doubt] = {
     "second-hand": Doubt(
         "second-hand", "info", "{ref} is known from other projects' files, not from a tag list.", _CONFIRM
     ),
+    "from-recipe": Doubt(
+        "second-hand", "info", "{ref} is known from its tag and its makers' recipes, and was not read.", _READ
+    ),
 }
 _ANY_GPU = Gpu("a GPU of unknown brand")
+_FOR_JETSON = ("l4t", "-igpu", "dustynv/", "jetson", "jetpack")
 # Thor is the first Jetson that runs the same software as arm64 servers, from this CUDA on.
 _THOR_SM = 110
 _THOR_CUDA = (13, 0)
@@ -58,7 +63,13 @@ def exists(chain: Chain) -> Findings:
     if image.existence != "known" and not is_described:
         doubt = _DOUBTS[image.existence]
         message = doubt.message.format(ref=image.ref, platform=stack.platform, date=chain.catalog.date)
-        yield Finding(doubt.code, doubt.severity, message, doubt.remedy)
+        yield Finding(doubt.code, doubt.severity, message, image.remedy or doubt.remedy)
+    if image.same_as:
+        judged_as = "it was last seen" if image.same_as == image.ref else image.same_as
+        message = f"{image.ref} can change at any time. It was judged as {judged_as}."
+        yield Finding("second-hand", "info", message, "Name a release in the tag, or add --remote.")
+    if image.doubt:
+        yield Finding("unverified", "info", f"In {image.ref}, {image.doubt} is unverified.", _READ)
     if "cuda" in image.unverified:
         yield Finding("unverified", "info", f"The CUDA version of {image.ref} is unverified.", _PULL)
 
@@ -77,7 +88,7 @@ def can_build_extensions(chain: Chain) -> Findings:
 
 def suits_platform(chain: Chain) -> Findings:
     image = chain.stack.image
-    if not image or chain.host.system != "jetson":
+    if not image or chain.host.system != "jetson" or any(word in image.ref for word in _FOR_JETSON):
         return
     is_thor = any(sm >= _THOR_SM for _, sm in chain.gpus)
     if not is_thor:
@@ -101,6 +112,10 @@ def admits_host(chain: Chain) -> Findings:
     image, host = chain.stack.image, chain.host
     if not image or not host.cuda or host.system == "jetson":
         return
+    if chain.branch and chain.branch.number < image.min_driver:
+        message = f"{image.ref} supports driver {image.min_driver} and later, and not {host.driver}."
+        remedy = f"Upgrade the driver to {image.min_driver} or later, or use an older release."
+        yield Finding("driver-too-old", "error", message, remedy)
     for requirement in image.requirements:
         try:
             outcomes = {gpu: admits(requirement, host, gpu, chain.catalog) for gpu in _gpus_of(chain)}

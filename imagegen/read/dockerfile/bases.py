@@ -5,12 +5,16 @@ from dataclasses import dataclass, field, replace
 
 from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.images import find_image
+from imagegen.catalog.recipes import recipe_of
 from imagegen.model.errors import BadInput
 from imagegen.model.image import Image
 from imagegen.model.origin import Origin
+from imagegen.model.package import BASE_IMAGE, Package
 from imagegen.model.references import parse_reference
+from imagegen.model.requirement import Requirement
 from imagegen.model.versions import dotted
 from imagegen.read.frameworks import stack_of_image
+from imagegen.read.installer import InstallOptions, install
 from imagegen.read.installers.system import default_python
 from imagegen.read.machine.limits import Budget
 from imagegen.read.machine.machine import Machine
@@ -67,7 +71,7 @@ def stage_on(ref: str, origin: Origin, options: ReadOptions, catalog: Catalog, b
 
     system = machine.environments.system
     system.packages = tuple(
-        each._replace(origin=origin) for each in stack_of_image(image, options.platform, catalog).packages
+        each._replace(origin=origin) for each in _packages_in(image, options.platform, catalog)
     )
     system.python = image.python or (
         options.python if image.existence == "unknown" or system.packages else None
@@ -81,12 +85,32 @@ def stage_on(ref: str, origin: Origin, options: ReadOptions, catalog: Catalog, b
         stage.inherited["CUDA_VERSION"] = dotted(image.cuda)
     if image.python and reference.path.endswith("python"):
         stage.inherited["PYTHON_VERSION"] = dotted(image.python)
-    if re.search(r"conda|mamba|forge|pytorch/pytorch|jupyter/", reference.path):
+    if re.search(r"conda|mamba|forge|pytorch/pytorch|jupyter/", reference.path) or _has_conda(image, catalog):
         _add_conda(stage, reference.path)
     if reference.path.endswith("pytorch") and system.packages:
         stage.folder = "/workspace"
         stage.inherited["PYTORCH_VERSION"] = system.packages[0].version
     return stage
+
+
+def _packages_in(image: Image, platform: str, catalog: Catalog) -> tuple[Package, ...]:
+    """A wheel that is built on PyTorch, as vLLM's is, comes with the releases that it pins."""
+    packages = stack_of_image(image, platform, catalog).packages
+    build = image.framework.build if image.framework else None
+    if not build or all(each.requirement.name != "torch" for each in build.dependencies):
+        return packages
+    wanted = Requirement(build.name, f"=={build.version}")
+    packages = install((), [wanted], InstallOptions(platform, image.python), catalog)
+    return tuple(
+        each._replace(brought_by=BASE_IMAGE) for each in packages if each.build and not each.unpinned
+    )
+
+
+def _has_conda(image: Image, catalog: Catalog) -> bool:
+    if image.existence != "from-recipe":
+        return False
+    recipe = recipe_of(parse_reference(image.same_as or image.ref), catalog)
+    return recipe is not None and recipe.conda
 
 
 def _add_conda(stage: Stage, repository: str) -> None:

@@ -16,7 +16,8 @@ def contents_are_confirmed(chain: Chain) -> Findings:
     stack, contents = chain.stack, chain.software.contents
     if not stack.image or stack.contents or not contents:
         return
-    if not any(word in stack.image.ref for word in _RECALLED_IMAGES):
+    ref = stack.image.same_as or stack.image.ref
+    if "contents" not in stack.image.unverified and not any(word in ref for word in _RECALLED_IMAGES):
         return
     facts: list[str] = []
     for environment in chain.software.environments:
