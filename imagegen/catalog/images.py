@@ -22,6 +22,7 @@ from imagegen.model.versions import Version, parse_version
 CUDA_REPOSITORY = "nvidia/cuda"
 FAMILIES = {"cuda": CUDA_REPOSITORY, "pytorch": "pytorch/pytorch", "ngc": NGC_PYTORCH}
 
+_LAST_TORCH_WITH_SHORT_TAGS = (1, 5)
 _PYTORCH_TAG = r"([0-9]+\.[0-9]+\.[0-9]+)-cuda([0-9]+\.[0-9])(\.[0-9])?-cudnn([0-9]+)-(runtime|devel)"
 
 
@@ -100,6 +101,9 @@ def cuda_images(
 
 def _pytorch_image(ref: str, tag: str, arch: str, record: Json | None, catalog: Catalog) -> Image | None:
     """The tag says which wheel is inside. `devel` is built on nvidia/cuda, `runtime` on a plain OS."""
+    series = re.match(r"([0-9]\.[0-9]{1,2})-cuda", tag)
+    if series and not record and parse_version(series[1]) > _LAST_TORCH_WITH_SHORT_TAGS:
+        return Image(ref, "absent", remedy=f"Write the whole release in the tag, such as {series[1]}.0.")
     parts = re.fullmatch(_PYTORCH_TAG, tag)
     bases = catalog.section("notes/bases")
     usual_cudnn = in_force(bases["pytorch_cudnn"], parse_version(parts[1])) if parts else None

@@ -30,6 +30,7 @@ def image_of(ref: str, recipe: Recipe, arch: str, catalog: Catalog) -> Image:
         python=parse_version(recipe.python) if recipe.python else base.python,
         same_as=ref if recipe.moves else None,
         min_driver=recipe.min_driver,
+        min_sm=0 if package and package.version else recipe.min_sm,
         doubt=recipe.unverified,
         unverified=(*base.unverified, "contents") if recipe.recalled else base.unverified,
     )
@@ -58,8 +59,9 @@ def base_of(recipe: Recipe, arch: str, catalog: Catalog) -> Image | None:
 def _package_of(recipe: Recipe, base: Image, arch: str, catalog: Catalog) -> Package | None:
     name, _, version = recipe.package.partition("==")
     cuda = parse_version(recipe.cuda)[:2] if recipe.cuda else None
-    if recipe.cpu_only:
-        build = Build(name, version, evidence="documented", on_pypi=False, cpu_only=True)
+    # One that has neither a version nor targets is only there, so that pip leaves it alone.
+    if recipe.cpu_only or not (version or recipe.targets):
+        build = Build(name, version, evidence="documented", on_pypi=False, cpu_only=recipe.cpu_only)
         return Package(name, version, build=build, brought_by=BASE_IMAGE)
     if not recipe.targets and not recipe.min_sm:
         return _wheel(name, version, cuda, arch, catalog)

@@ -37,8 +37,9 @@ class Image(NamedTuple):
     python: Version | None = None
     # For a tag that moves, the image that it stood for when it was last seen, or else its own name.
     same_as: str | None = None
-    # The oldest driver branch that its makers support.
+    # The oldest driver branch and SM that its makers support, where no package says so.
     min_driver: int = 0
+    min_sm: int = 0
     # What its recipe only recalls or infers, in words for the user.
     doubt: str = ""
     # What to do about one that is absent, where more is known than that.

@@ -8,6 +8,7 @@ from imagegen.model.image import Existence, Image
 from imagegen.model.versions import dotted
 from imagegen.rules.chain import Chain, Findings
 from imagegen.rules.forward import CompatLibrary
+from imagegen.rules.image_support import is_supported
 from imagegen.rules.start_requirement import Malformed, admits
 
 
@@ -110,12 +111,9 @@ def suits_platform(chain: Chain) -> Findings:
 
 def admits_host(chain: Chain) -> Findings:
     image, host = chain.stack.image, chain.host
+    yield from is_supported(chain)
     if not image or not host.cuda or host.system == "jetson":
         return
-    if chain.branch and chain.branch.number < image.min_driver:
-        message = f"{image.ref} supports driver {image.min_driver} and later, and not {host.driver}."
-        remedy = f"Upgrade the driver to {image.min_driver} or later, or use an older release."
-        yield Finding("driver-too-old", "error", message, remedy)
     for requirement in image.requirements:
         try:
             outcomes = {gpu: admits(requirement, host, gpu, chain.catalog) for gpu in _gpus_of(chain)}

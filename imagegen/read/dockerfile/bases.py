@@ -22,6 +22,7 @@ from imagegen.read.options import ReadOptions
 
 USUAL_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 _CONDA = "/opt/conda"
+_WITH_TORCH = ("torch", "torchvision", "torchaudio", "triton", "xformers")
 
 
 @dataclass
@@ -94,16 +95,17 @@ def stage_on(ref: str, origin: Origin, options: ReadOptions, catalog: Catalog, b
 
 
 def _packages_in(image: Image, platform: str, catalog: Catalog) -> tuple[Package, ...]:
-    """A wheel that is built on PyTorch, as vLLM's is, comes with the releases that it pins."""
+    """A wheel that is built on PyTorch, as vLLM's is, comes with the PyTorch that it pins."""
     packages = stack_of_image(image, platform, catalog).packages
     build = image.framework.build if image.framework else None
     if not build or all(each.requirement.name != "torch" for each in build.dependencies):
         return packages
     wanted = Requirement(build.name, f"=={build.version}")
-    packages = install((), [wanted], InstallOptions(platform, image.python), catalog)
-    return tuple(
-        each._replace(brought_by=BASE_IMAGE) for each in packages if each.build and not each.unpinned
-    )
+    installed = install((), [wanted], InstallOptions(platform, image.python), catalog)
+    pinned = [each for each in installed if each.build and not each.unpinned]
+    # Its kernels for some GPUs only, such as FlashAttention's, are its own affair.
+    general = [each for each in pinned if each.brought_by != build.name or each.name in _WITH_TORCH]
+    return tuple(each._replace(brought_by=BASE_IMAGE) for each in general)
 
 
 def _has_conda(image: Image, catalog: Catalog) -> bool:
