@@ -8,7 +8,6 @@ from imagegen.model.image import Existence, Image
 from imagegen.model.versions import dotted
 from imagegen.rules.chain import Chain, Findings
 from imagegen.rules.forward import CompatLibrary
-from imagegen.rules.image_support import is_supported
 from imagegen.rules.start_requirement import Malformed, admits
 
 
@@ -111,7 +110,10 @@ def suits_platform(chain: Chain) -> Findings:
 
 def admits_host(chain: Chain) -> Findings:
     image, host = chain.stack.image, chain.host
-    yield from is_supported(chain)
+    if image and image.existence == "from-recipe":
+        from imagegen.rules.image_support import is_supported
+
+        yield from is_supported(chain, image)
     if not image or not host.cuda or host.system == "jetson":
         return
     for requirement in image.requirements:

@@ -9,10 +9,7 @@ from imagegen.rules.chain import Chain, Findings
 from imagegen.rules.wording import toolkits_for
 
 
-def is_supported(chain: Chain) -> Findings:
-    image = chain.stack.image
-    if not image or image.existence != "from-recipe":
-        return
+def is_supported(chain: Chain, image: Image) -> Findings:
     if chain.branch and chain.branch.number < image.min_driver:
         message = f"{image.ref} supports driver {image.min_driver} and later, and not {chain.host.driver}."
         remedy = f"Upgrade the driver to {image.min_driver} or later, or use an older release."
