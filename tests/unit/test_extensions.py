@@ -103,6 +103,14 @@ def test_a_build_needs_nvcc_and_a_torch_that_is_already_there(check, steps, expe
     assert check(steps) == expected
 
 
+def test_source_is_never_picked_for_an_image_with_no_compiler(imagegen):
+    document = imagegen(
+        "pick", "--package", "torch-scatter", "--gpu", "A100", "--driver", "580", "--json"
+    ).json
+    assert "devel" in document["image"]
+    assert "--no-build-isolation" in document["install"][-1]
+
+
 def test_a_package_with_its_own_list_of_targets(check):
     text = "torch==2.7.1+cu128\ncausal-conv1d=={}\n"
     assert check(text.format("1.5.2"), "requirements.txt", "5090", "580") == "fails sm-not-built"

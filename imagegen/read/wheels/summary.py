@@ -21,6 +21,8 @@ from imagegen.read.wheels.members import Member
 
 # A list of targets that fewer compiled units share belongs to special kernels, or to bundled code.
 _LEAST_SHARE = 0.1
+# The PTX of toolkits older than the catalog, as seen in wheels that also link their runtime.
+_OLD_TOOLKITS: dict[Version, Version] = {(6, 0): (9, 0), (6, 3): (10, 0), (6, 4): (10, 1)}
 _TORCH_LIBRARIES = ("libtorch", "libc10")
 _CUDNN_PARTS = {"8": "libcudnn_ops_infer.so.8", "9": "libcudnn_ops.so.9"}
 
@@ -83,7 +85,7 @@ def _cuda_choices(choices: Sequence[Member]) -> tuple[CudaChoice, ...]:
 def _cuda(members: Sequence[Member], ptx_isa: Version | None, catalog: Catalog) -> Version | None:
     """The libraries give the major. PTX gives the minor too, as each toolkit writes a version of its own."""
     needed = [name for member in members for name in member.needed]
-    if old_cuda := old_cuda_of(needed):
+    if old_cuda := old_cuda_of(needed) or _OLD_TOOLKITS.get(ptx_isa or ()):
         return old_cuda
     major = cuda_major_of(needed)
     major = major or cuda_major_of(name for member in members for name in member.mentioned)

@@ -1,6 +1,6 @@
 """Read binaries only at the releases where something changes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
 
 from imagegen.model.build import Build
@@ -34,6 +34,19 @@ def _outward_signs(build: Build) -> object:
     torch_series = [(each.exact_version or "").split(".")[:2] for each in torch]
     major = build.version.partition(".")[0]
     return major, build.cuda, build.provides, torch_series
+
+
+def of_like_size(builds: Sequence[Build], sizes: Mapping[str, int]) -> list[list[Build]]:
+    """A wheel that doubles or halves has gained or lost code, as tensorflow 1.15.0 alone did its kernels."""
+    runs: list[list[Build]] = []
+    before = 0
+    for build in builds:
+        size = sizes[build.version]
+        if not runs or not before / 2 < size < before * 2:
+            runs.append([])
+        runs[-1].append(build)
+        before = size
+    return runs
 
 
 def settle(builds: Sequence[Build], measure: Measure) -> list[Build]:

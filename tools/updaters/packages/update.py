@@ -16,7 +16,7 @@ from imagegen.model.build import Build
 from imagegen.read.wheels.download import Download
 from imagegen.read.wheels.measure import with_binaries, with_contents
 from imagegen.read.wheels.outline import outline
-from tools.updaters.packages.bisection import settle, with_binary_facts
+from tools.updaters.packages.bisection import of_like_size, settle, with_binary_facts
 from tools.updaters.packages.index import Release, list_releases
 from tools.updaters.packages.wanted import Wanted
 
@@ -72,7 +72,9 @@ class Updater:
         measure = partial(self._measure, files, {} if self.again else stored)
         unread = [build for build in builds if build.targets is None and not build.source_only]
         small = [measure(build) for build in unread if files[build.version].size < _SMALL_WHEEL]
-        large = settle([build for build in unread if files[build.version].size >= _SMALL_WHEEL], measure)
+        sizes = {version: file.size for version, file in files.items()}
+        runs = of_like_size([build for build in unread if sizes[build.version] >= _SMALL_WHEEL], sizes)
+        large = [build for run in runs for build in settle(run, measure)]
         # A release that the index has since deleted stays, because people still have it installed.
         return list((stored | {build.version: build for build in [*builds, *small, *large]}).values())
 
