@@ -4,9 +4,9 @@ import re
 from functools import lru_cache
 
 from imagegen.catalog.catalog import Catalog
+from imagegen.catalog.images import is_plain
 from imagegen.catalog.inventory import COMPILERS, Inventory
 from imagegen.catalog.libraries import in_force
-from imagegen.catalog.repositories import is_plain
 from imagegen.catalog.system_packages import add_system_package
 from imagegen.model.package import Contents, SystemPackage
 from imagegen.model.references import Reference, parse_reference

@@ -8,20 +8,20 @@ from imagegen.catalog.cuda_tags import FLAVORS as FLAVORS
 from imagegen.catalog.cuda_tags import cuda_image
 from imagegen.catalog.cuda_tags import expand_requirement as expand_requirement
 from imagegen.catalog.libraries import in_force
-from imagegen.catalog.listed_images import NGC_PYTORCH, listed_image, ngc_image
-from imagegen.catalog.listed_images import built_in_package as built_in_package
-from imagegen.catalog.repositories import is_plain, is_repository
 from imagegen.catalog.systems import systems_named
+from imagegen.model.build import Build
 from imagegen.model.findings import Json
 from imagegen.model.image import Existence, Image
 from imagegen.model.package import BASE_IMAGE, Package
 from imagegen.model.pin import Pin
 from imagegen.model.references import Reference, parse_reference
+from imagegen.model.targets import Targets
 from imagegen.model.versions import Version, parse_version
 
 CUDA_REPOSITORY = "nvidia/cuda"
-FAMILIES = {"cuda": CUDA_REPOSITORY, "pytorch": "pytorch/pytorch", "ngc": NGC_PYTORCH}
+FAMILIES = {"cuda": CUDA_REPOSITORY, "pytorch": "pytorch/pytorch", "ngc": "nvcr.io/nvidia/pytorch"}
 
+_DOCKER_HUB = (None, "docker.io", "index.docker.io", "registry-1.docker.io", "mirror.gcr.io")
 _LAST_TORCH_WITH_SHORT_TAGS = (1, 5)
 _PYTORCH_TAG = r"([0-9]+\.[0-9]+\.[0-9]+)-cuda([0-9]+\.[0-9])(\.[0-9])?-cudnn([0-9]+)-(runtime|devel)"
 
@@ -43,10 +43,11 @@ def find_image(ref: str, arch: str, catalog: Catalog) -> Image:
         return cuda_image(ref, tag, arch, catalog)
     if within(FAMILIES["pytorch"]) and (image := _pytorch_image(ref, tag, arch, record, catalog)):
         return image
-    if record and within(FAMILIES["ngc"]):
-        return ngc_image(ref, tag, record, catalog)
     if record:
-        return listed_image(ref, record, catalog)
+        from imagegen.catalog.listed_images import listed_image, ngc_image
+
+        is_ngc = within(FAMILIES["ngc"])
+        return ngc_image(ref, tag, record, catalog) if is_ngc else listed_image(ref, record, catalog)
     if is_plain(reference, catalog):
         return Image(ref, python=_python_in_tag(reference))
     return _image_from_recipe(ref, reference, arch, catalog)
@@ -67,6 +68,24 @@ def _image_from_recipe(ref: str, reference: Reference, arch: str, catalog: Catal
     if image.existence in ("unknown", "absent"):
         return Image(ref, image.existence)
     return image._replace(ref=ref, same_as=last_seen)
+
+
+def is_repository(reference: Reference, name: str) -> bool:
+    """Anybody can publish an `acme/python`, so that is not `python`."""
+    if "/" in name:
+        owner = name.partition("/")[0]
+        is_on_that_host = "." in owner and f".{reference.registry}/{reference.path}".endswith(f".{name}")
+        return is_on_that_host or f"/{reference.path}".endswith(f"/{name}")
+    if reference.path == name:
+        return reference.registry in _DOCKER_HUB
+    # Mirrors keep Docker's own images under `library`.
+    return f"/{reference.path}".endswith(f"/library/{name}")
+
+
+def is_plain(reference: Reference, catalog: Catalog) -> bool:
+    """Whether this is an image known to hold no GPU code. Some of those have tags on CUDA too."""
+    names = catalog.section("general")["images_without_cuda"]
+    return "cuda" not in (reference.tag or "") and any(is_repository(reference, name) for name in names)
 
 
 def _python_in_tag(reference: Reference) -> Version | None:
@@ -147,3 +166,11 @@ def _newest_devel_image(cuda: str, arch: str, catalog: Catalog) -> Image | None:
             for image in cuda_images(release, "devel", systems, False, arch, catalog):
                 return image
     return None
+
+
+def built_in_package(
+    name: str, version: str, cuda: Version, targets: Targets, unverified: tuple[str, ...] = ()
+) -> Package:
+    """A framework that the image's makers compiled themselves, against the image's own libraries."""
+    build = Build(name, version, evidence="documented", on_pypi=False, cuda=cuda[:2], targets=targets)
+    return Package(name, version, build=build._replace(unverified=unverified), brought_by=BASE_IMAGE)

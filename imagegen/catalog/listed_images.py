@@ -4,15 +4,13 @@ import re
 
 from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.cuda_tags import expand_requirement
+from imagegen.catalog.images import FAMILIES, built_in_package
 from imagegen.catalog.libraries import in_force
-from imagegen.model.build import Build
 from imagegen.model.findings import Json
 from imagegen.model.image import Image
 from imagegen.model.package import BASE_IMAGE, Package
 from imagegen.model.targets import Target, Targets, parse_targets
 from imagegen.model.versions import Version, parse_version
-
-NGC_PYTORCH = "nvcr.io/nvidia/pytorch"
 
 
 def listed_image(ref: str, record: Json, catalog: Catalog) -> Image:
@@ -40,7 +38,7 @@ def ngc_image(ref: str, tag: str, record: Json, catalog: Catalog) -> Image:
 
 def ngc_base(month: str, catalog: Catalog) -> Image | None:
     """The CUDA and the system that NGC's images of one month share."""
-    ref = f"{NGC_PYTORCH}:{month}-py3"
+    ref = f"{FAMILIES['ngc']}:{month}-py3"
     record = catalog.section("images").get(ref)
     if not record:
         return None
@@ -69,11 +67,3 @@ def assumed_targets(cuda: Version, min_sm: int, catalog: Catalog) -> Targets:
     toolkit = catalog.toolkit_up_to(cuda)
     sms = sorted(sm for sm in toolkit.sms - catalog.tegra_sms if sm >= min_sm) if toolkit else []
     return tuple(Target(sm, ptx=sm == sms[-1]) for sm in sms)
-
-
-def built_in_package(
-    name: str, version: str, cuda: Version, targets: Targets, unverified: tuple[str, ...] = ()
-) -> Package:
-    """A framework that the image's makers compiled themselves, against the image's own libraries."""
-    build = Build(name, version, evidence="documented", on_pypi=False, cuda=cuda[:2], targets=targets)
-    return Package(name, version, build=build._replace(unverified=unverified), brought_by=BASE_IMAGE)

@@ -2,7 +2,8 @@
 
 from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.cuda_tags import cuda_image
-from imagegen.catalog.listed_images import assumed_targets, built_in_package, ngc_base
+from imagegen.catalog.images import built_in_package
+from imagegen.catalog.listed_images import assumed_targets, ngc_base
 from imagegen.catalog.recipes import Recipe
 from imagegen.model.build import Build
 from imagegen.model.image import Image

@@ -8,8 +8,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from imagegen.catalog.catalog import Catalog
+from imagegen.catalog.images import is_repository
 from imagegen.catalog.libraries import in_force
-from imagegen.catalog.repositories import is_repository
 from imagegen.model.findings import Json
 from imagegen.model.package import SystemPackage
 from imagegen.model.references import Reference
