@@ -226,3 +226,19 @@ def test_a_package_keeps_its_folder_of_scripts(imagegen, project):
 def test_any_framework_that_condas_file_leaves_out_is_added(imagegen, project):
     files = {"environment.yml": "dependencies: [python=3.11, scipy]", "a.py": "import cupy"}
     assert initialised(imagegen, project(files=files))["matrix"]["framework"][0].startswith("cupy==")
+
+
+def test_no_package_hides_a_module_that_the_script_puts_on_its_path(imagegen, project):
+    files = {
+        "train.py": "import sys\nsys.path.append('core')\nimport datasets",
+        "core/datasets.py": "import scipy",
+    }
+    assert initialised(imagegen, project(files=files))["pip"] == ["scipy"]
+
+
+def test_a_locked_jax_gets_its_gpu_plugin(imagegen, project):
+    files = {"pyproject.toml": '[tool.poetry]\nname = "a"\n[tool.poetry.dependencies]\njax = "*"'}
+    files["poetry.lock"] = "".join(
+        f'[[package]]\nname = "{name}"\nversion = "0.6.2"\ngroups = ["main"]\n' for name in ("jax", "jaxlib")
+    )
+    assert initialised(imagegen, project(files=files))["pip"] == ["jax[cuda12]==0.6.2"]

@@ -38,6 +38,7 @@ _HOLDS = (
     _Hold("huggingface-hub", "1", "diffusers<0.35 gradio<5.49 datasets<4 timm<0.6.12", True),
     # Else a resolver may keep the newest hub, and go back to a transformers from before it had a bound.
     _Hold("huggingface-hub", "1", "transformers<5"),
+    _Hold("fsspec", "2023.10", "datasets<2.14.6", True),
     _Hold("pyarrow", "21", "datasets<2.15", True),
     _Hold("pydantic", "2.11", "gradio<5.22", True),
     _Hold("fastapi", "0.113", "gradio<4.43", True),

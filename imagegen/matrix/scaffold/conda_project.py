@@ -74,8 +74,6 @@ def survey_conda(project: PipProject, name: str, draft: Draft) -> None:
     draft.listed_names |= {canonical(spec.name) for spec in listed.specs}
     draft.from_addresses = {each.name: each.url for each in for_pip.wishes if each.url}
     draft.installed_by = file.text
-    if any(spec.name == "opencv" for spec in listed.specs):
-        draft.requirements.append(Requirement("opencv"))
     options = ReadOptions(project.platform)
     installed = plain_install(file, options, project.catalog)
     note_present_torch(installed, draft)

@@ -18,6 +18,7 @@ _IMPORT = re.compile(r"(?m)^(?:from|import)[ \t]+([\w.]+)")
 _EVEN_IF_LATE = ("torchvision", "torchaudio", "PIL", "cv2", "matplotlib", "tqdm", "yaml")
 _IN_EVERY_PYTHON = {*sys.stdlib_module_names, "", "setuptools", "imp", "distutils", "tomllib"}
 _LOADS_AN_EXTENSION = re.compile(r"cpp_extension(?:\.| import [\w, ]{0,200}?\b)load")
+_ADDS_TO_PATH = re.compile(r"sys\.path\.(?:append|insert)\(.*")
 _MOST_FILES = 1500
 
 
@@ -41,7 +42,11 @@ class Code:
     @cached_property
     def _texts(self) -> dict[Path, str]:
         own = [path for path in self._files if not is_side_folder(path.relative_to(self.folder))]
-        return {path: text_of(path) for path in (*own, *self._named) if path.name != "setup.py"}
+        return {path: text_of(path) for path in (*own, *self._named) if not self._is_for_a_tool(path)}
+
+    def _is_for_a_tool(self, path: Path) -> bool:
+        is_for_cog = path.name == "predict.py" and (self.folder / "cog.yaml").is_file()
+        return is_for_cog or path.name in ("setup.py", "conftest.py", "noxfile.py")
 
     @cached_property
     def _own_names(self) -> set[str]:
@@ -86,6 +91,13 @@ class Code:
                 reached += new
         return reached
 
+    @cached_property
+    def _added_to_path(self) -> list[Path]:
+        """An installed package of the same name would hide a module in such a folder."""
+        lines = (line for text in self._texts.values() for line in _ADDS_TO_PATH.findall(text))
+        names = {name for line in lines for name in re.findall(r"[\"'][./]*(\w[\w/-]{0,99})[\"']", line)}
+        return [self.folder / name for name in sorted(names)[:20]]
+
     def _own_files(self, module: str, importer: Path) -> list[Path]:
         """Those that Python loads for an import. Empty where it is not the project's own."""
         name = module.lstrip(".")
@@ -95,7 +107,7 @@ class Code:
             # A script may start from any folder above it that is not itself a package.
             above = [each for each in importer.parents if each.is_relative_to(self.folder)]
             bases = [each for each in above if importer in self._named or not (each / "__init__.py").exists()]
-            bases += [self.folder, self.folder / "src", self.folder / "lib"]
+            bases += [self.folder, self.folder / "src", self.folder / "lib", *self._added_to_path]
         else:
             return []
         for base in bases:

@@ -47,7 +47,7 @@ _SAME_NAME = """
     torchmetrics torchrl torchsde torchsummary torchtext torchtyping torchvision torchviz tornado tqdm
     transformers transforms3d trimesh triton trl ttach typeguard typer typing_extensions tyro ujson
     ultralytics unicodedata2 unidecode unsloth urllib3 uvicorn validators vector_quantize_pytorch visdom
-    viser vit_pytorch vllm vocos wandb watchdog webdataset webrtcvad websockets werkzeug wget wordcloud
+    viser vit_pytorch vllm vocos vtk wandb watchdog webdataset webrtcvad websockets werkzeug wget wordcloud
     x_transformers xarray xatlas xformers xgboost xlrd xmltodict xxhash yacs yapf yt_dlp zarr zstandard
 """
 PACKAGES = {name: canonical(name) for name in _SAME_NAME.split()} | {
