@@ -242,3 +242,17 @@ def test_a_locked_jax_gets_its_gpu_plugin(imagegen, project):
         f'[[package]]\nname = "{name}"\nversion = "0.6.2"\ngroups = ["main"]\n' for name in ("jax", "jaxlib")
     )
     assert initialised(imagegen, project(files=files))["pip"] == ["jax[cuda12]==0.6.2"]
+
+
+def test_an_extra_index_that_lacks_the_release_leaves_it_to_pypi(imagegen, project):
+    listing = "--extra-index-url https://download.pytorch.org/whl/cu113\ntorch==2.4.1"
+    matrix = initialised(imagegen, project(files=TRAINS | {"requirements.txt": listing}))
+    assert matrix["matrix"]["framework"] == ["pytorch==2.4.1+cu121"]
+
+
+def test_a_dockerfiles_steps_fit_the_new_image(imagegen, project):
+    steps = "RUN apt-get install cudnn sox\nRUN pip install --no-deps odd==1\n"
+    steps += 'CMD ["/usr/local/bin/uvicorn", "a:b"]'
+    matrix = initialised(imagegen, project(files={"Dockerfile": f"FROM python:3.12\n{steps}", "a.py": ""}))
+    assert (matrix["apt"], matrix["cmd"]) == (["sox"], ["uvicorn", "a:b"])
+    assert "--no-deps odd==1" in commands(matrix)

@@ -157,7 +157,8 @@ class _Reader:
             if "://" not in word and (word in editables or word.startswith(".") or "/" in word):
                 self._local(command.path(place), frozenset(re.findall(r"[\w-]+", extras)))
             elif UNKNOWN not in word:
-                self._wishes += wishes_in(word, self.platform, self.catalog)
+                wishes = wishes_in(word, self.platform, self.catalog)
+                self._wishes += [each._replace(is_alone=arguments.has("--no-deps")) for each in wishes]
         self._sets_up |= any(self.catalog.framework_of(each.name) for each in self._wishes)
 
     def _conda(self, command: Command) -> None:

@@ -15,7 +15,8 @@ _COMPILES_AGAINST_TORCH = re.compile(
 )
 _REPOSITORY_THAT_COMPILES = re.compile(
     r"(?i)pytorch3d|detectron2|tiny-?cuda-?nn|nvdiffrast|kaolin|apex|rasteri[sz]|simple.knn|fused.ssim|gsplat"
-    r"|pointnet2|knn.cuda|minkowski|torchsparse|groundingdino|torchmcubes|nerfacc|lietorch|pytorch.(scatter|cluster)"
+    r"|pointnet2|knn.cuda|minkowski|torchsparse|groundingdino|torchmcubes|nerfacc|lietorch|openfold"
+    r"|pytorch.(scatter|cluster)"
 )
 _INSTALL = 'pip install --no-cache-dir --prefix "$PREFIX"'
 _LINK = 'ln -sfn "$(ls -d "$PREFIX"/lib*/python3*/site-packages | tail -n 1)" "$PREFIX/python"'
@@ -31,7 +32,8 @@ def compiles_against_torch(wish: Wish) -> bool:
 
 def is_late(wish: Wish) -> bool:
     """pip refuses `NAME @ URL` where the name is not the package's own, and a repository's often is not."""
-    return compiles_against_torch(wish) or (bool(wish.url) and not wish.is_wheel and not wish.is_named)
+    lacks_a_name = bool(wish.url) and not wish.is_wheel and not wish.is_named
+    return lacks_a_name or wish.is_alone or compiles_against_torch(wish)
 
 
 def add_late_builds(draft: Draft) -> None:
@@ -39,12 +41,12 @@ def add_late_builds(draft: Draft) -> None:
         return
     lines = ["export FORCE_CUDA=1"]
     for wish in draft.late_wishes:
-        word = shlex.quote(wish.url or str(wish))
+        word = shlex.join([*(["--no-deps"] if wish.is_alone else []), wish.url or str(wish)])
         line = f"{_INSTALL} --no-build-isolation {word}"
         # One that is not known may have a build backend of its own.
         lines.append(line if compiles_against_torch(wish) else f"{line} || {_INSTALL} {word}")
     draft.compiles |= any(map(compiles_against_torch, draft.late_wishes))
-    why = "These are built from source, once the framework and the other packages are there."
+    why = "These are installed once the framework and the other packages are there."
     apt = ("git",) if any(each.url.startswith("git+") for each in draft.late_wishes) else ()
     draft.first_command = Command((*lines, _LINK), why, (*_SETUP_HELPERS, *(_FOR_CMAKE if apt else ())), apt)
     draft.add_variables({"PYTHONPATH": f"{APP}/python"}, "Python finds there what was built from source.")

@@ -57,6 +57,15 @@ class WishList(InstallList):
         spec = parse_spec(plain, origin)
         return list(filter(None, [spec and Wish.from_conda(spec)]))
 
+    def as_served(self, requirement: Requirement) -> Requirement:
+        """With the build that the list's index gives it. Where that lacks the release, PyPI's is taken."""
+        builds = self.catalog.packages.builds(requirement.name, self.platform)
+        for url in filter(None, (*self.extra_index_urls, self.index_url)):
+            served = self.from_index(requirement, url)
+            if url == self.index_url or any(served.allows(each.version, each.variant) for each in builds):
+                requirement = served
+        return requirement
+
     def every_wish(self) -> list[Wish]:
         """Also those of a table, such as Poetry's, that has no lines."""
         names = {each.name for each in self.wishes}

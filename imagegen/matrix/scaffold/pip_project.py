@@ -139,10 +139,7 @@ class PipProject:
     def _take(self, listed: WishList) -> None:
         """For a list that the build installs as it stands."""
         draft = self._draft
-        for requirement in listed.requirements:
-            for url in filter(None, (*listed.extra_index_urls, listed.index_url)):
-                requirement = listed.from_index(requirement, url)
-            draft.requirements.append(requirement)
+        draft.requirements += map(listed.as_served, listed.requirements)
         draft.listed_names |= {each.name for each in listed.every_wish()}
         draft.from_addresses |= {each.name: each.url for each in listed.wishes if each.url}
         if listed.remote_sources:
@@ -205,8 +202,8 @@ class PipProject:
         frameworks = [each for each in mended.wishes if self.catalog.framework_of(each.name)]
         add_wishes([each for each in mended.wishes if each not in frameworks], draft, why, is_guess=False)
         for wish in frameworks:
-            urls = [url for url in (*listed.extra_index_urls, listed.index_url) if url and "/cu" in url]
-            draft.requirements.append(listed.from_index(wish.requirement, next(iter(urls), "")))
+            served = listed.as_served(wish.requirement)
+            draft.requirements.append(wish.requirement if served.variant == "cpu" else served)
             draft.listed_names.add(wish.name)
         draft.framework_lines += frameworks
         draft.unavailable += mended.unavailable

@@ -9,7 +9,8 @@ from imagegen.model.requirement import Requirement
 
 _OPENCV_WHEELS = "opencv-python opencv-contrib-python"
 _BRING_OPENCV = f"""
-    {_OPENCV_WHEELS} opencv py-opencv basicsr facexlib gfpgan realesrgan mediapipe mmcv mmcv-full mmengine ultralytics
+    {_OPENCV_WHEELS} opencv py-opencv
+    basicsr facexlib gfpgan realesrgan mediapipe mmcv mmcv-full mmengine ultralytics
     imgaug supervision deepface paddleocr rapidocr rapidocr-onnxruntime docling pytorchvideo grad-cam
     face-alignment nerfstudio robosuite sahi
 """
@@ -49,7 +50,8 @@ _FOR_CODE = (
 )
 # A generated image brings its own Python, compilers and toolkit.
 BROUGHT = re.compile(
-    r"python|libpython|cuda|libcu(?!rl)|nvidia|libnccl|build-essential|g(cc|\+\+)|cmake|make$|ninja|software-prop"
+    r"python|libpython|cuda|cudnn|libcu(?!rl)|nvidia|libnccl"
+    r"|build-essential|g(cc|\+\+)|cmake|make$|ninja|software-prop"
 )
 RENAMED = {"libgl1-mesa-glx": "libgl1", "libegl1-mesa": "libegl1", "libasound2": "libasound2-dev"}
 # A README is written for some other release of the OS, so only names that every release has are taken.

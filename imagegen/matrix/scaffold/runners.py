@@ -6,6 +6,10 @@ _OPTION = r"(?:(?:-[npe]|--(?:name|prefix|extra|group|environment|package|python
 _RUNNER = re.compile(rf"(?:\S*/)?(?:uv|poetry|pipenv|conda|mamba|micromamba) run(?: {_OPTION})*(?: |$)")
 _ACTIVATION = re.compile(r"(?:source|\.|conda) \S*activate(?: [\w./-]+)? *(?:&&|;) *")
 _OLD_ENVIRONMENT = re.compile(r"(?<![\w/.])[\w./-]*(?:venv|conda\w*|envs/[\w.-]+)/bin/")
+# Where the old image had its Python and that Python's programs.
+_OLD_PROGRAM = re.compile(
+    r"^/usr/local/bin/(?=[\w.]*(?:corn|python|flask|streamlit|celery|jupyter))|^/usr/bin/(?=python)"
+)
 
 
 def without_runner(words: list[str]) -> list[str]:
@@ -17,7 +21,7 @@ def without_runner(words: list[str]) -> list[str]:
     if runner := _RUNNER.match(" ".join(words)):
         words = words[len(runner[0].split()) :]
         return ["python", *words] if words and _needs_python(words[0]) else words
-    return [_OLD_ENVIRONMENT.sub("", word) for word in words[:1]] + words[1:]
+    return [_OLD_PROGRAM.sub("", _OLD_ENVIRONMENT.sub("", word)) for word in words[:1]] + words[1:]
 
 
 def _needs_python(word: str) -> bool:

@@ -27,6 +27,8 @@ class Wish(NamedTuple):
     weight: Weight = Weight.ASIDE
     # The name was written beside the address, and not worked out from it.
     is_named: bool = False
+    # It is installed with --no-deps, because its own requirements clash with the project's.
+    is_alone: bool = False
 
     @property
     def name(self) -> str:
