@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from imagegen.model.errors import BadInput
+from imagegen.model.origin import Gap
 from imagegen.model.stack import Stack
 from imagegen.read.machine.machine import FRAMEWORKS
 from imagegen.read.own_code import unlisted_gpu_code
@@ -34,8 +35,9 @@ _MANIFESTS = ("*.y*ml", "*/*.y*ml", "*/*/*.y*ml")
 _FOR_GPU = re.compile(r"(?i)gpu|cuda|nvidia|(?<![a-z])cu1[0-9]")
 _NOT_FOR_NVIDIA = re.compile(
     r"(?i)cpu|rocm|amd(?!64)|xpu|intel|openvino|vulkan|ignore|node_modules|third.?party"
-    r"|(?<![a-z])(npu|tpu|mac|macos|win|windows|docs?|tests?|lint|dev|venv|vendor)(?![a-z])"
+    r"|(?<![a-z])(npu|tpu|mac|macos|win|windows|venv|vendor)(?![a-z])"
 )
+_FOR_A_CHORE = re.compile(r"(?i)(?<![a-z])(docs?|tests?|lint|dev)(?![a-z])")
 
 
 def read_folder(folder: Path, read: Callable[[Path], Iterable[Stack]]) -> list[Stack]:
@@ -44,7 +46,9 @@ def read_folder(folder: Path, read: Callable[[Path], Iterable[Stack]]) -> list[S
     for paths in _choices(folder):
         stacks = [stack for path in paths for stack in read(path)]
         if relevant := [stack for stack in stacks if may_use_gpu(stack)]:
-            return relevant if any(map(_names_its_framework, relevant)) else _doubted(relevant, folder)
+            if not any(map(_names_its_framework, relevant)):
+                return _doubted(relevant, folder)
+            return _with_note_of_the_rest(relevant, paths, folder)
         first = first or stacks
     if not first:
         raise BadInput(
@@ -52,6 +56,17 @@ def read_folder(folder: Path, read: Callable[[Path], Iterable[Stack]]) -> list[S
             "or Kubernetes workload. Name the file to check."
         )
     return _doubted(first, folder)
+
+
+def _with_note_of_the_rest(stacks: list[Stack], judged: list[Path], folder: Path) -> list[Stack]:
+    """The verdict is not one on the project's other images."""
+    built = {stack.image_origin.file for stack in stacks if stack.image_origin}
+    rest = [path for path in _all_for_gpu(folder) if path not in judged and str(path) not in built]
+    if not rest:
+        return stacks
+    more = f" and {len(rest) - 1} more Dockerfiles for a GPU were" if rest[1:] else " was"
+    note = Gap(f"{rest[0]}{more} not judged.", "Name each file to check it.", matters=False)
+    return [stack._replace(gaps=(*stack.gaps, note)) for stack in stacks]
 
 
 def _names_its_framework(stack: Stack) -> bool:
@@ -105,18 +120,24 @@ def dockerfiles_in(folder: Path) -> list[Path]:
         if re.search(rb"(?im)^FROM .*(nvidia/|:.*cuda)", path.read_bytes()):
             return [path]
     others = _matching(folder, _OTHER_DOCKERFILES)
-    return _named_for_gpu(folder, others) or _matching(folder, _PLAIN_DOCKERFILES) or others
+    for_gpu = _named_for_gpu(folder, others) or _all_for_gpu(folder)
+    return for_gpu or _matching(folder, _PLAIN_DOCKERFILES) or others
+
+
+def _all_for_gpu(folder: Path) -> list[Path]:
+    return _named_for_gpu(folder, _matching(folder, _OTHER_DOCKERFILES, with_chores=True))
 
 
 def _named_for_gpu(folder: Path, paths: list[Path]) -> list[Path]:
     return [path for path in paths if _FOR_GPU.search(str(path.relative_to(folder)))]
 
 
-def _matching(folder: Path, patterns: tuple[str, ...]) -> list[Path]:
+def _matching(folder: Path, patterns: tuple[str, ...], with_chores: bool = False) -> list[Path]:
     found = []
     for pattern in patterns:
         for path in sorted(folder.glob(pattern)):
-            is_for_others = _NOT_FOR_NVIDIA.search(str(path.relative_to(folder)))
+            name = str(path.relative_to(folder))
+            is_for_others = _NOT_FOR_NVIDIA.search(name) or (_FOR_A_CHORE.search(name) and not with_chores)
             if path.is_file() and not is_for_others and _says_something(path):
                 found.append(path)
     return list(dict.fromkeys(found))

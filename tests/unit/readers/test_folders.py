@@ -36,6 +36,9 @@ def read(path):
         ({"Dockerfile": TORCH, "requirements.txt": "torch"}, ["Dockerfile"]),
         (dict.fromkeys(["Dockerfile", "Dockerfile.gpu", "Dockerfile.rocm"], TORCH), ["Dockerfile.gpu"]),
         ({"Dockerfile": ON_CUDA, "Dockerfile.cuda13": TORCH}, ["Dockerfile"]),
+        (dict.fromkeys(["Dockerfile", "test.gpu.Dockerfile"], TORCH), ["test.gpu.Dockerfile"]),
+        (dict.fromkeys(["gpu.Dockerfile", "test.gpu.Dockerfile"], TORCH), ["gpu.Dockerfile"]),
+        (dict.fromkeys(["Dockerfile", "test.Dockerfile"], TORCH), ["Dockerfile"]),
         ({"setup.py": "setup()", "gpu_stack.yaml": CONDA, "Chart.yaml": CHART}, ["gpu_stack.yaml"]),
         ({"setup.py": "setup()", "envs/train.yml": CONDA}, ["envs/train.yml"]),
         ({".devcontainer/Dockerfile": ON_CUDA, "requirements.txt": "torch"}, ["requirements.txt"]),
@@ -58,6 +61,12 @@ def read(path):
 def test_the_subjects_of_a_folder(project, files, expected):
     project(files=files)
     assert [stack.name for stack in read_folder(Path(), read)] == expected
+
+
+def test_a_gpu_dockerfile_that_was_passed_over_is_named(project):
+    project(files={"Dockerfile": ON_CUDA, "Dockerfile.cuda13": TORCH})
+    (stack,) = read_folder(Path(), read)
+    assert [(gap.what, gap.matters) for gap in stack.gaps] == [("Dockerfile.cuda13 was not judged.", False)]
 
 
 def test_a_folder_with_nothing_to_read_is_refused(project):
