@@ -107,8 +107,14 @@ def _too_old(chain: Chain, what: str, cuda: Version) -> Finding | None:
     if cuda[0] == supported[0] and has_minor_compatibility and _reaches(chain, floor):
         return None
     needs = f"needs driver {floor} or later" if floor else "needs a newer one"
-    message = f"Driver {chain.host.driver} supports CUDA {dotted(supported)}, and {what} {needs}."
+    message = f"{_what_the_driver_supports(chain)}, and {what} {needs}."
     return Finding("driver-too-old", "error", message, chain.upgrade_or_lower(cuda))
+
+
+def _what_the_driver_supports(chain: Chain) -> str:
+    """With a compat library, that is more than nvidia-smi shows on the host."""
+    sentence = f"Driver {chain.host.driver} supports CUDA {dotted(chain.driver_cuda or ())}"
+    return sentence if chain.driver_cuda == chain.host.cuda else f"{sentence} with the image's compat library"
 
 
 def _reaches(chain: Chain, floor: str | None) -> bool:
@@ -127,17 +133,14 @@ def _minor_compatibility(chain: Chain, what: str, cuda: Version) -> Finding | No
     if chain.compat and not chain.compat.may_be_passed_over and image and image.compat == "always":
         # The compat library is loaded instead, and has its own finding.
         return None
-    message = (
-        f"Driver {chain.host.driver} supports CUDA {dotted(supported)}; "
-        f"{what} runs on it by minor-version compatibility."
-    )
+    message = f"{_what_the_driver_supports(chain)}; {what} runs on it by minor-version compatibility."
     remedy = "Nothing to do, unless the program ships only PTX or calls an API newer than the driver."
     return Finding("minor-version-compatibility", "info", message, remedy)
 
 
 def _default_ptx_fails(chain: Chain, cuda: Version) -> Finding:
     message = (
-        f"Driver {chain.host.driver} supports CUDA {dotted(chain.driver_cuda or ())}. It runs cubins from "
+        f"{_what_the_driver_supports(chain)}. It runs cubins from "
         f"{chain.toolkit_name}, but not its PTX (error 222), which nvcc's defaults rely on."
     )
     remedy = f"Compile a cubin for each GPU (check it with --sm). {chain.upgrade_or_lower(cuda)}"
