@@ -6,7 +6,7 @@ from functools import cached_property
 from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.libraries import library_name, main_soname
 from imagegen.catalog.notes import Condition, ToolNeed, Traits, family_of, notes_on
-from imagegen.model.build import Build, CudaChoice, Dependency, Library
+from imagegen.model.build import Build, CudaChoice, Dependency, Library, pythons_for
 from imagegen.model.findings import Severity
 from imagegen.model.package import Package
 from imagegen.model.versions import Version, in_range, release_matches
@@ -35,8 +35,21 @@ class Environment:
         for dependency in build.dependencies:
             if dependency.extra and dependency.extra not in package.extras:
                 continue
-            if not dependency.pythons or _suits_python(dependency, package, build):
+            if not dependency.pythons or self._suits_python(dependency, package, build):
                 yield dependency
+
+    def _suits_python(self, dependency: Dependency, package: Package, build: Build) -> bool:
+        if package.python:
+            return in_range(package.python[:2], dependency.pythons)
+        # With no Python known, a requirement holds unless other Pythons have another, or its are ruled out.
+        name = dependency.requirement.name
+        if sum(each.requirement.name == name for each in build.dependencies) > 1:
+            return False
+        return not self._pythons or any(in_range(python, dependency.pythons) for python in self._pythons)
+
+    @cached_property
+    def _pythons(self) -> list[Version]:
+        return pythons_for([build for _, build in self.builds])
 
     def required_names(self, package: Package) -> set[str]:
         if not package.build:
@@ -178,14 +191,6 @@ class Environment:
 
 def is_from_lock(package: Package) -> bool:
     return package.origin is not None and package.origin.file.endswith(_LOCK_FILES)
-
-
-def _suits_python(dependency: Dependency, package: Package, build: Build) -> bool:
-    if package.python:
-        return in_range(package.python[:2], dependency.pythons)
-    # With no Python known, a requirement holds unless other Pythons have another.
-    name = dependency.requirement.name
-    return sum(each.requirement.name == name for each in build.dependencies) == 1
 
 
 def _uses_gpu(package: Package) -> bool:

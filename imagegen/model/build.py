@@ -1,6 +1,6 @@
 """What the catalog knows of one wheel of one release, on one platform."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from imagegen.model.requirement import Requirement
@@ -9,6 +9,7 @@ from imagegen.model.versions import Version
 
 # Read from this wheel, taken from a neighbouring release, or stated by its makers.
 Evidence = Literal["measured", "inferred", "documented"]
+_PYTHONS = [(3, minor) for minor in range(6, 21)]
 
 
 class Library(NamedTuple):
@@ -84,3 +85,8 @@ class Build(NamedTuple):
         too_old = self.oldest_python is not None and python[:2] < self.oldest_python
         too_new = self.newest_python is not None and python[:2] > self.newest_python
         return not too_old and not too_new
+
+
+def pythons_for(builds: Sequence[Build]) -> list[Version]:
+    """Those that all of the builds install on, oldest first."""
+    return [python for python in _PYTHONS if all(build.installs_on(python) for build in builds)]

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from imagegen.catalog.catalog import Catalog
+from imagegen.model.build import pythons_for
 from imagegen.model.errors import BadInput, did_you_mean
 from imagegen.model.origin import Gap, Origin
 from imagegen.model.stack import Stack
-from imagegen.model.versions import Version
+from imagegen.model.versions import Version, dotted
 from imagegen.read.installers.pip_settings import CONFIG_FILES
 from imagegen.read.installers.programs import run_program
 from imagegen.read.machine.disk import Disk
@@ -22,7 +23,7 @@ from imagegen.read.options import ReadOptions
 from imagegen.read.projects.conda import pixi_environments
 from imagegen.read.projects.install_list import InstallList
 from imagegen.read.projects.locks import UvLock
-from imagegen.read.projects.markers import python_for, python_in
+from imagegen.read.projects.markers import USUAL_PYTHON, python_for, python_in
 from imagegen.read.projects.poetry import python_bounds
 from imagegen.read.projects.requirements import RequirementsReader
 from imagegen.read.projects.tables import read_toml
@@ -61,7 +62,7 @@ class ProjectFile(NamedTuple):
 def read_project_file(project: ProjectFile, options: ReadOptions, catalog: Catalog) -> Stack:
     try:
         options = _with_names_sorted(project, options)
-        stack = plain_install(project, options, catalog)
+        stack = _on_a_python_for_its_pins(plain_install(project, options, catalog), project, options, catalog)
         is_chosen = options.extras or options.groups or options.pixi_environment
         if is_chosen or any(map(decides_gpu_code, stack.packages)):
             return stack
@@ -70,6 +71,23 @@ def read_project_file(project: ProjectFile, options: ReadOptions, catalog: Catal
         raise BadInput(f"{project.path}: {error}") from error
     except RecursionError as error:
         raise BadInput(f"{project.path}: this is nested too deeply to follow.") from error
+
+
+def _on_a_python_for_its_pins(
+    stack: Stack, project: ProjectFile, options: ReadOptions, catalog: Catalog
+) -> Stack:
+    """Beside numpy==1.19.5, an unpinned torch is the last for Python 3.9 and not the newest of all."""
+    pinned = [each for each in stack.packages if not each.unpinned and not each.brought_by]
+    pythons = pythons_for([each.build for each in pinned if each.build])
+    if stack.python or not pythons or pythons[-1] >= USUAL_PYTHON:
+        return stack
+    older = plain_install(project, options._replace(python=pythons[-1]), catalog)
+    if set(map(str, older.packages)) == set(map(str, stack.packages)):
+        return stack
+    limit = next(each for each in pinned if each.build and each.build.newest_python == pythons[-1])
+    what = f"No Python is named, so {dotted(pythons[-1])} was taken: {limit} has no wheel for a later one."
+    note = Gap(what, "Name yours with --python.", limit.origin, matters=False)
+    return older._replace(gaps=(*older.gaps, note))
 
 
 def _with_names_sorted(project: ProjectFile, options: ReadOptions) -> ReadOptions:

@@ -167,3 +167,16 @@ def test_this_machines_pip_settings_change_nothing(read, project, monkeypatch):
 def test_a_conda_extension_of_torch_is_said_to_be_unread(read):
     stack = read({"environment.yml": "dependencies: [pytorch=2.4.1, pytorch-cuda=12.1, pytorch3d]"})
     assert [gap.matters for gap in stack.gaps if "pytorch3d" in gap.what] == [False]
+
+
+def test_pins_decide_the_python_that_unpinned_packages_are_for(read):
+    stack = read({"requirements.txt": "numpy==1.19.5\ntorch\n"})
+    assert (stack.python, stack.package("torch").version) == ((3, 9), "2.8.0")
+    assert "numpy 1.19.5 has no wheel for a later one" in stack.gaps[0].what
+    assert read({"requirements.txt": "numpy==1.19.5\ntorch==1.9.0\n"}).python is None
+
+
+def test_a_requirement_for_a_python_that_is_ruled_out_is_none(imagegen, project):
+    project(files={"requirements.txt": "whisperx==3.7.4\nonnxruntime==1.24.2\n"})
+    done = imagegen("check", "requirements.txt", "--gpu", "A100", "--driver", "580", "--json")
+    assert "package-mismatch" not in done.codes
