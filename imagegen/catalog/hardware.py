@@ -42,6 +42,13 @@ class Toolkit(NamedTuple):
         return (target.sm, target.suffix) in self.targets
 
 
+def default_target(cuda: Version) -> Target:
+    """What nvcc compiles for when it is given no target, or `native` with no GPU in sight."""
+    if cuda >= (13,):
+        return Target(75, ptx=True)
+    return Target(52 if cuda >= (11,) else 30, ptx=True)
+
+
 class Branch(NamedTuple):
     number: int
     cuda: Version

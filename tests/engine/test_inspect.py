@@ -7,6 +7,8 @@ from collections import Counter
 
 import pytest
 
+from imagegen.catalog.hardware import default_target
+from imagegen.model.versions import parse_version
 from imagegen.read.binaries.scan import Scan
 from tests.support import KERNEL, PROGRAM, by_cuobjdump, sh
 
@@ -199,3 +201,11 @@ def test_an_image_is_scanned_without_running_it(imagegen, built):
     check = ["check", "--image", "scanned:1", "--gpu", "A100", "--driver", "580", "--json"]
     assert imagegen(*check).codes == set()
     assert imagegen(*check, "--scan").codes == {"sm-not-built", "cannot-start", "missing-library"}
+
+
+@pytest.mark.parametrize("version", ["11.8", "12.9", "13.0"])
+def test_the_default_target_is_what_nvcc_takes(nvcc, tmp_path, version):
+    (tmp_path / "main.cu").write_text(PROGRAM)
+    nvcc(version, "-c", "main.cu", cwd=tmp_path)
+    sm = str(default_target(parse_version(version)).sm)
+    assert by_cuobjdump(tmp_path / "main.o") == ({sm: 1}, {sm})

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Mapping
 
+from imagegen.catalog.hardware import default_target
 from imagegen.model.errors import BadInput
 from imagegen.model.origin import Origin
 from imagegen.model.targets import Targets, merge, parse_targets
 from imagegen.read.image_config import targets_in
-from imagegen.read.machine.files import File, absolute
+from imagegen.read.machine.files import File, Unread, absolute
 from imagegen.read.machine.machine import Certainty, Compilation
 from imagegen.read.machine.unknown import CHECK_THE_IMAGE, UNKNOWN
 from imagegen.read.projects.install_list import SET_THE_VALUE, InstallList
@@ -20,7 +21,10 @@ _BUILDS_CUDA = re.compile(
 )
 _NAMES_TARGETS = re.compile(r"sm_|compute_|CUDA_ARCH|CUDAARCHS")
 _CONDITIONAL = re.compile(r"(?im)^[ \t]*(if|ifn?eq|ifn?def|foreach|for)\b")
-_BUILD_FILES = {"cmake": "CMakeLists.txt", "make": "Makefile", "meson": "meson.build", "cargo": "build.rs"}
+_LEAVES_TARGETS_TO_OTHERS = re.compile(
+    r"(?m)-arch\b|-gencode|^-?include |\bsubdir\(|\$[({]MAKE[)}]|\bmake -C|\bcmake |\bsetup\.py"
+)
+_BUILD_FILES = {"make": "Makefile", "meson": "meson.build", "cargo": "build.rs"}
 _STATE_THE_TARGETS = (
     f"State the targets in the step or in ENV. Or: {CHECK_THE_IMAGE[0].lower()}{CHECK_THE_IMAGE[1:]}"
 )
@@ -90,43 +94,125 @@ def _record_from_file(command: Command, file: File | None) -> None:
     if file and named and targets and (lines_naming_targets == 1 or not _CONDITIONAL.search(text)):
         record(command, Certainty.STATED, targets, file.origin(text.count("\n", 0, named.start()) + 1))
         return
+    if not named and command.name in ("make", "meson") and _compiles_by_default(text):
+        _record_default(command)
+    elif named or not file or "CUDAExtension" in text or _LEAVES_TARGETS_TO_OTHERS.search(text):
+        _record_unread(command)
+    else:
+        record(command, Certainty.INHERITED, (), command.origin)
+
+
+def _compiles_by_default(text: str) -> bool:
+    return bool(re.search(r"\.cu\b", text)) and not _LEAVES_TARGETS_TO_OTHERS.search(text)
+
+
+def _record_default(command: Command) -> None:
+    cuda = command.machine.nvcc
+    record(command, Certainty.INHERITED, (default_target(cuda),) if cuda else (), command.origin)
+
+
+def _record_unread(command: Command) -> None:
     record(command, Certainty.INHERITED, (), command.origin)
-    if named or not file or "CUDAExtension" in text:
-        what = f"{command} may compile CUDA code, and the GPUs that it compiles for were not read."
-        command.machine.omissions.doubt(what, _STATE_THE_TARGETS, command.origin)
+    what = f"{command} may compile CUDA code, and the GPUs that it compiles for were not read."
+    command.machine.omissions.doubt(what, _STATE_THE_TARGETS, command.origin)
 
 
 def nvcc(command: Command) -> Result:
     if {"--version", "-V"} & set(command.arguments):
         return nvcc_version(command)
-    record(command, Certainty.STATED, targets_in_flags(" ".join(command.arguments)), command.origin)
+    added = [command.variables.get(f"NVCC_{place}_FLAGS", "") for place in ("PREPEND", "APPEND")]
+    flags = " ".join([*command.arguments, *added])
+    if command.machine.is_building:
+        flags = re.sub(r"-arch[= ]native", "", flags)
+    if stated := targets_in_flags(flags):
+        record(command, Certainty.STATED, stated, command.origin)
+    elif UNKNOWN in flags or re.search(r"-arch|-gencode|--generate-code|--options-file", flags):
+        _record_unread(command)
+    elif re.search(r"\.cu\b|-x[= ]cu", flags):
+        _record_default(command)
     return NOT_FOLLOWED
 
 
 def build_tool(command: Command, makefile: File | None = None) -> Result:
-    """cmake, make, meson, cargo and the like. A Makefile comes with its variables filled in."""
+    """make, meson, cargo and the like. A Makefile comes with its variables filled in."""
     words = command.arguments
     stated = targets_in(_settings(words)) or targets_in_flags(" ".join(words))
     if stated:
         record(command, Certainty.STATED, stated, command.origin)
         return NOT_FOLLOWED
-    only_continues = {"--build", "--install", "--version", "-E", "clean", "install"} & set(words[:1])
-    if not command.machine.nvcc or only_continues:
+    if command.name in ("cargo", "go") and _asks_for_cuda(words):
+        # Its dependencies compile or download the GPU code, even where there is no nvcc.
+        if not _record_from_variables(command, _variables_for(command)):
+            _record_unread(command)
         return NOT_FOLLOWED
-    arguments = Arguments(words, "-S -B -C -G -D -f")
-    folders = [arguments.value("-S", "-C") or ".", *(arguments.operands if command.name == "cmake" else [])]
-    paths = (absolute(_BUILD_FILES.get(command.name, "-"), command.path(folder)) for folder in folders)
-    file = next((entry for entry in map(command.machine.files.find, paths) if isinstance(entry, File)), None)
-    file = makefile or file
-    if file and not _BUILDS_CUDA.search(file.text()) and not re.search(r"(?i)cuda", file.text()):
+    if not command.machine.nvcc or command.name == "go" or _only_continues(words):
         return NOT_FOLLOWED
-    # Only PyTorch's own build tools read TORCH_CUDA_ARCH_LIST.
-    variables = {name: value for name, value in command.variables.items() if not name.startswith("TORCH_")}
-    was_configured = command.name != "cmake" and any(
-        each.certainty is not Certainty.DECLARED for each in command.machine.compilations
-    )
-    if not _record_from_variables(command, variables | _settings(words)) and (file or not was_configured):
+    folder = command.path(Arguments(words, "-C -D -f").value("-C") or ".")
+    entry = command.machine.files.find(absolute(_BUILD_FILES.get(command.name, "-"), folder))
+    file = makefile or (entry if isinstance(entry, File) else None)
+    if file and not re.search(r"(?i)cuda|nvcc|\.cu\b", file.text()):
+        return NOT_FOLLOWED
+    was_configured = any(each.certainty is not Certainty.DECLARED for each in command.machine.compilations)
+    was_configured |= not file and command.machine.files.was_placed(absolute("CMakeCache.txt", folder))
+    if not file and was_configured:
+        return NOT_FOLLOWED
+    if not _record_from_variables(command, _variables_for(command)):
         _record_from_file(command, file)
+    return NOT_FOLLOWED
+
+
+def _only_continues(words: list[str]) -> bool:
+    return bool({"--build", "--install", "--version", "-E", "clean", "install"} & set(words[:1]))
+
+
+def _asks_for_cuda(words: list[str]) -> bool:
+    is_build = bool({"build", "install"} & set(words[:3]))
+    return is_build and any(re.search(r"(?i)\b(cuda|cudnn|cublas|tensorrt)\b", word) for word in words)
+
+
+def _variables_for(command: Command) -> dict[str, str]:
+    """Only PyTorch's own build tools read TORCH_CUDA_ARCH_LIST."""
+    variables = {name: value for name, value in command.variables.items() if not name.startswith("TORCH_")}
+    return variables | _settings(command.arguments)
+
+
+def cmake(command: Command) -> Result:
+    """The project's own files may override the list on the command line."""
+    from imagegen.read.installers.cmake import ARCHITECTURES, COMPILERS_DEFAULT, CMakeProject
+
+    words, files = command.arguments, command.machine.files
+    arguments = Arguments(words, "-S -B -C -G -D")
+    folders = map(command.path, [*arguments.values("-S"), *arguments.operands, "."])
+    has_lists = (each for each in folders if isinstance(files.find(absolute("CMakeLists.txt", each)), File))
+    folder = next(has_lists, None)
+    if _only_continues(words) or not folder or not command.machine.nvcc:
+        return build_tool(command)
+    settings = _settings(arguments.values("-D"))
+    if "CUDAARCHS" in command.variables:
+        settings.setdefault(ARCHITECTURES, command.variables["CUDAARCHS"])
+    project = CMakeProject(files, settings)
+    project.read(absolute("CMakeLists.txt", folder), folder)
+    listed = project.architectures
+    own_targets = targets_in({ARCHITECTURES: listed or ""}) if project.origin else ()
+    is_plain = not project.with_flags and not arguments.has("--preset")
+    if project.origin and own_targets and is_plain:
+        record(command, Certainty.STATED, own_targets, project.origin)
+    elif stated := targets_in(_settings(words)) or targets_in_flags(" ".join(words)):
+        record(command, Certainty.STATED, stated, command.origin)
+    elif not project.mentions_cuda and project.is_whole:
+        # The make that follows then has nothing to do with CUDA either.
+        files.place(
+            absolute("CMakeCache.txt", command.path(arguments.value("-B") or ".")), Unread("is CMake's")
+        )
+    elif not _record_from_variables(command, _variables_for(command)):
+        if len(project.with_flags) == 1 and listed in (None, COMPILERS_DEFAULT):
+            _record_from_file(command, project.with_flags[0])
+        elif not is_plain or not project.is_whole or listed not in (None, COMPILERS_DEFAULT):
+            _record_unread(command)
+        elif listed:
+            _record_default(command)
+        else:
+            record(command, Certainty.INHERITED, (), command.origin)
     return NOT_FOLLOWED
 
 
