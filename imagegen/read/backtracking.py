@@ -14,6 +14,7 @@ from imagegen.model.versions import Version, dotted, release_matches
 MAX_STEPS = 3000
 # Markers are read for this Python where the stack does not say which.
 _USUAL_PYTHON = (3, 12)
+_PINNED_BY_OTHERS = ("torch", "tensorflow", "jaxlib")
 
 
 class Need(NamedTuple):
@@ -103,7 +104,7 @@ class Backtracker:
             chosen = Chosen(build, need, need.requirement.extras)
             more = [Need(each, name) for each in dependencies]
             try:
-                return self._choose(_exact_first(later, more), choices | {name: chosen})
+                return self._choose(sorted([*later, *more], key=_turn), choices | {name: chosen})
             except _DeadEnd as dead_end:
                 if name not in dead_end.culprits:
                     raise
@@ -142,6 +143,9 @@ class Backtracker:
         return None
 
 
-def _exact_first(waiting: list[Need], more: list[Need]) -> list[Need]:
-    """An exact pin leaves no choice, so it narrows the others before they are tried."""
-    return sorted([*waiting, *more], key=lambda need: not need.requirement.exact_version)
+def _turn(need: Need) -> tuple[bool, bool]:
+    """An exact pin leaves no choice, so it narrows the others before they are tried.
+
+    A framework waits, because pip changes the installed torch sooner than take an older torchvision.
+    """
+    return not need.requirement.exact_version, need.requirement.name in _PINNED_BY_OTHERS

@@ -180,3 +180,10 @@ def test_a_requirement_for_a_python_that_is_ruled_out_is_none(imagegen, project)
     project(files={"requirements.txt": "whisperx==3.7.4\nonnxruntime==1.24.2\n"})
     done = imagegen("check", "requirements.txt", "--gpu", "A100", "--driver", "580", "--json")
     assert "package-mismatch" not in done.codes
+
+
+def test_pip_replaces_the_installed_torch_for_the_newest_torchvision(built):
+    """As a real pip does with wheels of the same shape."""
+    steps = "RUN pip install torch==2.6.0 {}\nRUN pip install timm"
+    assert built(steps.format("")) == built("RUN pip install torchvision")
+    assert built(steps.format("torchvision")) == "2.6.0+cu124"
