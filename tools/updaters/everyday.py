@@ -27,7 +27,7 @@ from imagegen.read.wheels.outline import read_metadata
 from tools.updaters.packages.index import PYPI, list_releases
 
 _LARGEST_SOURCE = 20 * MEGABYTE
-_GPU_BINARY = re.compile(r"(?i)\.(cubin|fatbin)$|(cuda|cudnn|cublas)[^/]*\.so")
+_GPU_BINARY = re.compile(r"(?i)\.(cubin|fatbin)$|(?<![a-z])(lib)?(cuda|cudnn|cublas)[^/]*\.so")
 _ANY_NAME = re.compile(r"[\w.-]+")
 
 
