@@ -8,6 +8,7 @@ from imagegen.model.errors import BadInput
 from imagegen.model.origin import Gap
 from imagegen.model.stack import Stack
 from imagegen.read.machine.machine import FRAMEWORKS
+from imagegen.read.machine.unknown import ASK_UV
 from imagegen.read.own_code import unlisted_gpu_code
 
 _COMPOSE_FILES = ("compose.y*ml", "docker-compose.y*ml")
@@ -43,13 +44,19 @@ _FOR_A_CHORE = re.compile(r"(?i)(?<![a-z])(docs?|tests?|lint|dev)(?![a-z])")
 def read_folder(folder: Path, read: Callable[[Path], Iterable[Stack]]) -> list[Stack]:
     """The first files that have to do with a GPU. A web page's Dockerfile must not hide the model's lock."""
     first: list[Stack] = []
+    in_doubt: list[Stack] = []
     for paths in _choices(folder):
         stacks = [stack for path in paths for stack in read(path)]
-        if relevant := [stack for stack in stacks if may_use_gpu(stack)]:
+        relevant = [stack for stack in stacks if may_use_gpu(stack)]
+        if relevant and all(map(_is_only_a_doubt, relevant)):
+            in_doubt = in_doubt or relevant
+        elif relevant:
             if not any(map(_names_its_framework, relevant)):
                 return _doubted(relevant, folder)
             return _with_note_of_the_rest(relevant, paths, folder)
         first = first or stacks
+    if in_doubt:
+        return in_doubt
     if not first:
         raise BadInput(
             f"{folder}: holds no Dockerfile, compose file, lock, requirements file, pyproject.toml "
@@ -67,6 +74,12 @@ def _with_note_of_the_rest(stacks: list[Stack], judged: list[Path], folder: Path
     more = f" and {len(rest) - 1} more Dockerfiles for a GPU were" if rest[1:] else " was"
     note = Gap(f"{rest[0]}{more} not judged.", "Name each file to check it.", matters=False)
     return [stack._replace(gaps=(*stack.gaps, note)) for stack in stacks]
+
+
+def _is_only_a_doubt(stack: Stack) -> bool:
+    """A list that holds only packages of which nothing is known says less than a later one with GPU code."""
+    is_of_strangers = all(gap.remedy == ASK_UV for gap in stack.gaps if gap.matters)
+    return is_of_strangers and not may_use_gpu(stack._replace(gaps=()))
 
 
 def _names_its_framework(stack: Stack) -> bool:

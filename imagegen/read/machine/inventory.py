@@ -7,7 +7,7 @@ from imagegen.model.package import BASE_IMAGE, Package
 from imagegen.model.stack import Stack
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.machine import FRAMEWORKS, Certainty, Machine
-from imagegen.read.machine.unknown import CHECK_THE_IMAGE
+from imagegen.read.machine.unknown import ASK_UV, CHECK_THE_IMAGE
 
 
 def stack_of(machine: Machine, name: str, default: Environment) -> Stack:
@@ -34,14 +34,14 @@ def _passed_over(machine: Machine, stack: Stack) -> Iterator[Gap]:
     if not names:
         return
     listed = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")
-    remedy, origin = "Add --resolve, which asks uv for the dependencies.", machine.passed_over[0].origin
+    origin = machine.passed_over[0].origin
     frameworks = [each for each in stack.packages if decides_gpu_code(each) or each.name in FRAMEWORKS]
     if not frameworks and not stack.targets:
         what = f"No GPU code was found, but the catalog lacks {listed}, whose dependencies may hold some."
-        yield Gap(what, remedy, origin)
+        yield Gap(what, ASK_UV, origin)
     elif unpinned := [each.name for each in frameworks if each.unpinned and each.name in FRAMEWORKS]:
         what = f"The catalog lacks {listed}, which may ask for another {unpinned[0]}. --resolve finds out."
-        yield Gap(what, remedy, origin, matters=False)
+        yield Gap(what, ASK_UV, origin, matters=False)
 
 
 def decides_gpu_code(package: Package) -> bool:

@@ -9,6 +9,7 @@ from imagegen.model.origin import Gap, Origin
 UNKNOWN = "\ue000"
 CHECK_THE_IMAGE = "Build the image, then run `imagegen check --image NAME --scan`."
 PUT_IN_CONTEXT = "Put the file there, or name the build context with --context."
+ASK_UV = "Add --resolve, which asks uv for the dependencies."
 _LONGEST_QUOTE = 100
 
 

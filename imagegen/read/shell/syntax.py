@@ -11,6 +11,8 @@ from tree_sitter import Language, Node, Parser
 from imagegen.model.origin import Origin
 
 REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
+# People write `# why` inside a continued line. The parser would take all that follows for the comment.
+_INLINE_COMMENT = re.compile(rb"` *#[^`\n]*`")
 
 
 @cache
@@ -21,7 +23,8 @@ def _parser() -> Parser:
 class Script:
     def __init__(self, text: str, start: Origin, joins: Sequence[int] = ()) -> None:
         """`joins` are the byte offsets at which a Dockerfile's continued lines were joined."""
-        self._source = text.encode(errors="replace") + b"\n"
+        source = text.encode(errors="replace") + b"\n"
+        self._source = _INLINE_COMMENT.sub(lambda comment: b" " * len(comment[0]), source)
         self._start = start
         line_ends = (match.end() for match in re.finditer(b"\n", self._source))
         self._line_starts = sorted([*line_ends, *joins])

@@ -24,6 +24,7 @@ TORCH_BASE = "pytorch/pytorch:2.7.1-cuda12.8-cudnn9-runtime"
         (f"{GET_OLD} || {GET_NEW}", OLD),
         (f"false && {GET_OLD} || {GET_NEW}", NEW),
         (f"which python && {GET_OLD}", OLD),
+        (f"apt-get install git `# for pip` curl && {GET_OLD} `# pinned`", OLD),
         (f'if [ "$(uname -m)" = x86_64 ]; then {GET_NEW}; else {GET_OLD}; fi', NEW),
         (f'if [ "$A" = 1 -a -z "$B" ]; then {GET_NEW}; elif [[ a12 == a1* ]]; then {GET_OLD}; fi', OLD),
         (f"if nvidia-smi; then {GET_NEW}; else {GET_OLD}; fi", "gap"),

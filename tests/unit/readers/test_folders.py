@@ -47,6 +47,8 @@ def read(path):
         ({"Dockerfile": WEB_PAGE, "requirements.txt": "torch"}, ["requirements.txt"]),
         ({"Dockerfile": WEB_PAGE, "requirements.txt": "flask"}, ["Dockerfile"]),
         ({"requirements.txt": "numpy", "pyproject.toml": WITH_EXTRA}, ["pyproject.toml"]),
+        ({"requirements.txt": "never-heard-of", "pyproject.toml": WITH_EXTRA}, ["pyproject.toml"]),
+        ({"requirements.txt": "never-heard-of", "setup.py": "setup()"}, ["requirements.txt"]),
         ({"docker/serve/Dockerfile.x": TORCH, "docker/cpu/Dockerfile": TORCH}, ["docker/serve/Dockerfile.x"]),
         ({"Dockerfile": TORCH, "docker/cuda/Dockerfile": TORCH}, ["docker/cuda/Dockerfile"]),
         ({"site/Dockerfile": WEB_PAGE, "twin/Dockerfile": TORCH}, ["twin/Dockerfile"]),
