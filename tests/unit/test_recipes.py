@@ -30,7 +30,8 @@ def check(imagegen, tmp_path):
     ("steps", "host", "verdict", "code"),
     [
         ("tensorflow/tensorflow:1.15.5-gpu-py3", T4, "ok", None),
-        ("tensorflow/tensorflow:1.15.5-gpu-py3", A100, "risky", "toolkit-too-old-for-gpu"),
+        ("tensorflow/tensorflow:1.15.5-gpu-py3", A100, "fails", "toolkit-too-old-for-gpu"),
+        ("pytorch/pytorch:1.6.0-cuda10.1-cudnn7-runtime", A100, "risky", "toolkit-too-old-for-gpu"),
         ("tensorflow/tensorflow:1.15.5-gpu-py3; pip install tensorflow-gpu", T4, "ok", None),
         ("nvcr.io/nvidia/tensorrt:24.08-py3; pip install tensorrt", A100, "ok", None),
         ("nvcr.io/nvidia/tritonserver:25.03-py3; pip install acme-models", A100, "unknown", "not-read"),
