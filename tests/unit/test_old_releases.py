@@ -15,6 +15,8 @@ from tools.updaters.packages.bisection import of_like_size
         ("--gpu V100 --package torch==1.2.0 --package torchvision==0.4.0", "ok", None),
         ("--gpu V100 --package torch==1.6.0+cu101 --package torchvision==0.7.0+cu101", "ok", None),
         ("--gpu A100 --package torch==1.6.0+cu101", "fails", "sm-not-built"),
+        ("--gpu A100 --package cupy-cuda113==9.6.0 --cuda 11.3", "ok", None),
+        ("--gpu A100 --package cupy-cuda102==9.6.0", "risky", "toolkit-too-old-for-gpu"),
         ("--gpu T4 --package tensorflow-gpu==1.15.0", "ok", None),
         ("--gpu T4 --package tensorflow-gpu==1.12.0", "risky", "known-issue"),
         ("--gpu A100 --package tensorflow-gpu==1.15.0", "fails", "toolkit-too-old-for-gpu"),
