@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.unit.readers.samples import LOCKS
 from tests.unit.test_init import HOST, initialised
 
 TRAINS = {"train.py": "import torch"}
@@ -128,6 +129,7 @@ def test_condas_old_torch_keeps_packages_that_work_with_it(imagegen, project):
         ("torch==2.1.2\ntransformers", "", {"transformers<4.47", "numpy<2"}),
         ("torch==2.1.2\ntransformers>=4.48\nnumpy==1.26.4", "", {"transformers<5"}),
         ("diffusers==0.24.0", "", {"huggingface-hub<0.26"}),
+        ("diffusers==0.29.0\ntransformers==5.2.0", "", set()),
         ("moviepy", "from moviepy.editor import VideoFileClip", {"moviepy<2"}),
         ("fastapi", "from fastapi import UploadFile", {"python-multipart"}),
     ],
@@ -256,3 +258,9 @@ def test_a_dockerfiles_steps_fit_the_new_image(imagegen, project):
     matrix = initialised(imagegen, project(files={"Dockerfile": f"FROM python:3.12\n{steps}", "a.py": ""}))
     assert (matrix["apt"], matrix["cmd"]) == (["sox"], ["uvicorn", "a:b"])
     assert "--no-deps odd==1" in commands(matrix)
+
+
+def test_a_pixi_project_gets_pip_for_what_its_lock_lacks(imagegen, project):
+    files = {name: text for name, text in LOCKS.items() if name.startswith("pixi")}
+    assert initialised(imagegen, project(files=files | {"a.py": "import natsort"}))["pip"] == ["natsort"]
+    assert dockerfile().index("python -m ensurepip") < dockerfile().index("natsort")

@@ -66,6 +66,15 @@ _HOLDS = (
         True,
     ),
 )
+# From these releases on, a package refuses what a bound would leave of another. The project's pin wins.
+_NEEDS_NEWER = {
+    "huggingface-hub": (("transformers", "5"), ("gradio", "6")),
+    "numpy": (
+        ("opencv-python", "4.12"),
+        ("opencv-python-headless", "4.12"),
+        ("opencv-contrib-python", "4.12"),
+    ),
+}
 # What the code may use, and the bound that keeps it.
 _REMOVED = (
     (r"(?:from|import) pkg_resources\b", "setuptools", "81"),
@@ -125,6 +134,9 @@ def _hold(package: str, below: str, draft: Draft, why: str) -> None:
         ends_before(each, below) or starts_from(each, below) for each in own
     ):
         return
+    for name, release in _NEEDS_NEWER.get(package, ()):
+        if any(each.name == name and starts_from(each, release) for each in draft.requirements):
+            return
     draft.drop("pip", [package])
     draft.extend("pip", [f"{package}<{below}"], why, is_guess=True)
     draft.requirements.append(Requirement(package, f"<{below}"))

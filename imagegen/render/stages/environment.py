@@ -46,6 +46,15 @@ def install_dependencies(steps: Steps, job: Job) -> None:
         )
     commands = _without_the_project(source, environment, job)
     steps.run_with("/root/.cache", f"cd {APP}", *commands, shlex.join(["rm", *environment.files]))
+    if source.build == "pixi" and _uses_pip(job):
+        steps.paragraph("pixi's environment has pip only where the project asks for it.")
+        steps.run(f"test -x {VENV}/bin/pip || python -m ensurepip --default-pip")
+
+
+def _uses_pip(job: Job) -> bool:
+    settings = job.settings
+    builds_with_it = any(source.pip or source.build == "pip" for source in settings.sources)
+    return bool(settings.pip or settings.requirements or job.cell.first_wheels or builds_with_it)
 
 
 def _install_tool(steps: Steps, source: Source, job: Job) -> None:
