@@ -48,6 +48,7 @@ def from_record(name: str, version: str, platform: str, record: Json) -> Build:
         source_only=bool(record.get("source_only")),
         yanked=bool(record.get("yanked")),
         dependencies=dependencies,
+        numpy_limit=record.get("numpy", ""),
         requires=parse_libraries(
             record.get("needs", ""), record.get("may_need", ""), record.get("finds", "")
         ),
@@ -94,6 +95,7 @@ def to_record(build: Build) -> Json:
         "glibc": dotted(build.glibc or ()),
         "source_only": build.source_only,
         "yanked": build.yanked,
+        "numpy": build.numpy_limit,
         "cuda": dotted(build.cuda or ()),
         "targets": _UNKNOWN if build.targets is None else " ".join(map(str, build.targets)),
         "needs": " ".join(library.soname for library in build.requires if not library.optional),

@@ -114,7 +114,18 @@ class _Installer:
         for package in map(self._as_asked_for, packages_from(choices, self.options)):
             if not self._is_kept(package, choices[package.name].need.requirement):
                 packages[package.name] = self._described(package)
+        if "numpy" in packages and self.options.with_dependencies:
+            packages["numpy"] = self._held_back(packages["numpy"], choices)
         return (*self.elsewhere, *packages.values())
+
+    def _held_back(self, numpy: Package, choices: Choices) -> Package:
+        """Beside TensorFlow 2.15 an installer takes NumPy 1, and replaces a later one that is there."""
+        limits = [each.build.numpy_limit for each in choices.values() if each.build]
+        allowed = Requirement("numpy", ",".join(filter(None, limits)))
+        if not numpy.version or allowed.allows(numpy.version):
+            return numpy
+        build = next(self._candidates(allowed), None)
+        return numpy._replace(version=build.version, build=build, unpinned=True) if build else numpy
 
     def _as_asked_for(self, package: Package) -> Package:
         """In `pip install torch torchvision`, torch is the user's to change, and torchvision follows."""

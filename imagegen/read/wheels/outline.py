@@ -35,7 +35,18 @@ def outline(build: Build, downloads: Sequence[Download], known_names: Container[
         glibc=first.glibc,
         source_only=not first.is_wheel,
         dependencies=dependencies_among(known_names, metadata.requirements, build.platform),
+        numpy_limit=_numpy_limit(metadata, build.platform),
     )
+
+
+def _numpy_limit(metadata: Metadata, platform: str) -> str:
+    """The bounds that hold NumPy back, if they are the same on every Python."""
+    limits = set()
+    for requirement, extra, _ in dependencies_among({"numpy"}, metadata.requirements, platform):
+        if not extra:
+            bounds = requirement.versions.split(",")
+            limits.add(",".join(bound for bound in bounds if bound.startswith(("<", "~=", "=="))))
+    return limits.pop() if len(limits) == 1 else ""
 
 
 def _pythons(downloads: Sequence[Download], requires_python: str) -> tuple[Version | None, Version | None]:

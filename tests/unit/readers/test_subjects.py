@@ -187,3 +187,16 @@ def test_pip_replaces_the_installed_torch_for_the_newest_torchvision(built):
     steps = "RUN pip install torch==2.6.0 {}\nRUN pip install timm"
     assert built(steps.format("")) == built("RUN pip install torchvision")
     assert built(steps.format("torchvision")) == "2.6.0+cu124"
+
+
+@pytest.mark.parametrize(
+    ("steps", "numpy"),
+    [
+        ("pip install tensorflow==2.15.1 numpy", "1.26.4"),
+        ("pip install numpy==2.2.6 && pip install tensorflow==2.15.1", "1.26.4"),
+        ("pip install tensorflow==2.15.1 && pip install numpy==2.2.6", "2.2.6"),
+        ("pip install tensorflow==2.15.1 numpy==2.2.6", "2.2.6"),
+    ],
+)
+def test_a_package_holds_numpy_back_unless_the_user_pins_it(read, steps, numpy):
+    assert read({"Dockerfile": f"FROM python:3.11\nRUN {steps}"}).package("numpy").version == numpy
