@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.cuda_tags import FLAVORS as FLAVORS
@@ -160,12 +161,13 @@ def _lacks_image(version: str, cuda: str, bases: Json) -> bool:
 
 
 def _newest_devel_image(cuda: str, arch: str, catalog: Catalog) -> Image | None:
+    """The tag does not name the patch, so one whose start-up requirement is on record stands in."""
     systems = systems_named(None, catalog)
+    images: list[Image] = []
     for release in cuda_releases(catalog):
         if release.startswith(f"{cuda}."):
-            for image in cuda_images(release, "devel", systems, False, arch, catalog):
-                return image
-    return None
+            images += islice(cuda_images(release, "devel", systems, False, arch, catalog), 1)
+    return min(images, key=lambda image: bool(image.unverified), default=None)
 
 
 def built_in_package(

@@ -27,7 +27,10 @@ def is_known(chain: Chain) -> Findings:
     else:
         reason = "was never released as a toolkit" if chain.toolkit else "is older than the catalog"
         remedy = "Use a release that `imagegen catalog toolkits` lists."
-        yield Finding("unknown-toolkit", "unknown", f"{chain.toolkit_name} {reason}.", remedy)
+        # What the catalog lacks of an old toolkit is what its compiler accepts.
+        is_unused = not chain.toolkit and chain.software.users and not chain.stack.compiles
+        severity: Severity = "info" if is_unused else "unknown"
+        yield Finding("unknown-toolkit", severity, f"{chain.toolkit_name} {reason}.", remedy)
 
 
 def compiles_targets(chain: Chain) -> Findings:

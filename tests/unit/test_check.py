@@ -215,3 +215,18 @@ def test_bad_options_exit_2(imagegen, options, said):
     done = imagegen("check", *shlex.split(options))
     assert (done.code, done.out) == (2, "")
     assert said in done.said
+
+
+@pytest.mark.parametrize(
+    ("image", "gpu", "driver", "more", "verdict"),
+    [
+        ("2.8.0-cuda12.9-cudnn9-devel", "A100", "550.127.05", [], "ok"),
+        ("1.6.0-cuda10.1-cudnn7-devel", "T4", "470.256.02", [], "ok"),
+        ("1.6.0-cuda10.1-cudnn7-devel", "T4", "470.256.02", ["--sm", "75"], "unknown"),
+    ],
+)
+def test_pytorchs_devel_images(imagegen, image, gpu, driver, more, verdict):
+    done = imagegen(
+        "check", "--image", f"pytorch/pytorch:{image}", "--gpu", gpu, "--driver", driver, *more, "--json"
+    )
+    assert done.json["verdict"] == verdict, done.said
