@@ -132,6 +132,21 @@ def test_llama_cpp(check, steps, expected):
     assert check(steps) == expected
 
 
+@pytest.mark.parametrize(
+    ("build", "expected"),
+    [
+        ("cmake -B build -DGGML_CUDA=ON && cmake --build build", "risky known-issue"),
+        ("cmake -B build -DGGML_CUDA=ON -DCMAKE_CUDA_ARCHITECTURES=all && cmake --build build", "ok"),
+        ("make GGML_CUDA=1", "risky known-issue"),
+        ("CUDA_DOCKER_ARCH=all LLAMA_CUBLAS=1 make", "ok"),
+        ("make GGML_CUDA=1 CUDA_DOCKER_ARCH=sm_90", "fails sm-not-built"),
+        ("make WHISPER_CUBLAS=1 CUDA_DOCKER_ARCH=all", "risky known-issue"),
+    ],
+)
+def test_a_clone_of_a_ggml_project(check, build, expected):
+    assert check(f"{CUDA_12}RUN git clone https://example.com/a/b.cpp && cd b.cpp && {build}") == expected
+
+
 def test_nvccs_own_default_is_ptx_that_an_older_driver_cannot_compile(check):
     text = f"{CUDA_12}RUN CMAKE_ARGS=-DGGML_CUDA=on pip install llama-cpp-python"
     assert "ptx-too-new" in check(text, gpu="4090", driver="535")

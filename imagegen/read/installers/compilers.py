@@ -147,6 +147,10 @@ def build_tool(command: Command, makefile: File | None = None) -> Result:
         return NOT_FOLLOWED
     if not command.machine.nvcc or command.name == "go" or _only_continues(words):
         return NOT_FOLLOWED
+    from imagegen.read.installers import ggml
+
+    if not targets_in({"CUDAARCHS": command.variables.get("CUDAARCHS", "")}) and ggml.note_build(command):
+        return NOT_FOLLOWED
     folder = command.path(Arguments(words, "-C -D -f").value("-C") or ".")
     entry = command.machine.files.find(absolute(_BUILD_FILES.get(command.name, "-"), folder))
     file = makefile or (entry if isinstance(entry, File) else None)

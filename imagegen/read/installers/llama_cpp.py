@@ -12,6 +12,7 @@ from imagegen.model.versions import Version, release_matches
 from imagegen.read.image_config import targets_in
 from imagegen.read.indexes import makers_index
 from imagegen.read.installers.compilers import cmake_settings, record
+from imagegen.read.installers.ggml import every_target
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.machine import Certainty
 from imagegen.read.machine.unknown import UNKNOWN
@@ -71,10 +72,8 @@ def _default_targets(command: Command, asked: Requirement, settings: str, nvcc: 
     version = asked.exact_version
     is_computed = UNKNOWN in command.variables.get("CMAKE_ARGS", "")
     word = cmake_settings(command).get("CMAKE_CUDA_ARCHITECTURES") or command.variables.get("CUDAARCHS")
-    toolkit = command.machine.catalog.toolkits.get(nvcc[:2])
-    if word in ("all", "all-major") and toolkit:
-        sms = sorted(sm for sm in toolkit.sms if word == "all" or sm % 10 == 0 or sm == min(toolkit.sms))
-        return tuple(Target(sm, ptx=sm == sms[-1] // 10 * 10) for sm in sms)
+    if everything := every_target(command, word):
+        return everything
     is_default = not is_computed and not _OTHER_TARGETS.search(settings)
     for releases, targets in _DEFAULT_TARGETS.items():
         if version and release_matches(version, releases) and is_default:
