@@ -99,6 +99,8 @@ def prebuilt(name: str, platform: str, catalog: Catalog) -> tuple[Build, ...]:
         for variant, record in _records(extension, wheels, catalog):
             for version in releases:
                 build = from_record(name, version, platform, record)
+                # The makers' build scripts were read, and not the pages themselves.
+                build = build._replace(unverified=(*build.unverified, "published"))
                 builds.append(build._replace(variant=variant, on_pypi=False, cpu_only=not build.cuda))
     return tuple(sorted(builds, key=lambda build: parse_release(build.version), reverse=True))
 

@@ -42,9 +42,17 @@ def working_alternative(stack: Stack, hosts: Sequence[Host], catalog: Catalog) -
     blamed = {each.package for each in errors if each.package}
     for request in _requests(stack, blamed, hosts, catalog):
         best = Search(request, hosts, catalog).best()
-        if best and not _reads_the_same(best.stack, stack, catalog) and not best.has_outdated_torch:
+        if not best or best.has_outdated_torch or _reads_the_same(best.stack, stack, catalog):
+            continue
+        if not _trades_a_wheel_for_source(best.stack, stack):
             return best
     return None
+
+
+def _trades_a_wheel_for_source(better: Stack, failed: Stack) -> bool:
+    """Nobody knows whether an old extension compiles against the torch that is recommended."""
+    wheels = {each.name for each in failed.packages if each.build and not each.build.source_only}
+    return any(each.name in wheels and each.build and each.build.source_only for each in better.packages)
 
 
 def recommendation(

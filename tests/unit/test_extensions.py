@@ -163,3 +163,11 @@ def test_every_record_has_a_source_and_every_page_is_found_by_its_address(catalo
         assert variants <= set(map(extension.variant_on, addresses)), name
         assert bool(variants) == bool(extension.hosts), name
         assert not prebuilt(name, "arm64", catalog)
+
+
+def test_a_pages_wheel_is_not_recommended_as_source_beside_another_torch(imagegen, project):
+    page = "https://data.pyg.org/whl/torch-1.13.1+cu117.html"
+    project(files={"requirements.txt": f"-f {page}\ntorch==1.13.1\ntorch-scatter==2.1.0\n"})
+    done = imagegen("check", "requirements.txt", "--gpu", "RTX 5090", "--driver", "580")
+    assert "Verdict: fails" in done.said
+    assert "This works" not in done.said

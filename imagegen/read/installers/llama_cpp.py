@@ -3,11 +3,12 @@
 import re
 
 from imagegen.catalog.extensions import Extension, extensions, needed_sonames
+from imagegen.catalog.hardware import default_target
 from imagegen.model.build import Build, Library
 from imagegen.model.package import Package
 from imagegen.model.requirement import Requirement
 from imagegen.model.steps import RiskyStep
-from imagegen.model.targets import Target, Targets, describe
+from imagegen.model.targets import Targets, describe
 from imagegen.model.versions import Version, release_matches
 from imagegen.read.image_config import targets_in
 from imagegen.read.indexes import makers_index
@@ -88,8 +89,7 @@ def _default_targets(command: Command, asked: Requirement, settings: str, nvcc: 
 
 
 def _without_a_gpu(command: Command, nvcc: Version) -> Targets:
-    """What `nvcc -arch=native` falls back on, as seen with releases from 11.8 to 13.5."""
-    targets = (Target(75 if nvcc >= (13,) else 52, ptx=True),)
+    targets = (default_target(nvcc),)
     what = (
         f"{NAME} is compiled for the GPUs that the builder shows it, and `docker build` shows none. "
         f"Then it gets only {describe(targets)}, which lacks its faster kernels, and some releases abort."
