@@ -97,6 +97,8 @@ class Traits(NamedTuple):
     shadowed_by_older: Mapping[str, str] = {}
     # Libraries that only some models use, each with the packages that run such models.
     needed_only_beside: Mapping[str, Sequence[str]] = {}
+    # A package that uses it only on the GPUs that it has code for.
+    optional_for: str | None = None
     # Its function that loads NVIDIA's wheels.
     early_loader: str | None = None
 

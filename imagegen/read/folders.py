@@ -20,17 +20,18 @@ _OTHER_DOCKERFILES = (
     "[Dd]ocker*/*[Dd]ockerfile*",
     "[Dd]ocker*/*/*[Dd]ockerfile*",
 )
-# One of each row is enough.
-_PROJECT_FILES = (
-    ("uv.lock", "poetry.lock", "pixi.lock", "pylock.toml", "Pipfile.lock"),
-    ("environment.y*ml",),
-    ("requirements.txt",),
-    ("pixi.toml", "pyproject.toml"),
-    ("setup.py",),
-)
 _OTHER_LISTS = ("requi*.txt", "requirements/*.txt", "*requirements.txt")
+# The usual names, of which one is enough, and the others, which come first if they are named for a GPU.
+_PROJECT_FILES = (
+    (("uv.lock", "poetry.lock", "pixi.lock", "pylock.toml", "Pipfile.lock"), ()),
+    (("environment.y*ml",), ("environment*.y*ml",)),
+    (("requirements.txt",), _OTHER_LISTS),
+    (("pixi.toml", "pyproject.toml"), ()),
+    (("setup.py",), ()),
+)
 # These take in .devcontainer, which seldom installs the project.
 _DOCKERFILES_OF_PARTS = ("*/Dockerfile*", "*/*.[Dd]ockerfile", "*/*/Dockerfile*")
+_DEEP_DOCKERFILES = ("*/*/*/Dockerfile*", "*/*/*/*/Dockerfile*")
 _LISTS_OF_PARTS = ("*/uv.lock", "*/poetry.lock", "*/requirements*.txt")
 _MANIFESTS = ("*.y*ml", "*/*.y*ml", "*/*/*.y*ml")
 _FOR_GPU = re.compile(r"(?i)gpu|cuda|nvidia|(?<![a-z])cu1[0-9]")
@@ -101,7 +102,7 @@ def may_use_gpu(stack: Stack) -> bool:
         return True
     for package in stack.packages:
         build = package.build
-        if not build or build.cuda or build.targets or build.cpu_only:
+        if not build or build.cuda or build.targets != () or build.cpu_only:
             return True
     return False
 
@@ -114,8 +115,9 @@ def _choices(folder: Path) -> Iterator[list[Path]]:
         if _builds_for_gpu(path, has_dockerfile):
             yield [path]
     yield dockerfiles_in(folder)
-    for patterns in _PROJECT_FILES:
-        yield _matching(folder, patterns)[:1]
+    for usual, others in _PROJECT_FILES:
+        yield _named_for_gpu(folder, _matching(folder, others))
+        yield _matching(folder, usual)[:1]
     yield _matching(folder, _OTHER_LISTS)
     yield _conda_files(folder, "*.y*ml")
     yield _matching(folder, ("matrix.yaml",))
@@ -123,6 +125,7 @@ def _choices(folder: Path) -> Iterator[list[Path]]:
     yield _named_for_gpu(folder, of_parts) or of_parts
     yield [path for path in _matching(folder, _MANIFESTS) if _is_workload(path, b"nvidia.com/")]
     yield _matching(folder, _LISTS_OF_PARTS) + _conda_files(folder, "*/*.y*ml")
+    yield _named_for_gpu(folder, _matching(folder, _DEEP_DOCKERFILES))
     yield [path for path in _matching(folder, _MANIFESTS[:1]) if _is_workload(path, b"image")]
     yield _matching(folder, _COMPOSE_FILES)[:1]
 

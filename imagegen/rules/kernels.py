@@ -1,6 +1,7 @@
 """The user's targets and each package's reach every GPU."""
 
 from imagegen.catalog.frameworks import cuda_of_variant
+from imagegen.catalog.notes import notes_on
 from imagegen.model.build import Build
 from imagegen.model.findings import Finding, Severity
 from imagegen.model.host import Gpu
@@ -105,6 +106,9 @@ def _lack_of_code(chain: Chain, package: Package, build: Build, gpu: Gpu, sm: in
         return None
     way = route(build.targets, sm, chain.catalog.tegra_sms)
     if way == "cubin" or is_explained(chain, package, sm):
+        return None
+    user = notes_on(package.name, chain.catalog).traits.optional_for
+    if not way and user and chain.stack.package(user):
         return None
     name = in_words(package)
     severity: Severity = "error"

@@ -6,6 +6,7 @@ from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.documented import wheel_of
 from imagegen.catalog.frameworks import Wheel
 from imagegen.catalog.needs import needs_of
+from imagegen.catalog.numpy_bounds import missing_numpy_bound
 from imagegen.catalog.systems import python_packages
 from imagegen.model.findings import Json
 from imagegen.model.labels import VENV
@@ -83,6 +84,9 @@ def pip_commands(stack: Stack, selection: Selection, catalog: Catalog) -> list[s
         else:
             index = build.index_url if build and not build.on_pypi else None
             by_index.setdefault(index, []).append(str(pinned(package, with_variant=False)))
+    for bound in _numpy_bounds(stack, catalog):
+        if not any(bound in words for words in by_index.values()):
+            by_index.setdefault(None, []).append(bound)
     commands = []
     for index in sorted(by_index, key=lambda index: index is None):
         commands.append(
@@ -93,6 +97,11 @@ def pip_commands(stack: Stack, selection: Selection, catalog: Catalog) -> list[s
         commands.append("pip install setuptools wheel packaging ninja psutil")
         commands.append(shlex.join(["pip", "install", "--no-build-isolation", *from_source]))
     return commands
+
+
+def _numpy_bounds(stack: Stack, catalog: Catalog) -> list[str]:
+    bounds = {missing_numpy_bound(package, stack.python, catalog) for package in stack.packages}
+    return [] if stack.package("numpy") else sorted(filter(None, bounds))
 
 
 def _is_built_against_torch(package: Package) -> bool:
@@ -203,6 +212,8 @@ def in_words(stack: Stack, catalog: Catalog, before: Stack | None = None) -> str
         old = {(each.name, each.version, each.variant) for each in before.packages}
         kept = [each for each in packages if (each.name, each.version, each.variant) in old]
     names = [str(each.framework or pinned(each)) for each in packages if each not in kept]
+    if before and before.package("numpy") and not is_built_in:
+        names += _numpy_bounds(stack, catalog)
     if len(names) > _MOST_NAMED:
         names[_MOST_NAMED:] = [f"{len(names) - _MOST_NAMED} more (--json has the commands)"]
     if kept:

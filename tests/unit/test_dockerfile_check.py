@@ -89,3 +89,62 @@ def test_a_dockerfile_that_names_no_image(check, text, said):
     done = check(text, "--no-host")
     assert done.code == 2
     assert said in done.said
+
+
+ON_JAMMY = "FROM nvidia/cuda:12.4.1-base-ubuntu22.04\n"
+A100 = ("--gpu", "A100", "--driver", "570")
+
+
+@pytest.mark.parametrize(
+    ("steps", "verdict"),
+    [
+        ("RUN apt-get install -y python3.12 python3.12-venv", "fails"),
+        ("RUN apt-get install -y python3.9", "risky"),
+        ("RUN apt-get install -y python3.12-venv || true", "risky"),
+        ("RUN apt-get install -y python3.10-venv python3.11-dev", "ok"),
+        ("RUN add-apt-repository ppa:deadsnakes/ppa\nRUN apt-get install -y python3.12-venv", "ok"),
+        ("RUN echo deb x y main | tee /etc/apt/sources.list.d/a.list && apt install python3.12-dev", "ok"),
+        ("RUN echo deb x y main >>/etc/apt/sources.list && apt install python3.12-dev", "ok"),
+    ],
+)
+def test_a_python_that_ubuntu_lacks(check, steps, verdict):
+    assert check(ON_JAMMY + steps, *A100).json["verdict"] == verdict
+
+
+def test_an_included_list_that_is_not_copied_fails_the_build(check):
+    files = {"requirements.txt": "-r lists/gpu.txt", "lists/gpu.txt": "torch==2.7.1"}
+    steps = "FROM python:3.12-slim\nCOPY {} ./\nRUN pip install -r requirements.txt"
+    done = check(steps.format("requirements.txt"), *A100, files=files)
+    assert (done.json["verdict"], "COPY `lists/gpu.txt`" in done.said) == ("fails", True)
+    assert check(steps.format("."), *A100, files=files).json["verdict"] == "ok"
+
+
+@pytest.mark.parametrize(
+    ("wanted", "gpu", "verdict"),
+    [
+        ("'tensorflow-gpu>=1.12'", "T4", "fails"),
+        ("vllm==0.5.5", "T4", "ok"),
+        ("vllm-flash-attn==2.6.1", "T4", "fails"),
+    ],
+)
+def test_packages_that_are_not_what_they_seem(check, wanted, gpu, verdict):
+    steps = (
+        f"FROM nvidia/cuda:12.1.1-runtime-ubuntu22.04\nRUN apt install python3-pip && pip install {wanted}"
+    )
+    assert check(steps, "--gpu", gpu, "--driver", "550").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("python", "wanted", "is_noted"),
+    [("3.10", "torch==2.1.2", True), ("3.8", "torch==2.1.2", False), ("3.10", "torch==2.4.0", False)],
+)
+def test_an_open_numpy_is_noted_where_it_breaks_a_package(check, python, wanted, is_noted):
+    done = check(f"FROM python:{python}\nRUN pip install {wanted}", *A100)
+    assert (done.json["verdict"], "numpy<2" in done.said) == ("ok", is_noted)
+
+
+def test_a_recommendation_holds_numpy_back(imagegen, project):
+    project(files={"requirements.txt": "numpy\nonnxruntime-gpu==1.14.0"})
+    done = imagegen("check", "requirements.txt", "--gpu", "T4", "--driver", "470.256.02", "--json")
+    assert done.json["verdict"] == "fails"
+    assert done.json["suggestion"]["install"][-1].endswith("onnxruntime-gpu==1.14.0 'numpy<2'")

@@ -374,3 +374,11 @@ def test_the_second_try_accepts_older_code(tmp_path):
         ["sh", SCRIPTS / "second-try.sh", *build], cwd=tmp_path, capture_output=True, check=False
     )
     assert (first.returncode, second.returncode) == (1, 0)
+
+
+def test_the_branches_for_other_makers_gpus_are_left_out(matrix_of):
+    makefile = "MAKER ?= nvidia\nifeq ($(MAKER),nvidia)\nCC := nvcc\nEND := cu\n"
+    makefile += "else ifeq ($(MAKER),amd)\nCC := hipcc\nEND := hip\nelse\nCC := cc\nendif\n"
+    makefile += "all: build run\nbuild: a\nrun: a\n\t./a\na: a.$(END)\n\t$(CC) -o a a.$(END)\n"
+    source = matrix_of({"Makefile": makefile, "a.cu": KERNEL})["source"]
+    assert (source["build"], source["target"]) == ("make", ["build"])

@@ -264,3 +264,16 @@ def test_a_pixi_project_gets_pip_for_what_its_lock_lacks(imagegen, project):
     files = {name: text for name, text in LOCKS.items() if name.startswith("pixi")}
     assert initialised(imagegen, project(files=files | {"a.py": "import natsort"}))["pip"] == ["natsort"]
     assert dockerfile().index("python -m ensurepip") < dockerfile().index("natsort")
+
+
+def test_a_gpu_that_is_newer_than_the_torch_gets_an_earlier_target(imagegen, project):
+    matrix = initialised(imagegen, project(files=TRAINS | {"requirements.txt": "torch==1.13.1"}))
+    assert matrix["matrix"]["sm"] == [[80, 86]]
+
+
+def test_every_bound_is_kept_beside_condas_torch(imagegen, project):
+    listed = (
+        "channels: [pytorch, nvidia]\ndependencies:\n- pytorch\n- pytorch-cuda=11.7\n- pip: [diffusers, timm]"
+    )
+    matrix = initialised(imagegen, project(files={"environment.yml": listed, "a.py": "import torch, numpy"}))
+    assert {"diffusers<0.32", "numpy<2"} <= set(matrix["pip"])

@@ -17,6 +17,7 @@ from imagegen.matrix.scaffold.releases import ReleaseChooser
 from imagegen.model.errors import BadInput, ImagegenError
 from imagegen.model.findings import Assessment, Finding
 from imagegen.model.host import Host, oldest_driver_cuda
+from imagegen.model.targets import Target
 from imagegen.model.versions import Version, dotted, parse_version
 from imagegen.rules.assess import assess
 
@@ -155,8 +156,17 @@ class Chooser:
             oldest = min(str(host.driver) for host in self.hosts)
             why = f"The newest that suits the packages and driver {oldest}."
         draft.found("matrix.toolkit", [dotted(toolkit)], why)
-        names = map(str, native_targets(self.hosts, self.catalog))
-        sms = [int(name) if name.isdigit() else name for name in names]
+        native = native_targets(self.hosts, self.catalog)
+        targets = tuple(dict.fromkeys(_accepted(target, draft.framework_sms) for target in native))
+        sms = [int(name) if name.isdigit() else name for name in map(str, targets)]
         why = "The hosts' GPUs. Each item is an image, and an inner list is one with several targets."
+        if targets != native:
+            why += " A GPU that is newer than this PyTorch runs the code of an earlier one."
         draft.found("matrix.sm", sms if draft.takes_one_sm else [sms], why)
         return draft
+
+
+def _accepted(target: Target, sms: frozenset[int]) -> Target:
+    """A cubin runs on the later GPUs of its major, as sm_86's does on sm_89."""
+    earlier = [sm for sm in sms if sm // 10 == target.sm // 10 and sm <= target.sm]
+    return target._replace(sm=max(earlier, default=target.sm))

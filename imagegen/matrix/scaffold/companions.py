@@ -4,7 +4,7 @@ The limits for torch are those in transformers' and diffusers' own metadata, or 
 recalled and not measured, which is one reason why each bound is written as a guess.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from imagegen.matrix.scaffold.draft import Draft
@@ -106,7 +106,7 @@ def hold_for_the_code(code: Code, draft: Draft) -> None:
             _hold(package, below, draft, "The code uses what later releases removed.")
 
 
-def hold_companions(draft: Draft, chosen: Iterable[Requirement] = ()) -> None:
+def hold_companions(draft: Draft, chosen: Sequence[Requirement] = ()) -> None:
     """`chosen` are the releases that the search settled on."""
     for hold in _HOLDS:
         is_asked_for = any(each.name == hold.package for each in draft.requirements)

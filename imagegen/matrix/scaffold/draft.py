@@ -69,6 +69,8 @@ class Draft:
     # The toolkit of the repository's Dockerfile, and the one that suits the chosen packages.
     preferred_toolkit: Version | None = None
     picked_toolkit: Version | None = None
+    # The only SMs that the chosen PyTorch builds extensions for. Empty if there is no such limit.
+    framework_sms: frozenset[int] = frozenset()
     why_toolkit: str = "The repository's Dockerfile uses it."
     # The framework's release and the Python in the repository's Dockerfile or README.
     preferred_releases: list[Requirement] = field(default_factory=list)

@@ -2,12 +2,14 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 
 _ASSIGNMENT = re.compile(r"[ \t]*(?:export +|override +)?([\w.]+)[ \t]*([?:+]*)=[ \t]*(.*)")
 _RULE = re.compile(r"([^\s:=][^:=]*)::?([^=;]*)(?:;(.*))?")
 _REFERENCE = re.compile(r"\$[({](\w+)[)}]")
 # Such as $(SOURCES:.cu=.o), whose colon is not a rule's.
 _SUBSTITUTION = re.compile(r"\$[({](\w+) ?:[^\n)}]*[)}]")
+_CHOOSES_NVIDIA = re.compile(r"(?i)ifeq *\((nvidia|cuda|nvcc|gpu), *\1\)")
 _LONGEST = 20_000
 _CUDA = re.compile(r"(?i)nvcc|\bc?make\b|\.cu\b.* -[co] | -[co] .*\.cu\b")
 _TALKS = re.compile(r"[@-]*(?:echo|printf|rm|\$\(RM\)) [^;&]*$")
@@ -31,22 +33,40 @@ class Rules:
         self.needs: dict[str, list[str]] = defaultdict(list)
         self.recipes: dict[str, list[str]] = defaultdict(list)
         targets: list[str] = []
-        for line in _SUBSTITUTION.sub(r"$(computed \1)", text).split("\n"):
+        for line in self._active(_SUBSTITUTION.sub(r"$(computed \1)", text).split("\n")):
             if line.startswith("\t") and targets:
                 for target in targets:
                     self.recipes[target].append(line.strip())
             elif assignment := _ASSIGNMENT.fullmatch(line):
                 name, kind, value = assignment.groups()
                 earlier = self._variables.get(name, "")
-                # Conditions are not followed, so a compiler that is nvcc under any of them stays that.
-                earlier = earlier if kind == "+" or earlier.endswith("nvcc") else ""
-                self._variables[name] = f"{earlier} {value}".strip()[:_LONGEST]
+                # Most conditions are not followed, so a compiler that is nvcc under any of them stays that.
+                if kind == "+" or not earlier.endswith("nvcc"):
+                    self._variables[name] = f"{earlier if kind == '+' else ''} {value}".strip()[:_LONGEST]
                 targets = []
             elif rule := _RULE.fullmatch(self._expanded(line)):
                 targets = [name for name in rule[1].split() if not re.fullmatch(r"\.[A-Z_]+", name)][:50]
                 for target in targets:
                     self.needs[target] += rule[2].split()
                     self.recipes[target] += [rule[3]] if rule[3] else []
+
+    def _active(self, lines: list[str]) -> Iterator[str]:
+        """Once a branch for NVIDIA's GPUs is known to be taken, those for other makers' are left out."""
+        # For each open condition: whether such a branch is "open", "over", or there was none.
+        branches: list[str] = []
+        for line in lines:
+            words = line.split()
+            if words[:1] == ["endif"]:
+                branches = branches[:-1]
+            elif words[:1] == ["else"] and branches:
+                branches[-1] = "over" if branches[-1] else self._branch(line)
+            elif words and words[0] in ("ifeq", "ifneq", "ifdef", "ifndef"):
+                branches.append(self._branch(line))
+            elif "over" not in branches:
+                yield line
+
+    def _branch(self, line: str) -> str:
+        return "open" if _CHOOSES_NVIDIA.search(self._expanded(line)) else ""
 
     def _expanded(self, text: str) -> str:
         for _ in range(6):

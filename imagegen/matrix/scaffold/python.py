@@ -75,7 +75,7 @@ def _add_what_is_not_listed(project: PipProject, draft: Draft, is_locked: bool) 
         prefer_the_authors_releases(project, draft)
     if not is_locked:
         hold_for_the_code(project.code, draft)
-        hold_companions(draft, filter(None, [draft.present_torch]))
+        hold_companions(draft, [draft.present_torch] if draft.present_torch else [])
     added = [each.name for each in draft.unlisted if each.name != "numpy"]
     if draft.present_torch and any(map(project.catalog.packages.knows, added)):
         draft.extend(

@@ -127,6 +127,7 @@ class ReleaseChooser:
         # As a `framework`, a package has a step and a layer of its own, and gets a smoke test.
         fixed = [package._replace(unpinned=False) for package in stack.packages]
         for wheel in wheels_among(fixed, self.catalog):
+            draft.framework_sms |= {target.sm for target in wheel.arch_values}
             if all(pin.name != wheel.pin.name for pin in pins):
                 pins += (wheel.pin,)
         names = [str(pin) for pin in pins] or ["cuda"]

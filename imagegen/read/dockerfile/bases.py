@@ -67,6 +67,7 @@ def stage_on(ref: str, origin: Origin, options: ReadOptions, catalog: Catalog, b
     machine.base_is_unknown = image.existence == "unknown" and not image.cuda
     tagged_system = re.search(r"ubuntu[:-]?([0-9]{2}\.04)", ref)
     machine.os = image.os or (f"ubuntu{tagged_system[1]}" if tagged_system else reference.path)
+    machine.has_other_apt_sources = reference.path.removeprefix("library/") not in ("nvidia/cuda", "ubuntu")
     machine.nvcc = image.cuda if image.nvcc else None
     machine.gcc = catalog.systems[machine.os].gcc if image.nvcc and machine.os in catalog.systems else None
 

@@ -5,7 +5,7 @@ from functools import partial
 from importlib import import_module
 
 from imagegen.read.installers import compilers, pip, python
-from imagegen.read.installers.system import system_installer
+from imagegen.read.installers.system import add_apt_source, system_installer
 from imagegen.read.machine.files import File, Unread
 from imagegen.read.machine.unknown import CHECK_THE_IMAGE, UNKNOWN
 from imagegen.read.shell.arguments import Arguments
@@ -169,6 +169,7 @@ _PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(_QUESTIONS, lambda command: NO_ANSWER),
     **dict.fromkeys(("sh", "bash", "dash", "ash", "zsh"), run_shell),
     **dict.fromkeys(("apt", "apt-get", "apt-fast", "aptitude", "apk"), system_installer),
+    **dict.fromkeys(("add-apt-repository", "apt-add-repository"), add_apt_source),
     **dict.fromkeys(("dnf", "yum", "microdnf", "tdnf", "zypper"), system_installer),
     **dict.fromkeys(("conda", "mamba", "micromamba"), _in("conda", "conda")),
     **dict.fromkeys(

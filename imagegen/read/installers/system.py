@@ -3,6 +3,7 @@
 import re
 
 from imagegen.model.versions import parse_version
+from imagegen.read.installers.ubuntu import note_absent_python
 from imagegen.read.machine.files import Unread
 from imagegen.read.machine.machine import Machine
 from imagegen.read.machine.unknown import CHECK_THE_IMAGE, UNKNOWN, quoted
@@ -34,9 +35,16 @@ def system_installer(command: Command) -> Result:
     # Debian's pip recommends a compiler and Python's headers.
     if "python3-pip" in words and installer == "apt" and not arguments.has("--no-install-recommends"):
         words = [*words, "build-essential", "python3-dev"]
+    if installer == "apt":
+        note_absent_python(command, words)
     for word in words:
         _add(command, word, installer)
     return DONE
+
+
+def add_apt_source(command: Command) -> Result:
+    command.machine.has_other_apt_sources = True
+    return NOT_FOLLOWED
 
 
 def _add(command: Command, word: str, installer: str) -> None:

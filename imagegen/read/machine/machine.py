@@ -65,6 +65,8 @@ class Machine:
         self.gcc: int | None = None
         self.compat_removed = False
         self.base_is_unknown = False
+        # apt may find more than the distribution's own packages.
+        self.has_other_apt_sources = True
         # During `docker build` there is no GPU for an installer to detect.
         self.is_building = False
         # What `curl` last fetched, for a script that arrives through a pipe.

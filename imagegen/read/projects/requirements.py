@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from imagegen.catalog.catalog import Catalog
-from imagegen.model.origin import Origin
+from imagegen.model.origin import Gap, Origin
+from imagegen.model.steps import FailingStep
 from imagegen.model.versions import Version
 from imagegen.read.machine.disk import Disk
 from imagegen.read.machine.files import File, Unread, absolute, unread_file
-from imagegen.read.machine.unknown import UNKNOWN
+from imagegen.read.machine.unknown import UNKNOWN, quoted
 from imagegen.read.machine.urls import downloaded
 from imagegen.read.projects.install_list import InstallList, LocalPath
 from imagegen.read.shell.arguments import Arguments
@@ -42,6 +43,8 @@ class RequirementsReader:
         self.variables = variables
         self.folder = folder
         self._read: set[tuple[str, bool]] = set()
+        # The files being read, outermost first, each with its folder.
+        self._open: list[tuple[File, str]] = []
 
     def add_indexes(self, arguments: Arguments, folder: str, origin: Origin) -> None:
         listed = self.listed
@@ -79,7 +82,8 @@ class RequirementsReader:
         if len(self._read) > _MOST_FILES:
             entry = Unread(f"is past the limit of {_MOST_FILES} included files")
         if not isinstance(entry, File):
-            self.listed.omissions.gaps.append(unread_file(path, entry, origin))
+            left_behind = None if entry else self._left_behind(path, origin)
+            self.listed.omissions.gaps.append(left_behind or unread_file(path, entry, origin))
             return
         self.listed.files.append(entry.start.file)
         before = len(self.listed.requirements)
@@ -88,9 +92,22 @@ class RequirementsReader:
             self.listed.constraints += self.listed.requirements[before:]
             del self.listed.requirements[before:]
 
+    def _left_behind(self, path: str, origin: Origin) -> Gap | None:
+        """The project has the included file, and the build copied only the one that includes it."""
+        if not self._open or not isinstance(self._open[-1][0].content, Path):
+            return None
+        including, folder = self._open[-1]
+        name = posixpath.relpath(path, folder)
+        if not (Path(including.content).parent / name).is_file():
+            return None
+        what = f"This line includes {quoted(name)}, which is not yet in the image when pip runs."
+        return FailingStep(what, f"COPY {quoted(name)} too, before that step.", origin)
+
     def add_text(self, file: File, folder: str) -> None:
+        self._open.append((file, folder))
         for number, line in _logical_lines(file.text()):
             self.add_line(line, folder, file.origin(number))
+        self._open.pop()
 
     def add_line(self, line: str, folder: str, origin: Origin) -> None:
         line = re.sub(r"\$\{([A-Z0-9_]+)\}", lambda match: self.variables.get(match[1], UNKNOWN), line)

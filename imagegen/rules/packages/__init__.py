@@ -29,5 +29,6 @@ ALIKE_ON_EVERY_HOST: tuple[Callable[[Chain], Findings], ...] = (
     collisions.own_their_files,
     tools.are_installed,
     recalled.contents_are_confirmed,
+    issues.numpy_is_held_back,
 )
 RULES = (*ALIKE_ON_EVERY_HOST, issues.known_issues)

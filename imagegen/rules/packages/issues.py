@@ -3,6 +3,7 @@
 from imagegen.catalog.environment import Environment, is_within
 from imagegen.catalog.libraries import library_name
 from imagegen.catalog.notes import Condition, Issue, family_of, notes_on
+from imagegen.catalog.numpy_bounds import missing_numpy_bound
 from imagegen.model.findings import Finding
 from imagegen.model.host import Gpu
 from imagegen.model.package import Package
@@ -22,6 +23,17 @@ def known_issues(chain: Chain) -> Findings:
                     continue
                 if _holds(chain, environment, package, issue.when):
                     yield about(package, _finding(chain, environment, package, issue, gpus))
+
+
+def numpy_is_held_back(chain: Chain) -> Findings:
+    """Only a note: a package that the catalog lacks, such as an old SciPy, may set the bound."""
+    for environment in chain.software.environments:
+        for package in () if "numpy" in environment.by_name else environment.packages:
+            is_to_be_installed = package.origin and not package.is_installed and not package.brought_by
+            bound = is_to_be_installed and missing_numpy_bound(package, chain.stack.python, chain.catalog)
+            if bound and not chain.stack.one_of:
+                message = f"The newest NumPy breaks {package}, and no line that was read holds it back."
+                yield about(package, Finding("known-issue", "info", message, f"Add '{bound}'."))
 
 
 def is_explained(chain: Chain, package: Package, sm: int) -> bool:

@@ -44,6 +44,13 @@ def read(path):
         ({".devcontainer/Dockerfile": ON_CUDA, "requirements.txt": "torch"}, ["requirements.txt"]),
         ({".devcontainer/Dockerfile": ON_CUDA}, [".devcontainer/Dockerfile"]),
         ({"requirements.txt": "torch", "requirements-dev.txt": "jax"}, ["requirements.txt"]),
+        ({"requirements.txt": "torch", "requirements_gpu.txt": "torch==2.7.1"}, ["requirements_gpu.txt"]),
+        ({"requirements.txt": "torch", "requirements-cuda.txt": "flask"}, ["requirements.txt"]),
+        ({"environment.yml": CONDA, "environment-gpu.yml": CONDA}, ["environment-gpu.yml"]),
+        (
+            {"setup.py": "setup()", "src/a/images/Dockerfile.nvidia": TORCH},
+            ["src/a/images/Dockerfile.nvidia"],
+        ),
         ({"Dockerfile": WEB_PAGE, "requirements.txt": "torch"}, ["requirements.txt"]),
         ({"Dockerfile": WEB_PAGE, "requirements.txt": "flask"}, ["Dockerfile"]),
         ({"requirements.txt": "numpy", "pyproject.toml": WITH_EXTRA}, ["pyproject.toml"]),

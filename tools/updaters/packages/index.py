@@ -40,7 +40,7 @@ def list_releases(index_url: str, name: str) -> list[Release]:
     releases: dict[Version, Release] = {}
     # A release counts as withdrawn only if all of its files are, so the others come first.
     for file in sorted(json.loads(page)["files"], key=lambda each: bool(each.get("yanked"))):
-        version = _version_in(file["filename"])
+        version = _version_in(file["filename"], name)
         if version is None:
             continue
         yanked = bool(file.get("yanked"))
@@ -51,10 +51,12 @@ def list_releases(index_url: str, name: str) -> list[Release]:
     return [releases[version] for version in sorted(releases)]
 
 
-def _version_in(filename: str) -> Version | None:
+def _version_in(filename: str, name: str) -> Version | None:
+    """An old archive such as thop-0.0.30-190806 has a hyphen in its version, and parses as another name's."""
     try:
         if filename.endswith(".whl"):
             return parse_wheel_filename(filename)[1]
-        return parse_sdist_filename(filename)[1] if filename.endswith(".tar.gz") else None
+        parsed_name, version = parse_sdist_filename(filename)
+        return version if parsed_name == name and filename.endswith(".tar.gz") else None
     except ValueError:
         return None

@@ -1,0 +1,31 @@
+"""The Pythons that Ubuntu's own archive has."""
+
+import re
+
+from imagegen.model.steps import FailingStep, RiskyStep
+from imagegen.read.shell.command import Command
+
+# The catalog leaves out 22.04's python3.11, which is a release candidate, and so is never recommended.
+_ALSO_THERE = {"ubuntu22.04": ("3.11",)}
+# Later ones may yet gain a Python.
+_SETTLED = ("ubuntu18.04", "ubuntu20.04", "ubuntu22.04", "ubuntu24.04")
+
+
+def note_absent_python(command: Command, names: list[str]) -> None:
+    """apt takes a name that it lacks for a pattern, so a bare `python3.9` may install something else."""
+    machine = command.machine
+    has_other_sources = machine.has_other_apt_sources or machine.files.names("/etc/apt") & {"sources.list"}
+    has_other_sources = has_other_sources or machine.files.names("/etc/apt/sources.list.d")
+    has_unread_steps = machine.omissions.matter or machine.omissions.doubts
+    if machine.os not in _SETTLED or has_other_sources or has_unread_steps:
+        return
+    offered = (*machine.catalog.systems[machine.os].pythons, *_ALSO_THERE.get(machine.os, ()))
+    matches = filter(None, (re.fullmatch(r"python(3\.[0-9]+)(-\w+)?", name) for name in names))
+    absent = [match for match in matches if match[1] not in offered]
+    if not absent:
+        return
+    worst = max(absent, key=lambda match: bool(match[2]))
+    kind = FailingStep if worst[2] and command.shell.must_succeed else RiskyStep
+    what = f"Ubuntu {machine.os.removeprefix('ubuntu')} has no package {worst[0]}."
+    remedy = f"Use its own python{offered[0]}, or first run `add-apt-repository ppa:deadsnakes/ppa`."
+    machine.omissions.gaps.append(kind(what, remedy, command.origin_of(worst[0]), matters=False))
