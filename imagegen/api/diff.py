@@ -115,7 +115,7 @@ def _naming(subject: str, reading: StackOptions) -> StackOptions:
 def _in_its_family(stack: Stack) -> Stack:
     """A host that loses its PyTorch image is lost, even while a cell with plain CUDA still runs on it."""
     frameworks = sorted(pin.name for pin in stack.pins if pin.name != "cuda")
-    if not stack.one_of or not frameworks:
+    if not stack.is_cell or not frameworks:
         return stack
     return stack._replace(one_of=f"{stack.one_of} ({', '.join(frameworks)})")
 

@@ -172,7 +172,8 @@ def _cells(path: Path, platform: str, catalog: Catalog) -> Iterator[Stack]:
     matrix = load_matrix(path, catalog)
     for cell in matrix.cells:
         waivers = tuple(cell.settings.waive.items())
-        yield as_it_runs(cell, catalog)._replace(name=f"{path}:{cell.id}", one_of=str(path), waivers=waivers)
+        stack = as_it_runs(cell, catalog)
+        yield stack._replace(name=f"{path}:{cell.id}", one_of=str(path), is_cell=True, waivers=waivers)
     for finding in matrix.findings:
         if finding.blocks:
             gap = Gap(

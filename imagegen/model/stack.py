@@ -49,8 +49,9 @@ class Stack(NamedTuple):
     gaps: tuple[Gap, ...] = ()
     # The nodes that a Kubernetes workload may land on.
     placement: Placement | None = None
-    # The matrix that it is a cell of. A host needs only one of its cells.
+    # A group of which a host needs only one: a matrix, or files such as Dockerfile.cuda*.
     one_of: str = ""
+    is_cell: bool = False
     # Finding codes that the user waived, each with the reason.
     waivers: tuple[tuple[str, str], ...] = ()
 

@@ -39,6 +39,7 @@ _NOT_FOR_NVIDIA = re.compile(
     r"(?i)cpu|rocm|amd(?!64)|xpu|intel|openvino|vulkan|ignore|node_modules|third.?party"
     r"|(?<![a-z])(npu|tpu|mac|macos|win|windows|venv|vendor)(?![a-z])"
 )
+_CUDA_VERSION = re.compile(r"(?i)(?<![a-z])(cuda[-_.]?|cu)1[0-9]+(?:[._-][0-9]+)*")
 _FOR_A_CHORE = re.compile(r"(?i)(?<![a-z])(docs?|tests?|lint|dev)(?![a-z])")
 
 
@@ -54,7 +55,7 @@ def read_folder(folder: Path, read: Callable[[Path], Iterable[Stack]]) -> list[S
         elif relevant:
             if not any(map(_names_its_framework, relevant)):
                 return _doubted(relevant, folder)
-            return _with_note_of_the_rest(relevant, paths, folder)
+            return _with_note_of_the_rest(_as_alternatives(relevant), paths, folder)
         first = first or stacks
     if in_doubt:
         return in_doubt
@@ -64,6 +65,20 @@ def read_folder(folder: Path, read: Callable[[Path], Iterable[Stack]]) -> list[S
             "or Kubernetes workload. Name the file to check."
         )
     return _doubted(first, folder)
+
+
+def _as_alternatives(stacks: list[Stack]) -> list[Stack]:
+    """Dockerfile.cuda11 and Dockerfile.cuda12 are one image, for different hosts."""
+    groups = [_CUDA_VERSION.sub(r"\1*", stack.name) for stack in stacks]
+    grouped = []
+    for stack, group in zip(stacks, groups, strict=True):
+        if len({each.name for each, its in zip(stacks, groups, strict=True) if its == group}) < 2:
+            grouped.append(stack)
+            continue
+        what = f"A host needs only one of {group}. This one suits it best, and the others may fail there."
+        note = Gap(what, "Name each file to check it.", matters=False)
+        grouped.append(stack._replace(one_of=group, gaps=(*stack.gaps, note)))
+    return grouped
 
 
 def _with_note_of_the_rest(stacks: list[Stack], judged: list[Path], folder: Path) -> list[Stack]:
@@ -85,7 +100,7 @@ def _is_only_a_doubt(stack: Stack) -> bool:
 
 def _names_its_framework(stack: Stack) -> bool:
     """An image is all that there is, whereas a list often leaves the framework to the README."""
-    if stack.image or stack.one_of or any(gap.matters for gap in stack.gaps):
+    if stack.image or stack.is_cell or any(gap.matters for gap in stack.gaps):
         return True
     return any(package.name in FRAMEWORKS for package in stack.packages)
 
@@ -96,7 +111,7 @@ def _doubted(stacks: list[Stack], folder: Path) -> list[Stack]:
 
 
 def may_use_gpu(stack: Stack) -> bool:
-    if stack.toolkit or stack.placement or stack.one_of or any(gap.matters for gap in stack.gaps):
+    if stack.toolkit or stack.placement or stack.is_cell or any(gap.matters for gap in stack.gaps):
         return True
     if stack.image and stack.image.existence == "unknown" and "/" in stack.image.ref:
         return True

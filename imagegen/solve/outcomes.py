@@ -117,7 +117,7 @@ def _waiving(findings: Iterable[Finding], waivers: Waivers) -> Assessment:
 
 
 def _best_cells(outcomes: list[Outcome]) -> list[Outcome]:
-    """A host needs only one cell of a matrix, so the one that suits it best speaks for them all."""
+    """A host needs only one of a group, so the one that suits it best speaks for them all."""
     kept = []
     cells_by_host = defaultdict(list)
     for outcome in outcomes:
@@ -125,11 +125,12 @@ def _best_cells(outcomes: list[Outcome]) -> list[Outcome]:
             cells_by_host[outcome.stack.one_of, outcome.hosts[0]].append(outcome)
         else:
             kept.append(outcome)
-    for (matrix, _), cells in cells_by_host.items():
+    for (group, _), cells in cells_by_host.items():
         best = min(cells, key=_distance)
         if best.assessment.verdict == "fails" and len(cells) > 1:
             first, *others = best.assessment.findings
-            message = f"No cell of {matrix} runs here, and this one comes nearest. {first.message}"
+            none = "No cell" if best.stack.is_cell else "None"
+            message = f"{none} of {group} runs here, and this one comes nearest. {first.message}"
             best = best._replace(assessment=Assessment((first._replace(message=message), *others)))
         kept.append(best)
     return kept

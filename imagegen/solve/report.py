@@ -111,13 +111,14 @@ def _merged(outcomes: Sequence[Outcome], host_count: int) -> Assessment:
 def _file_of(stack: Stack) -> str | None:
     """Code review shows nothing that is in no file."""
     origins = [stack.image_origin, *(package.origin for package in stack.packages)]
-    return stack.one_of or next((origin.file for origin in origins if origin and origin.line), None)
+    first = next((origin.file for origin in origins if origin and origin.line), None)
+    return stack.one_of if stack.is_cell else first
 
 
 def _with_suggestion(report: Report, catalog: Catalog) -> Report:
     """For the first subject that fails, on all the hosts that it is judged on."""
     stack = next(each.stack for each in report.outcomes if each.assessment.verdict == "fails")
-    if stack.one_of:
+    if stack.is_cell:
         sentence = f"Add a cell to {stack.one_of}: `imagegen plan` finds the fewest that serve these hosts."
         return report._replace(first_fix=sentence)
     hosts = [each.hosts[0] for each in report.outcomes if each.stack is stack and each.hosts]

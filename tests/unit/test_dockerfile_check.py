@@ -148,3 +148,23 @@ def test_a_recommendation_holds_numpy_back(imagegen, project):
     done = imagegen("check", "requirements.txt", "--gpu", "T4", "--driver", "470.256.02", "--json")
     assert done.json["verdict"] == "fails"
     assert done.json["suggestion"]["install"][-1].endswith("onnxruntime-gpu==1.14.0 'numpy<2'")
+
+
+def test_a_host_needs_one_of_the_dockerfiles_that_differ_by_cuda(imagegen, project):
+    on = "FROM nvidia/cuda:{}-base-ubuntu22.04\n"
+    project(files={"Dockerfile.cuda12": on.format("12.4.1"), "Dockerfile.cuda13": on.format("13.0.2")})
+    done = imagegen("check", ".", "--gpu", "RTX 4090", "--driver", "550", "--json")
+    assert (done.json["verdict"], "Dockerfile.cuda12: A host needs only one" in done.said) == ("ok", True)
+    done = imagegen("check", ".", "--gpu", "RTX 4090", "--driver", "525", "--json")
+    assert (done.json["verdict"], "None of Dockerfile.cuda* runs" in done.said) == ("fails", True)
+
+
+def test_a_build_from_the_folder_above_the_repository(imagegen, project):
+    steps = (
+        "FROM python:3.12-slim\nCOPY sketch/requirements.txt /tmp/\nRUN pip install -r /tmp/requirements.txt"
+    )
+    project(
+        files={"Sketch/Dockerfile": steps, "Sketch/requirements.txt": "torch==2.7.1", "Sketch/.git/HEAD": ""}
+    )
+    done = imagegen("check", "Sketch", *A100, "--json")
+    assert (done.json["verdict"], done.json["cuda_versions"]["wheel"]) == ("ok", "12.6")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from imagegen.files.text import read_text
 from imagegen.read.dockerfile.syntax import Instruction, bind_mounts
-from imagegen.read.machine.disk import BuildContext
+from imagegen.read.machine.disk import BuildContext, ContextAbove
 from imagegen.read.machine.files import absolute, glob
 from imagegen.read.machine.urls import repository_name
 
@@ -36,8 +36,6 @@ def folders_above(dockerfile: Path) -> list[Path]:
 def find_context(dockerfile: Path, instructions: Sequence[Instruction]) -> BuildContext:
     """The nearest folder that holds the most of what is copied."""
     contexts = [BuildContext(folder, dockerfile) for folder in folders_above(dockerfile)]
-    if len(contexts) == 1:
-        return contexts[0]
     sources = _sources(instructions)[:100]
     is_in_folder_of_dockerfiles = any(
         _FOLDERS_OF_DOCKERFILES.search(each.folder.resolve().name) for each in contexts[:-1]
@@ -48,6 +46,12 @@ def find_context(dockerfile: Path, instructions: Sequence[Instruction]) -> Build
         is_project = any(glob(context, f"/{name}") for name in _PROJECT_FILES)
         return found, is_project and is_in_folder_of_dockerfiles and bool(sources)
 
+    first_parts = {source.removeprefix("./").partition("/")[0] for source in sources}
+    if len(first_parts) == 1 and re.fullmatch(r"\w[\w.-]*", name := first_parts.pop()):
+        above, best = ContextAbove(contexts[-1].folder, name), max(contexts, key=fit)
+        is_named_so = name.lower() in above.folder.resolve().name.lower()
+        if is_named_so and fit(above)[0] == len(sources) > fit(best)[0]:
+            return above
     return max(contexts, key=fit)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from imagegen.files.text import read_text
 from imagegen.model.origin import Origin
-from imagegen.read.machine.files import Entry, File, Folder
+from imagegen.read.machine.files import Entry, File, Folder, is_within
 
 
 class _IgnoreRule(NamedTuple):
@@ -46,6 +46,24 @@ class BuildContext:
             if len(rule.parts) in reached or keeps_something_inside:
                 ignored = not rule.keeps
         return ignored
+
+
+class ContextAbove(BuildContext):
+    """A folder above the project, of which only the project is known, under the name that the build uses."""
+
+    def __init__(self, folder: Path, name: str) -> None:
+        super().__init__(folder, with_ignore_file=False)
+        self._inside = f"/{name}"
+
+    def find(self, path: str) -> Entry | None:
+        if path == "/":
+            return Folder()
+        return super().find(path.removeprefix(self._inside)) if is_within(path, self._inside) else None
+
+    def names(self, path: str) -> set[str]:
+        if is_within(path, self._inside):
+            return _names_in(self.folder / path.removeprefix(self._inside).lstrip("/"))
+        return {self._inside[1:]} if path == "/" else set()
 
 
 class Disk:

@@ -31,7 +31,7 @@ def numpy_is_held_back(chain: Chain) -> Findings:
         for package in () if "numpy" in environment.by_name else environment.packages:
             is_to_be_installed = package.origin and not package.is_installed and not package.brought_by
             bound = is_to_be_installed and missing_numpy_bound(package, chain.stack.python, chain.catalog)
-            if bound and not chain.stack.one_of:
+            if bound and not chain.stack.is_cell:
                 message = f"The newest NumPy breaks {package}, and no line that was read holds it back."
                 yield about(package, Finding("known-issue", "info", message, f"Add '{bound}'."))
 
