@@ -10,7 +10,7 @@ from imagegen.catalog.storage import read_section
 from imagegen.model.build import Build, Library
 from imagegen.model.findings import Json
 from imagegen.model.targets import parse_targets
-from imagegen.model.versions import release_matches
+from imagegen.model.versions import parse_version, release_matches
 
 # An optional file serves one feature, or only some GPUs. Of the one-of files, one is chosen at run time.
 FileRole = Literal["main", "optional", "one-of"]
@@ -67,6 +67,8 @@ def _with_note(build: Build, note: Json) -> Build:
         return build._replace(cpu_only=True, cuda=None, requires=())
     if note.get("imports_torch"):
         build = build._replace(imports_torch=True)
+    if "compiles_up_to_python" in note:
+        build = build._replace(newest_python=parse_version(note["compiles_up_to_python"]))
     if "targets" in note and not build.targets:
         targets = parse_targets(note["targets"]) if note["targets"] else ()
         build = build._replace(targets=targets, evidence="documented", unverified=())

@@ -36,7 +36,7 @@ _LISTS_OF_PARTS = ("*/uv.lock", "*/poetry.lock", "*/requirements*.txt")
 _MANIFESTS = ("*.y*ml", "*/*.y*ml", "*/*/*.y*ml")
 _FOR_GPU = re.compile(r"(?i)gpu|cuda|nvidia|(?<![a-z])cu1[0-9]")
 _NOT_FOR_NVIDIA = re.compile(
-    r"(?i)cpu|rocm|amd(?!64)|xpu|intel|openvino|vulkan|ignore|node_modules|third.?party"
+    r"(?i)cpu|rocm|amd(?!64)|xpu|intel|openvino|vulkan|ignore|node_modules|third.?party|no.?(cuda|gpu)"
     r"|(?<![a-z])(npu|tpu|mac|macos|win|windows|venv|vendor)(?![a-z])"
 )
 _CUDA_VERSION = re.compile(r"(?i)(?<![a-z])(cuda[-_.]?|cu)1[0-9]+(?:[._-][0-9]+)*")
@@ -52,6 +52,10 @@ def read_folder(folder: Path, read: Callable[[Path], Iterable[Stack]]) -> list[S
         relevant = [stack for stack in stacks if may_use_gpu(stack)]
         if relevant and all(map(_is_only_a_doubt, relevant)):
             in_doubt = in_doubt or relevant
+        elif relevant and all(map(_is_an_image_for_the_cpu, relevant)) and (own := _list_for_cuda(folder)):
+            what = f"{paths[0]} installs a build for the CPU, so {own.name} was judged in its place."
+            note = Gap(what, "Name each file to check it.", matters=False)
+            return [stack._replace(gaps=(*stack.gaps, note)) for stack in read(own)]
         elif relevant:
             if not any(map(_names_its_framework, relevant)):
                 return _doubted(relevant, folder)
@@ -65,6 +69,22 @@ def read_folder(folder: Path, read: Callable[[Path], Iterable[Stack]]) -> list[S
             "or Kubernetes workload. Name the file to check."
         )
     return _doubted(first, folder)
+
+
+def _is_an_image_for_the_cpu(stack: Stack) -> bool:
+    """Such as a demo for a host with no GPU. On a CUDA base, the same build is a mistake."""
+    asks_for_gpu = stack.toolkit or stack.placement or _FOR_GPU.search(Path(stack.name).name)
+    has_cpu_torch = any(each.name == "torch" and each.variant == "cpu" for each in stack.packages)
+    is_a_dockerfile = "dockerfile" in Path(stack.name).name.lower()
+    return is_a_dockerfile and not asks_for_gpu and has_cpu_torch
+
+
+def _list_for_cuda(folder: Path) -> Path | None:
+    """One that asks for a CUDA build by name."""
+    for path in _matching(folder, ("uv.lock", "requirements.txt", "pyproject.toml")):
+        if re.search(rb"(?m)^[^#\n]*(whl/|\+)cu1[0-9]+", path.read_bytes()):
+            return path
+    return None
 
 
 def _as_alternatives(stacks: list[Stack]) -> list[Stack]:

@@ -168,3 +168,16 @@ def test_a_build_from_the_folder_above_the_repository(imagegen, project):
     )
     done = imagegen("check", "Sketch", *A100, "--json")
     assert (done.json["verdict"], done.json["cuda_versions"]["wheel"]) == ("ok", "12.6")
+
+
+@pytest.mark.parametrize(("ptx", "verdict"), [("", "fails"), ("7.5", "ok")])
+def test_opencvs_lists_of_targets(imagegen, project, ptx, verdict):
+    step = f'RUN cmake -D WITH_CUDA=ON -D CUDA_ARCH_BIN="6.1 7.5" -D CUDA_ARCH_PTX="{ptx}" ..'
+    project(files={"Dockerfile": f"FROM nvidia/cuda:12.4.1-devel-ubuntu22.04\n{step}"})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
+def test_a_package_that_pip_compiles_for_a_newer_python(imagegen, project):
+    project(files={"requirements.txt": "torch==2.5.1\ntorchaudio==2.5.1\nfairseq==0.12.2"})
+    verdicts = [imagegen("check", ".", *A100, "--python", each, "--json").json for each in ("3.10", "3.11")]
+    assert [each["verdict"] for each in verdicts] == ["risky", "fails"]

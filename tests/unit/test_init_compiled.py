@@ -382,3 +382,14 @@ def test_the_branches_for_other_makers_gpus_are_left_out(matrix_of):
     makefile += "all: build run\nbuild: a\nrun: a\n\t./a\na: a.$(END)\n\t$(CC) -o a a.$(END)\n"
     source = matrix_of({"Makefile": makefile, "a.cu": KERNEL})["source"]
     assert (source["build"], source["target"]) == ("make", ["build"])
+
+
+def test_cmake_is_shown_the_headers_that_the_author_had_in_usr_include(matrix_of):
+    files = {"CMakeLists.txt": CMAKE, "a.cu": PROGRAM, "b.cpp": "#include <cuda_runtime.h>"}
+    assert "STANDARD_INCLUDE_DIRECTORIES" in matrix_of(files)["source"]["args"][0]
+
+
+def test_includes_from_windows_get_slashes(matrix_of):
+    source = matrix_of({"CMakeLists.txt": CMAKE, "a.cu": "#include <thrust\\copy.h>\n" + PROGRAM})["source"]
+    subprocess.run(source["before"][0], shell=True, check=True)
+    assert Path("a.cu").read_text().startswith("#include <thrust/copy.h>")

@@ -277,3 +277,16 @@ def test_every_bound_is_kept_beside_condas_torch(imagegen, project):
     )
     matrix = initialised(imagegen, project(files={"environment.yml": listed, "a.py": "import torch, numpy"}))
     assert {"diffusers<0.32", "numpy<2"} <= set(matrix["pip"])
+
+
+@pytest.mark.parametrize(
+    ("code", "needed"),
+    [
+        ("from transformers import BitsAndBytesConfig\nBitsAndBytesConfig()", "bitsandbytes"),
+        ("import sentence_transformers\nmodel.fit(train_objectives=[])", "datasets"),
+        ("import transformers\nTrainingArguments(str(a),\n evaluation_strategy='no')", "transformers<4.46"),
+        ("import datasets\ndatasets.load_dataset('a', trust_remote_code=True)", "datasets<4"),
+    ],
+)
+def test_the_codes_calls_ask_for_packages_and_bounds(imagegen, project, code, needed):
+    assert needed in initialised(imagegen, project(files={"train.py": f"import torch\n{code}"}))["pip"]

@@ -16,6 +16,9 @@ _SWITCH_THAT_IS_OFF = re.compile(
     r"(?i:option)\s*\(\s*((?:\w+_)?(?:CUDA|GPU)(?:_ENABLED?|_SUPPORT)?)\s+\"[^\"]*\"\s*(?i:OFF|FALSE)?\s*\)"
     r"|(?i:set)\s*\(\s*((?:\w+_)?(?:USE|WITH|ENABLE)_(?:CUDA|GPU))\s+(?i:OFF|FALSE)\s+CACHE"
 )
+_SWITCH_FOR_OTHER_SOFTWARE = re.compile(
+    r"(?i:option)\s*\(\s*((?:\w+_)?(?:BUILD|WITH|USE|ENABLE)_(?:ROS|MATLAB|MEX)(?:_\w+)?)\s+\"[^\"]*\"\s+ON\b"
+)
 _TURNS_SOMETHING_OFF = re.compile(r"(?:^|_)(?:NO|DISABLE|WITHOUT)_")
 # Such a block gives way to the targets on the command line.
 _DEFAULT_TARGETS = re.compile(
@@ -87,6 +90,8 @@ def survey_cmake(folder: Path, draft: Draft) -> None:
     draft.extend(
         "source.args", _cuda_switch(top, everything, readme_of(folder)), "CUDA is off by default.", True
     )
+    for_others = [f"-D{name}=OFF" for name in _SWITCH_FOR_OTHER_SOFTWARE.findall(top)]
+    draft.extend("source.args", for_others, "The image has no ROS and no MATLAB.", is_guess=True)
     _point_out_what_is_left(folder, top, draft)
     if "ExternalProject_Add" in everything and "BYPRODUCTS" not in everything and not preset:
         why = "Ninja would not know what its external projects make."

@@ -4,6 +4,7 @@ The limits for torch are those in transformers' and diffusers' own metadata, or 
 recalled and not measured, which is one reason why each bound is written as a guess.
 """
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -38,6 +39,9 @@ _HOLDS = (
     _Hold("huggingface-hub", "1", "diffusers<0.35 gradio<5.49 datasets<4 timm<0.6.12", True),
     # Else a resolver may keep the newest hub, and go back to a transformers from before it had a bound.
     _Hold("huggingface-hub", "1", "transformers<5"),
+    # Its bound on the hub takes a resolver back to such a release.
+    _Hold("datasets", "2.15", "tokenizers<0.15"),
+    _Hold("trl", "0.26", "transformers<5"),
     _Hold("fsspec", "2023.10", "datasets<2.14.6", True),
     _Hold("pyarrow", "21", "datasets<2.15", True),
     _Hold("pydantic", "2.11", "gradio<5.22", True),
@@ -75,12 +79,30 @@ _NEEDS_NEWER = {
         ("opencv-contrib-python", "4.12"),
     ),
 }
+_IN_TRAINING_ARGUMENTS = r"(?:TrainingArguments|SFTConfig)\((?s:.){0,1500}?\b"
 # What the code may use, and the bound that keeps it.
 _REMOVED = (
     (r"(?:from|import) pkg_resources\b", "setuptools", "81"),
     (r"(?:from|import) moviepy\.editor\b", "moviepy", "2"),
     (r"from datasets import .*\bload_metric\b", "datasets", "3"),
     (r"from transformers(?:\.optimization)? import .*\bAdamW\b", "transformers", "4.50"),
+    (_IN_TRAINING_ARGUMENTS + "evaluation_strategy *=", "transformers", "4.46"),
+    (_IN_TRAINING_ARGUMENTS + "(?:overwrite_output_dir|warmup_ratio|logging_dir) *=", "transformers", "5"),
+    (r"\b(?:Seq2Seq)?Trainer\([^)]{0,600}\btokenizer *=", "transformers", "5"),
+    (r"\bAutoModel(?:ForVision2Seq|WithLMHead)\b|\bViTFeatureExtractor\b", "transformers", "5"),
+    (r"tokenizer\.(?:as_target_tokenizer|(?:batch_)?encode_plus)\(", "transformers", "5"),
+    (r"\bpipeline\(\s*[\"'](?:summarization|translation|text2text|question-answering)", "transformers", "5"),
+    (r"from trl import .*\bDataCollatorForCompletionOnlyLM\b", "trl", "0.20"),
+    (r"\bload_dataset\([^)]{0,300}\btrust_remote_code *= *True", "datasets", "4"),
+    (
+        r"from langchain\.(?:chains|document_loaders|llms|prompts|schema|text_splitter|vectorstores)",
+        "langchain",
+        "1",
+    ),
+    (r"\bmp\.solutions\.", "mediapipe", "0.10.22"),
+    (r"\bopenai\.ChatCompletion\.", "openai", "1"),
+    (r"\bnp\.(?:Inf|NaN|float_|infty)\b", "numpy", "2"),
+    (r"\.fillna\( *method *=", "pandas", "3"),
     (r"from huggingface_hub import .*\bcached_download\b", "huggingface-hub", "0.26"),
     (r"pytorch_lightning\.utilities\.distributed\b|\.add_argparse_args\(", "pytorch-lightning", "2"),
     (r"from skimage\.measure import .*\bcompare_", "scikit-image", "0.18"),
@@ -90,6 +112,7 @@ _LAST_TORCH_FOR_CODE = (
     (r"(?:from|import) torch\._six\b", "1.13.1"),
     (r"torchvision\.transforms\.functional_tensor\b", "2.1.2"),
     (r"(?:from|import) torchtext\b", "2.3.1"),
+    (r"\bReduceLROnPlateau\([^)]{0,300}\bverbose *=", "2.6.0"),
     (r"torchaudio\.(?:load|save|info|backend|set_audio_backend|sox_effects)\b", "2.8.0"),
 )
 _LAST_TORCH_FOR_PACKAGE = (
@@ -137,6 +160,7 @@ def _hold(package: str, below: str, draft: Draft, why: str) -> None:
     for name, release in _NEEDS_NEWER.get(package, ()):
         if any(each.name == name and starts_from(each, release) for each in draft.requirements):
             return
-    draft.drop("pip", [package])
+    looser = [f"{package}{each.versions}" for each in own if re.fullmatch(r"<[0-9.]+", each.versions)]
+    draft.drop("pip", [package, *looser])
     draft.extend("pip", [f"{package}<{below}"], why, is_guess=True)
     draft.requirements.append(Requirement(package, f"<{below}"))

@@ -17,6 +17,8 @@ from imagegen.matrix.scaffold.needs import (
     add_forgotten_headers,
     add_libraries,
     demand_kernels,
+    mend_includes,
+    show_the_toolkits_headers,
     suit_the_toolkit,
 )
 from imagegen.matrix.scaffold.own_targets import names_targets, replace_targets
@@ -105,6 +107,9 @@ def _add_needs(paths: list[Path], folder: Path, code: Code, draft: Draft) -> Non
     # Make's second try has them anyway.
     if draft.value("source.build") != "make":
         add_forgotten_headers(code, paths, folder, draft)
+    if draft.value("source.build") == "cmake":
+        show_the_toolkits_headers(code, paths, folder, draft)
+    mend_includes(code, paths, folder, draft)
     suit_the_toolkit(code, paths, draft)
     add_data(code, paths, folder, draft)
     # A crate may hold its kernels as text, and a library of headers holds none.

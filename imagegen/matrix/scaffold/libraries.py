@@ -51,7 +51,7 @@ _LIBRARIES = (
     Library("libcli11-dev", "cli11", r"CLI/CLI\.hpp"),
     Library("libcurl4-openssl-dev", "curl libcurl", r"curl/", "-lcurl"),
     Library("libcxxopts-dev", "cxxopts", r"cxxopts\.hpp"),
-    Library("libeigen3-dev", "eigen3", r"(eigen3/|unsupported/)?Eigen/", "-I/usr/include/eigen3"),
+    Library("libeigen3-dev", "eigen eigen3", r"(eigen3/|unsupported/)?Eigen/", "-I/usr/include/eigen3"),
     Library("libfftw3-dev", "fftw fftw3 fftw3f", r"fftw3\.h", "-lfftw3 -lfftw3f"),
     Library("libfmt-dev", "fmt", r"fmt/", "-lfmt"),
     Library("libfreeimage-dev", "freeimage", r"FreeImage\.h", "-lfreeimage"),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from imagegen.matrix.scaffold.code import IN_A_KERNEL, Code
 from imagegen.matrix.scaffold.draft import Draft
+from imagegen.matrix.scaffold.folders import files_ending, without_comments
 from imagegen.matrix.scaffold.libraries import origin_of, packages_in_readme, packages_with
 from imagegen.matrix.scaffold.mentions import readme_of
 
@@ -25,6 +26,11 @@ _REMOVED = (
         r"thrust/system/cuda/experimental/pinned_allocator",
         (11, 8),
         "Thrust's pinned_allocator, which CUDA 12 removed",
+    ),
+    (
+        r"[<\"]nvToolsExt\.h(?s:.){0,2000}?<(?:thrust|cub)[/\\]",
+        (11, 8),
+        "NVTX 2 before Thrust, whose newer releases refuse that",
     ),
     (
         r"(?:\.|->)(?:clockRate|memoryClockRate|computeMode|deviceOverlap|kernelExecTimeoutEnabled)\b"
@@ -97,6 +103,27 @@ def add_forgotten_headers(code: Code, paths: list[Path], folder: Path, draft: Dr
             command = shlex.join(["sed", "-i", f"1i #include <{header}>", *lacking])
             why = f"Some files rely on another header to bring <{header}>, so the build's copies get it."
             draft.extend("source.before", [command], why, is_guess=True)
+
+
+def mend_includes(code: Code, paths: list[Path], folder: Path, draft: Draft) -> None:
+    within = [path for path in paths if folder in path.parents]
+    from_windows = [path for path in within if any("\\" in name for name in code.includes(path))]
+    if 0 < len(from_windows) <= _MOST_MENDED:
+        files = (f"./{path.relative_to(folder).as_posix()}" for path in from_windows)
+        command = shlex.join(["sed", "-i", r"/^\s*#\s*include/s,\\\+,/,g", *files])
+        why = "Some files write an #include as on Windows, so the build's copies get slashes."
+        draft.extend("source.before", [command], why, is_guess=True)
+
+
+def show_the_toolkits_headers(code: Code, paths: list[Path], folder: Path, draft: Draft) -> None:
+    """Ubuntu's own toolkit has them in /usr/include, so an author may never have told CMake."""
+    lists = "\n".join(map(without_comments, files_ending(folder, "CMakeLists.txt", ".cmake")))
+    if re.search(r"(?i)CUDA::|\bcuda_add_|include_directories\s*\([^)]{0,500}cuda", lists):
+        return
+    for_the_host = code.with_includes([path for path in paths if path.suffix in _CPP[1:]][:300])
+    if any(re.match(r"cuda\w*\.h", name) for name in code.outside_headers(for_the_host)):
+        setting = "-DCMAKE_CXX_STANDARD_INCLUDE_DIRECTORIES=/usr/local/cuda/include"
+        draft.extend("source.args", [setting], "The C++ files include CUDA's headers.", is_guess=True)
 
 
 def suit_the_toolkit(code: Code, paths: list[Path], draft: Draft) -> None:

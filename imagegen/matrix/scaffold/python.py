@@ -71,10 +71,11 @@ def _add_what_is_not_listed(project: PipProject, draft: Draft, is_locked: bool) 
     add_late_builds(draft)
     if project.folder == project.root and draft.value("source.build") != "pip":
         add_builds_in_place(instructions, draft)
+    if not is_locked:
+        hold_for_the_code(project.code, draft)
     if is_for_pip:
         prefer_the_authors_releases(project, draft)
     if not is_locked:
-        hold_for_the_code(project.code, draft)
         hold_companions(draft, [draft.present_torch] if draft.present_torch else [])
     added = [each.name for each in draft.unlisted if each.name != "numpy"]
     if draft.present_torch and any(map(project.catalog.packages.knows, added)):

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from imagegen.matrix.scaffold.draft import Draft
 from imagegen.matrix.scaffold.folders import files_ending, text_of
+from imagegen.matrix.scaffold.implied import implied_packages
 from imagegen.matrix.scaffold.imports import Code
 from imagegen.matrix.scaffold.late_builds import compiles_against_torch, is_late
 from imagegen.matrix.scaffold.mending import mend
@@ -26,14 +27,6 @@ _TOOLS = re.compile(
 _COSTLY = ("flash-attn", "flash-attention", "deepspeed", "apex", "sageattention", "dlib")
 # Each brings a torch of its own choice, and is usually one of several ways to run a model.
 _ENGINES = ("vllm", "sglang", "unsloth", "lmdeploy", "tensorrt-llm")
-# What a package leaves for its user to install, and the code that needs it.
-_IMPLIED = (
-    ("fastapi", r"\bUploadFile\b|= *Form\(", "python-multipart"),
-    ("fastapi", r"\bFastAPI\(", "uvicorn"),
-    ("transformers", r"\bdevice_map *=|\bTrainingArguments\(", "accelerate"),
-    ("pandas", r"\.(?:read|to)_excel\(", "openpyxl"),
-    ("rembg", r"\brembg\b", "onnxruntime-gpu"),
-)
 
 
 def add_wishes(wishes: list[Wish], draft: Draft, why: str, is_guess: bool = True) -> None:
@@ -102,8 +95,8 @@ def add_imported(project: "PipProject", draft: Draft) -> None:
             is_light = not project.is_library and not _is_heavy(wish, project)
             if module in code.needed or is_light or name in ("torchvision", "torchaudio"):
                 wishes.append(wish)
-    for module, pattern, name in _IMPLIED if not project.is_library else ():
-        if module in code.imported and not is_served(name, draft.listed_names) and code.uses(pattern):
+    for name in implied_packages(code) if not project.is_library else ():
+        if not is_served(name, draft.listed_names | {each.name for each in wishes}):
             wishes.append(Wish(Requirement(name)))
     lists_nothing = not draft.listed_names
     add_wishes(wishes, draft, "The code imports these, and no file lists them.")

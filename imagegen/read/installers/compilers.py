@@ -52,6 +52,15 @@ def _settings(words: list[str]) -> dict[str, str]:
     return settings
 
 
+def _stated_targets(words: list[str]) -> Targets:
+    settings = _settings(words)
+    # OpenCV has one list for cubins, and one for PTX.
+    cubins = re.findall(r"[0-9.]+", settings.get("CUDA_ARCH_BIN", ""))
+    ptx = re.findall(r"[0-9.]+", settings.get("CUDA_ARCH_PTX", "")) if cubins else []
+    for_opencv = " ".join([*cubins, *(f"compute_{each.replace('.', '')}" for each in ptx)])
+    return targets_in(settings) or targets_in({"SM": for_opencv}) or targets_in_flags(" ".join(words))
+
+
 def cmake_settings(command: Command) -> dict[str, str]:
     """What an install of a Python package passes on to CMake."""
     from_options = Arguments(command.arguments, "-C").values("-C")
@@ -136,8 +145,7 @@ def nvcc(command: Command) -> Result:
 def build_tool(command: Command, makefile: File | None = None) -> Result:
     """make, meson, cargo and the like. A Makefile comes with its variables filled in."""
     words = command.arguments
-    stated = targets_in(_settings(words)) or targets_in_flags(" ".join(words))
-    if stated:
+    if stated := _stated_targets(words):
         record(command, Certainty.STATED, stated, command.origin)
         return NOT_FOLLOWED
     if command.name in ("cargo", "go") and _asks_for_cuda(words):
@@ -201,7 +209,7 @@ def cmake(command: Command) -> Result:
     is_plain = not project.with_flags and not arguments.has("--preset")
     if project.origin and own_targets and is_plain:
         record(command, Certainty.STATED, own_targets, project.origin)
-    elif stated := targets_in(_settings(words)) or targets_in_flags(" ".join(words)):
+    elif stated := _stated_targets(words):
         record(command, Certainty.STATED, stated, command.origin)
     elif not project.mentions_cuda and project.is_whole:
         # The make that follows then has nothing to do with CUDA either.

@@ -170,7 +170,7 @@ _PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(("sh", "bash", "dash", "ash", "zsh"), run_shell),
     **dict.fromkeys(("apt", "apt-get", "apt-fast", "aptitude", "apk"), system_installer),
     **dict.fromkeys(("add-apt-repository", "apt-add-repository"), add_apt_source),
-    **dict.fromkeys(("dnf", "yum", "microdnf", "tdnf", "zypper"), system_installer),
+    **dict.fromkeys(("dnf", "yum", "microdnf", "tdnf", "zypper", "pacman"), system_installer),
     **dict.fromkeys(("conda", "mamba", "micromamba"), _in("conda", "conda")),
     **dict.fromkeys(
         ("pdm", "hatch", "rye", "spack", "conda-lock", "mim", "comfy", "ltt", "flit", "pixi-pack"),

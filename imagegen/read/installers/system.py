@@ -1,4 +1,4 @@
-"""apt, dnf and apk."""
+"""apt, dnf, apk and pacman."""
 
 import re
 
@@ -23,6 +23,8 @@ def system_installer(command: Command) -> Result:
     arguments = Arguments(command.arguments, _OPTIONS)
     machine, installer = command.machine, _INSTALLERS.get(command.name, "dnf")
     action, *words = arguments.operands or [""]
+    if command.name == "pacman" and any(word.startswith("-S") for word in command.arguments):
+        action, words = "install", arguments.operands
     if action in ("remove", "purge", "del", "erase", "autoremove"):
         machine.compat_removed |= any(word.startswith("cuda-compat") for word in words)
         for word in words:

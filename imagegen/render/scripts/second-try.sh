@@ -18,8 +18,17 @@ HEADER
 # Older linkers took libraries in any order, and also those that the named ones need.
 flags="-fpermissive -include $folder/usual.h -Wl,--no-as-needed,--copy-dt-needed-entries"
 for name in g++ c++; do
-  printf '#!/bin/sh\nexec %s %s "$@"\n' "$(command -v $name)" "$flags" >"$folder/$name"
+  real=$(command -v $name)
+  # nvcc hands its host compiler code that has the header in it already.
+  cat >"$folder/$name" <<SCRIPT
+#!/bin/sh
+case "\$*" in *.cudafe1.*) exec $real "\$@" ;; esac
+exec $real $flags "\$@"
+SCRIPT
   chmod +x "$folder/$name"
 done
 export NVCC_PREPEND_FLAGS="-Xcompiler -fpermissive -include $folder/usual.h ${NVCC_PREPEND_FLAGS-}"
+# A distribution's own toolkit lies where every compiler looks.
+export CPATH="${CPATH:+$CPATH:}/usr/local/cuda/include"
+export LIBRARY_PATH="${LIBRARY_PATH:+$LIBRARY_PATH:}/usr/local/cuda/lib64"
 PATH=$folder:$PATH exec "$@"

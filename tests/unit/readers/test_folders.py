@@ -9,6 +9,7 @@ from imagegen.model.errors import BadInput
 from imagegen.read.subjects import ReadOptions, read_folder, read_subject
 
 TORCH = "FROM python:3.12-slim\nARG V=2.6.0\nRUN pip install torch==$V\n"
+ON_CPU = TORCH.strip() + " --index-url https://download.pytorch.org/whl/cpu\n"
 ON_CUDA = "FROM nvidia/cuda:12.4.1-base-ubuntu22.04\n"
 CONDA = "dependencies:\n  - pip: [torch]\n"
 CHART = "dependencies:\n  - name: redis\n"
@@ -35,6 +36,9 @@ def read(path):
     [
         ({"Dockerfile": TORCH, "requirements.txt": "torch"}, ["Dockerfile"]),
         (dict.fromkeys(["Dockerfile", "Dockerfile.gpu", "Dockerfile.rocm"], TORCH), ["Dockerfile.gpu"]),
+        (dict.fromkeys(["Dockerfile_cuda", "Dockerfile_nocuda"], TORCH), ["Dockerfile_cuda"]),
+        ({"Dockerfile": ON_CPU, "requirements.txt": "torch==2.6.0+cu124"}, ["requirements.txt"]),
+        ({"Dockerfile": ON_CPU, "requirements.txt": "torch==2.6.0"}, ["Dockerfile"]),
         ({"Dockerfile": ON_CUDA, "Dockerfile.cuda13": TORCH}, ["Dockerfile"]),
         (dict.fromkeys(["Dockerfile", "test.gpu.Dockerfile"], TORCH), ["test.gpu.Dockerfile"]),
         (dict.fromkeys(["gpu.Dockerfile", "test.gpu.Dockerfile"], TORCH), ["gpu.Dockerfile"]),
