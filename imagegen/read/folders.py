@@ -222,4 +222,7 @@ def _builds_for_gpu(compose_file: Path, has_dockerfile: bool) -> bool:
     """One that only names a published image says less than the Dockerfile beside it."""
     text = re.sub(rb"(?m)#.*", b"", compose_file.read_bytes())
     asks_for_gpu = re.search(rb"gpus:|nvidia|\[ *.?gpu|- gpu", text)
-    return bool(asks_for_gpu) and (b"build:" in text or not has_dockerfile)
+    # It may only amend the main file.
+    mains = _matching(compose_file.parent, _COMPOSE_FILES)
+    builds = b"build:" in text or any(b"build:" in main.read_bytes() for main in mains)
+    return bool(asks_for_gpu) and (builds or not has_dockerfile)

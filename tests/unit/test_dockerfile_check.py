@@ -181,3 +181,36 @@ def test_a_package_that_pip_compiles_for_a_newer_python(imagegen, project):
     project(files={"requirements.txt": "torch==2.5.1\ntorchaudio==2.5.1\nfairseq==0.12.2"})
     verdicts = [imagegen("check", ".", *A100, "--python", each, "--json").json for each in ("3.10", "3.11")]
     assert [each["verdict"] for each in verdicts] == ["risky", "fails"]
+
+
+@pytest.mark.parametrize(
+    ("steps", "is_said"),
+    [
+        ("RUN apt-get update && apt-get install -y git", True),
+        ("RUN rm /etc/apt/sources.list.d/cuda.list\nRUN apt-get update", False),
+        ("RUN apt-get update || true", False),
+    ],
+)
+def test_an_image_with_nvidias_old_apt_key(imagegen, project, steps, is_said):
+    project(files={"Dockerfile": f"FROM tensorflow/tensorflow:2.4.0-gpu\n{steps}"})
+    assert ("NO_PUBKEY" in imagegen("check", ".", *A100, "--json").said) == is_said
+
+
+def test_a_copy_of_an_ignored_file_fails(imagegen, project):
+    steps = "FROM nvidia/cuda:12.4.1-base-ubuntu22.04\nCOPY a.txt b.* /app/"
+    project(files={"Dockerfile": steps, ".dockerignore": "*.txt", "a.txt": "", "b.txt": ""})
+    done = imagegen("check", ".", *A100, "--json")
+    assert (done.json["verdict"], "`a.txt`" in done.said, "b.txt" in done.said) == ("fails", True, False)
+
+
+def test_a_conda_export_from_windows_fails(imagegen, project):
+    project(files={"environment.yml": "dependencies:\n- vc=14.2\n- pip: [torch==2.5.1]"})
+    done = imagegen("check", ".", *A100, "--json")
+    assert (done.json["verdict"], "only for Windows" in done.said) == ("fails", True)
+
+
+def test_a_compose_file_that_swaps_in_a_gpus_image(imagegen, project):
+    main = "services:\n  web: {build: .}\n  model: {image: 'python:3.12'}  # no nvidia"
+    for_gpu = "services:\n  model: {image: 'nvidia/cuda:12.4.1-base-ubuntu22.04', gpus: all}"
+    project(files={"compose.yaml": main, "compose.cuda.yaml": for_gpu, "Dockerfile": "FROM nginx"})
+    assert "compose.cuda.yaml" in imagegen("check", ".", *A100).out

@@ -290,3 +290,8 @@ def test_every_bound_is_kept_beside_condas_torch(imagegen, project):
 )
 def test_the_codes_calls_ask_for_packages_and_bounds(imagegen, project, code, needed):
     assert needed in initialised(imagegen, project(files={"train.py": f"import torch\n{code}"}))["pip"]
+
+
+def test_a_tensorflow_whose_toolkit_predates_a_gpu(imagegen, project):
+    matrix = initialised(imagegen, project(files={"a.py": "", "requirements.txt": "tensorflow==2.4.0"}))
+    assert (matrix["matrix"]["toolkit"], matrix["matrix"]["sm"]) == (["11.0"], [[80]])

@@ -157,11 +157,13 @@ class Chooser:
             why = f"The newest that suits the packages and driver {oldest}."
         draft.found("matrix.toolkit", [dotted(toolkit)], why)
         native = native_targets(self.hosts, self.catalog)
-        targets = tuple(dict.fromkeys(_accepted(target, draft.framework_sms) for target in native))
+        known = self.catalog.toolkits.get(toolkit)
+        compiled = [_accepted(target, frozenset(known.sms if known else ())) for target in native]
+        targets = tuple(dict.fromkeys(_accepted(target, draft.framework_sms) for target in compiled))
         sms = [int(name) if name.isdigit() else name for name in map(str, targets)]
         why = "The hosts' GPUs. Each item is an image, and an inner list is one with several targets."
         if targets != native:
-            why += " A GPU that is newer than this PyTorch runs the code of an earlier one."
+            why += " A GPU that is newer than this toolkit or PyTorch runs the code of an earlier one."
         draft.found("matrix.sm", sms if draft.takes_one_sm else [sms], why)
         return draft
 

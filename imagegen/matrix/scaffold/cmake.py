@@ -124,6 +124,9 @@ def _point_out_what_is_left(folder: Path, top: str, draft: Draft) -> None:
         draft.remarks.append(
             f"The build has you choose {blanks[0]}. Give it in `source.args`, as -D{blanks[0]}=..."
         )
+    for name in re.findall(r"(?m)^(?i:add_subdirectory)\s*\(\s*([\w./-]+)[\s)]", top):
+        if not (folder / name).exists() and "submodule" not in top and "git clone" not in top:
+            draft.remarks.append(f"CMake adds the folder {name}, which is not here. Put it in its place.")
     # One at the margin is under no condition.
     required = re.findall(r"(?m)^(?i:find_package)\s*\(\s*([\w-]+)[^)]{0,200}REQUIRED", top)
     if unknown := [name for name in required if not is_known(name) and name != "Torch"]:

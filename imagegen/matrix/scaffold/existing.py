@@ -24,6 +24,7 @@ _NOT_THE_PROGRAMS = re.compile(
     r"(?i)^(?:DEBIAN|DEBCONF|PIP|UV|POETRY|CONDA|MAMBA|NV|CUDA|CUDNN|CMAKE|FORCE_|LANG|LC_|USER$|HOME$|TZ$)"
     r"|PATH|ARCH|VERSION|TOKEN|SECRET|PASSW|KEY"
 )
+_OF_THE_SYSTEM = re.compile(r"(?:/usr)?/s?bin/(?:(?:ba|da|z)?sh|env|tini|dumb-init|python[0-9.]*)|.*\.sh")
 _COMPILED = ("cmake", "make", "meson", "cargo")
 
 
@@ -134,12 +135,7 @@ def _with_new_paths(words: list[str], old_folder: str, root: Path, draft: Draft)
 
     moved = [re.sub(r"(?<![\w/:.])/\w[\w./-]{0,200}", relative, word) for word in words]
     is_compiled = draft.value("source.build") in _COMPILED
-    if (
-        is_compiled
-        and moved
-        and not moved[0].startswith(("/bin/", "/usr/bin/"))
-        and not moved[0].endswith(".sh")
-    ):
+    if is_compiled and moved and not _OF_THE_SYSTEM.fullmatch(moved[0]):
         moved[0] = posixpath.basename(moved[0])
     return moved
 

@@ -108,7 +108,9 @@ class PipProject:
         if any((each / name).is_file() for each in (self.folder, *folders) for name in _MANIFESTS):
             return False
         is_flat = len(folders) == 1 and any(folders[0].glob("*.py"))
-        return bool(folders) and not is_flat and any(name in FRAMEWORKS for name in self.code.imported)
+        is_all_python = len(folders) > 1 and not any(files_ending(self.folder, ".cu", ".cpp", ".c", ".rs"))
+        has_framework = any(name in FRAMEWORKS for name in self.code.imported)
+        return bool(folders) and not is_flat and (has_framework or is_all_python)
 
     def survey(self, from_conda: WishList | None = None) -> None:
         """`from_conda` is what an environment file asks for, where conda could not install that."""

@@ -108,7 +108,10 @@ class ReleaseChooser:
                     # Beside torch it is there for data or metrics, and its own CUDA libraries would clash.
                     continue
                 version = self._builds(wish)[0].version if wish.versions else None
-                pins.append(Pin(wish.name, version))
+                if self.catalog.framework(wish.name).matching(Pin(wish.name, version)) or wish.name == "jax":
+                    pins.append(Pin(wish.name, version))
+                else:
+                    packages.append(wish)
             elif wish.name != "jaxlib":
                 packages.append(wish)
         targets = native_targets(self.hosts, self.catalog)

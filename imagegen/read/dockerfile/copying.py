@@ -70,3 +70,10 @@ def source_at(tree: Tree, path: str) -> Subtree | Unread:
     if os.path.lexists(tree.folder / path.lstrip("/")):
         return Unread("is left out of the build context by .dockerignore")
     return Unread(f"is not in the build context ({tree.folder}/)")
+
+
+def is_ignored_file(tree: Tree, path: str) -> bool:
+    if not isinstance(tree, BuildContext) or tree.find(path) is not None:
+        return False
+    on_disk = tree.folder / path.lstrip("/")
+    return on_disk.is_file() and not on_disk.is_symlink()

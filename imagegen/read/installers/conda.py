@@ -2,6 +2,7 @@
 
 import posixpath
 
+from imagegen.model.steps import FailingStep
 from imagegen.read.installer import InstallOptions
 from imagegen.read.installers.conda_builds import install_specs
 from imagegen.read.installers.installing import carry_out
@@ -19,6 +20,7 @@ from imagegen.read.shell.command import DONE, NOT_FOLLOWED, Command, Result
 _OPTIONS = (
     "-n --name -p --prefix -c --channel -f --file -r --root-prefix --solver --clone --cwd -o --output -s"
 )
+_ONLY_ON_WINDOWS = ("vc", "vs2015_runtime", "vc14_runtime", "ucrt")
 
 
 def conda(command: Command) -> Result:
@@ -86,6 +88,10 @@ def _install(command: Command, arguments: Arguments, words: list[str]) -> None:
         source = environments.at(environments.conda_prefix(original))
         environment.python = source.python
         environment.take(source.packages)
+    if foreign := next((spec for spec in listed.specs if spec.name in _ONLY_ON_WINDOWS), None):
+        what = f"Conda has {foreign.name} only for Windows, so this list cannot be installed on Linux."
+        remedy = "Export it again with `conda env export --from-history`, or take out Windows' packages."
+        command.machine.omissions.gaps.append(FailingStep(what, remedy, foreign.origin, matters=False))
     install_specs(command, environment, listed)
     if listed.pip_lines:
         _install_pip_section(command, environment, listed, posixpath.dirname(command.path(files[-1])))
