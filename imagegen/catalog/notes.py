@@ -86,6 +86,8 @@ class Traits(NamedTuple):
     falls_back: bool = False
     # How much its running on the CPU matters, where it was asked for and another package has the GPU.
     on_cpu: Severity = "info"
+    # It brings a build for the CPU, and means to.
+    wants_no_gpu: bool = False
     needs_gpu_torch: bool = False
     # It is compiled against one release of torch, and needs the CUDA major that torch has.
     extends_torch: bool = False

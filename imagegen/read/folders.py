@@ -137,7 +137,7 @@ def may_use_gpu(stack: Stack) -> bool:
         return True
     for package in stack.packages:
         build = package.build
-        if not build or build.cuda or build.targets != () or build.cpu_only:
+        if not build or build.cuda or build.targets != () or (build.cpu_only and not package.brought_by):
             return True
     return False
 

@@ -214,3 +214,15 @@ def test_a_compose_file_that_swaps_in_a_gpus_image(imagegen, project):
     for_gpu = "services:\n  model: {image: 'nvidia/cuda:12.4.1-base-ubuntu22.04', gpus: all}"
     project(files={"compose.yaml": main, "compose.cuda.yaml": for_gpu, "Dockerfile": "FROM nginx"})
     assert "compose.cuda.yaml" in imagegen("check", ".", *A100).out
+
+
+def test_a_system_from_an_archive_is_not_called_fine(imagegen, project):
+    project(files={"Dockerfile": "FROM scratch\nADD root.tar.gz /"})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == "unknown"
+
+
+@pytest.mark.parametrize(("beside", "codes"), [("flask", set()), ("onnxruntime-gpu", {"package-collision"})])
+def test_a_package_that_brings_onnxruntime_for_the_cpu(imagegen, project, beside, codes):
+    project(files={"requirements.txt": f"chromadb\n{beside}"})
+    found = imagegen("check", ".", *A100, "--json").codes
+    assert found & {"cpu-only-build", "package-collision"} == codes

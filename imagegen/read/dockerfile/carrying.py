@@ -36,6 +36,9 @@ def from_context(stage: Stage, copied: Copied, origin: Origin) -> None:
     if _READY_MADE.search(copied.source) or copied.target.endswith("-packages"):
         what = f"The packages in {quoted(copied.source.lstrip('/'))} come ready-made, and were not read."
         stage.machine.omissions.gap(what, "Check that folder itself with `imagegen check FOLDER`.", origin)
+    elif re.search(r"\.(tar(\.\w+)?|tgz)$", copied.source) and stage.image.ref == "scratch":
+        what = f"The system in {quoted(copied.source.lstrip('/'))} comes ready-made, and was not read."
+        stage.machine.omissions.gap(what, CHECK_THE_IMAGE, origin)
 
 
 def from_stage(stage: Stage, source: Stage, copied: Copied, origin: Origin) -> None:

@@ -1,6 +1,7 @@
 """A package that is expected to use the GPU is a build that can."""
 
 from imagegen.catalog.environment import Environment
+from imagegen.catalog.notes import notes_on
 from imagegen.model.build import Build
 from imagegen.model.findings import Finding, Severity
 from imagegen.model.package import Package
@@ -52,6 +53,8 @@ def _needs_its_gpu(environment: Environment, package: Package) -> Package | None
 def _severity(chain: Chain, environment: Environment, package: Package) -> Severity | None:
     """None where it is on the CPU by design, as faster-whisper's onnxruntime is."""
     traits = environment.traits(package)
+    if package.brought_by and notes_on(package.brought_by, chain.catalog).traits.wants_no_gpu:
+        return None
     if not _gpu_has_another_use(chain):
         # A twin's name says that it is for the CPU, so that may be what the user wants.
         return "warning" if traits.gpu_twin and not traits.gpu_from else "error"
