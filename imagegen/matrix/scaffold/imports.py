@@ -136,7 +136,7 @@ class Code:
         if path not in self._imports:
             text = self._texts.get(path) or text_of(path)
             self._imports[path] = _imports_in(text)
-            if path.parent == self.folder:
+            if path.parent == self.folder or "__main__" in text:
                 late = re.findall(r"(?m)^[ \t]+(?:from|import) (\w+)", text)
                 self._imports[path] += [name for name in late if name in _EVEN_IF_LATE]
         return self._imports[path]

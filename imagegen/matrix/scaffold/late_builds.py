@@ -12,6 +12,7 @@ from imagegen.model.labels import APP
 # Their setup.py imports torch, which pip's isolated build lacks, and they need the cell's GPU targets.
 _COMPILES_AGAINST_TORCH = re.compile(
     r"torch-(scatter|sparse|cluster|spline-conv)|mmcv(-full)?|spatial-correlation-sampler|torch-points-kernels"
+    r"|natten"
 )
 _REPOSITORY_THAT_COMPILES = re.compile(
     r"(?i)pytorch3d|detectron2|tiny-?cuda-?nn|nvdiffrast|kaolin|apex|rasteri[sz]|simple.knn|fused.ssim|gsplat"
