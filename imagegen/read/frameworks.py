@@ -92,7 +92,9 @@ def _packages_in(image: Image, platform: str, catalog: Catalog) -> tuple[Package
         torch = requirement_of(wheel)
         for name in ("torchvision", "torchaudio"):
             # A later torchaudio would also take this torch, but is not the one in the image.
-            companion = Requirement(name, f"<={wheel.version}", variant=torch.variant)
+            # In the 2.0 series alone, its numbers ran ahead of torch's.
+            newest = "2.0.2" if wheel.version.startswith("2.0.") else wheel.version
+            companion = Requirement(name, f"<={newest}", variant=torch.variant)
             more = install(packages, [torch, companion], InstallOptions(platform), catalog)
             packages = more if all(each.build for each in more[len(packages) :]) else packages
     return tuple(each._replace(brought_by=BASE_IMAGE, framework=None, unpinned=False) for each in packages)

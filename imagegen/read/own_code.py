@@ -10,6 +10,8 @@ from imagegen.model.origin import Gap, Origin
 from imagegen.read.machine.limits import LARGEST_FILE
 
 _IMPORT = re.compile(rb"(?m)^[ \t]*(?:import|from) +(torch|tensorflow|jax|cupy|vllm|cudf|pycuda|paddle)\b")
+_CMAKE = "CMakeLists.txt"
+_BUILDS_CUDA = re.compile(rb"(?i:find_package|enable_language)\s*\(\s*CUDA")
 _NOT_ITS_OWN = ("node_modules", "site-packages", "venv")
 _MOST_FILES = 2000
 
@@ -17,8 +19,8 @@ _MOST_FILES = 2000
 def unlisted_gpu_code(folder: Path, installed: set[str]) -> Gap | None:
     """For a project whose files install no framework. Its README may well tell people to add one."""
     for path in islice(_sources(folder), _MOST_FILES):
-        if path.suffix == ".cu":
-            what = "This is CUDA source, and no file was found that says how it is compiled."
+        if path.suffix == ".cu" or (path.name == _CMAKE and _BUILDS_CUDA.search(path.read_bytes())):
+            what = "This is for CUDA, and no file was found that says how it is compiled."
             return Gap(what, "Name the Dockerfile to check, or use --cuda and --sm.", Origin(str(path)))
         text = path.read_bytes()
         for found in _IMPORT.finditer(text):
@@ -35,6 +37,6 @@ def unlisted_gpu_code(folder: Path, installed: set[str]) -> Gap | None:
 def _sources(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if name[0] != "." and name not in _NOT_ITS_OWN)
-        for path in (Path(parent, name) for name in sorted(names) if name.endswith((".py", ".cu"))):
+        for path in (Path(parent, name) for name in sorted(names) if name.endswith((".py", ".cu", _CMAKE))):
             if path.is_file() and path.stat().st_size <= LARGEST_FILE:
                 yield path

@@ -226,3 +226,30 @@ def test_a_package_that_brings_onnxruntime_for_the_cpu(imagegen, project, beside
     project(files={"requirements.txt": f"chromadb\n{beside}"})
     found = imagegen("check", ".", *A100, "--json").codes
     assert found & {"cpu-only-build", "package-collision"} == codes
+
+
+@pytest.mark.parametrize(("name", "verdict"), [("tool-linux-cuda.tar.gz", "unknown"), ("tool.tar.gz", "ok")])
+def test_a_downloaded_program_for_cuda(imagegen, project, name, verdict):
+    steps = f"FROM nvidia/cuda:12.4.1-base-ubuntu22.04\nRUN curl -LO https://example.org/{name}"
+    project(files={"Dockerfile": steps})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
+def test_a_cmake_project_for_cuda_is_not_hidden_by_its_tools_list(imagegen, project):
+    project(files={"requirements.txt": "ruff", "CMakeLists.txt": "find_package(CUDAToolkit)"})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == "unknown"
+
+
+@pytest.mark.parametrize(("numpy", "verdict"), [("1.24.3", "ok"), ("2.1", "risky")])
+def test_condas_numpy_counts(imagegen, project, numpy, verdict):
+    listed = f"dependencies: [python=3.11, pytorch::pytorch=2.2.1, pytorch-cuda=11.8, numpy={numpy}]"
+    project(files={"environment.yml": listed})
+    done = imagegen("check", ".", *A100, "--json")
+    assert (done.json["verdict"], "holds it back" in done.said) == (verdict, False)
+
+
+def test_what_pytorchs_older_images_hold(imagegen, project):
+    steps = "FROM pytorch/pytorch:2.0.1-cuda11.7-cudnn8-runtime\nRUN pip install torch==2.2.2"
+    project(files={"Dockerfile": steps})
+    done = imagegen("check", ".", *A100, "--json")
+    assert ("torchaudio 2.0.2" in done.said, "package-collision" in done.codes) == (True, False)

@@ -89,6 +89,9 @@ def stage_on(ref: str, origin: Origin, options: ReadOptions, catalog: Catalog, b
         stage.inherited["PYTHON_VERSION"] = dotted(image.python)
     if re.search(r"conda|mamba|forge|pytorch/pytorch|jupyter/", reference.path) or _has_conda(image, catalog):
         _add_conda(stage, reference.path)
+    if reference.path == "pytorch/pytorch" and system.packages and system.packages[0].release < (2, 5):
+        # Conda installed these, so pip's libraries for another torch overwrite nothing.
+        system.stand_ins = frozenset(each.name for each in system.packages if each.is_nvidia_library)
     if reference.path.endswith("pytorch") and system.packages:
         stage.folder = "/workspace"
         stage.inherited["PYTORCH_VERSION"] = system.packages[0].version

@@ -111,7 +111,9 @@ class _CondaInstall:
     def add_library(self, spec: Spec) -> None:
         if spec.name == "jax" and "jaxlib" in self.specs:
             return
-        if requirement := self._stand_in(spec):
+        if spec.name == "numpy":
+            self._add_numpy(spec)
+        elif requirement := self._stand_in(spec):
             self.machine.add_system_package("cuda-libraries", self.cuda or None, "conda", spec.origin)
             self.machine.install(
                 self.environment, [requirement], InstallOptions(), self.command.shell.condition
@@ -126,6 +128,14 @@ class _CondaInstall:
         elif not self.has_torch and self._needs_torch(spec.name):
             what = f"Conda's {spec.name} brings PyTorch, in a build that conda chooses."
             self.machine.omissions.doubt(what, "Name pytorch and its CUDA version too.", spec.origin)
+
+    def _add_numpy(self, spec: Spec) -> None:
+        """Conda has builds for more Pythons than PyPI has wheels for, and those are left out."""
+        wanted, python = Requirement("numpy", spec.versions, origin=spec.origin), self.environment.python
+        builds = self.machine.catalog.packages.builds("numpy", self.machine.options.platform)
+        usable = (each for each in builds if not python or each.installs_on(python))
+        if spec.versions and any(wanted.allows(each.version) for each in usable):
+            self.machine.install(self.environment, [wanted], InstallOptions(), self.command.shell.condition)
 
     def _stand_in(self, spec: Spec) -> Requirement | None:
         in_build = re.search(r"cuda(1[0-9])", spec.build)
