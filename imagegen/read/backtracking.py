@@ -70,6 +70,7 @@ class Backtracker:
         self.python = python
         self.go_together = go_together
         self.steps = 0
+        self._out_of_bounds: dict[Requirement, bool] = {}
 
     def choose(self, requirements: Iterable[Requirement]) -> Choices | None:
         try:
@@ -140,12 +141,27 @@ class Backtracker:
                 version = limit.exact_version
                 if version and not release_matches(version, dependency.versions):
                     return set()
+            if self._is_out_of_bounds(dependency):
+                return set()
         return None
 
+    def _is_out_of_bounds(self, dependency: Requirement) -> bool:
+        """Found out later, this would be tried again with every release of every package in between."""
+        limits = self.limits.get(dependency.name, ())
+        has_range = any(sign in each.versions for each in limits for sign in "<*~")
+        if not has_range or not dependency.versions:
+            return False
+        if dependency not in self._out_of_bounds:
+            has_candidate = any(True for _ in self.candidates(dependency))
+            self._out_of_bounds[dependency] = not has_candidate and self.is_listed(dependency)
+        return self._out_of_bounds[dependency]
 
-def _turn(need: Need) -> tuple[bool, bool]:
+
+def _turn(need: Need) -> tuple[bool, bool, bool]:
     """An exact pin leaves no choice, so it narrows the others before they are tried.
 
     A framework waits, because pip changes the installed torch sooner than take an older torchvision.
+    Triton waits for the torch that pins it.
     """
-    return not need.requirement.exact_version, need.requirement.name in _PINNED_BY_OTHERS
+    name = need.requirement.name
+    return not need.requirement.exact_version, name == "triton", name in _PINNED_BY_OTHERS

@@ -253,3 +253,9 @@ def test_what_pytorchs_older_images_hold(imagegen, project):
     project(files={"Dockerfile": steps})
     done = imagegen("check", ".", *A100, "--json")
     assert ("torchaudio 2.0.2" in done.said, "package-collision" in done.codes) == (True, False)
+
+
+def test_a_bound_on_torch_takes_an_open_torchvision_back(imagegen, project):
+    project(files={"requirements.txt": "torchvision\nlightning\nopenai-whisper\ntorch<2.7"})
+    done = imagegen("check", ".", *A100)
+    assert (done.code, "torchvision 0.21.0" in done.out) == (0, True)

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from imagegen.matrix.scaffold.draft import Draft
-from imagegen.matrix.scaffold.folders import file_at, files_ending, without_comments
+from imagegen.matrix.scaffold.folders import file_at, files_ending, text_of, without_comments
 from imagegen.matrix.scaffold.libraries import for_building, is_known
 from imagegen.matrix.scaffold.mentions import readme_of
 from imagegen.matrix.scaffold.own_targets import names_own_tools, names_targets, replace_targets
@@ -190,6 +190,9 @@ def _preset(folder: Path) -> str | None:
         return None
     presets = read_json(file_at(folder / "CMakePresets.json")).tables("configurePresets")
     names = [preset.text("name") for preset in presets if not preset.get("hidden")]
+    if "vcpkg.cmake" in text_of(folder / "CMakePresets.json"):
+        # The image has no vcpkg, so apt serves the libraries.
+        return None
     usable = [
         name for name in names if not re.search(r"(?i)debug|win|msvc|mac|cpu|hip|rocm|sycl|san|test", name)
     ]
