@@ -11,7 +11,8 @@ from imagegen.model.requirement import Requirement
 from imagegen.model.versions import Version, dotted, release_matches
 
 # Far more than any stack that can be installed takes.
-MAX_STEPS = 3000
+MAX_STEPS = 1000
+_COST_OF_A_LOOK = 0.1
 # Markers are read for this Python where the stack does not say which.
 _USUAL_PYTHON = (3, 12)
 _PINNED_BY_OTHERS = ("torch", "tensorflow", "jaxlib")
@@ -69,12 +70,22 @@ class Backtracker:
         self.limits = limits
         self.python = python
         self.go_together = go_together
-        self.steps = 0
+        self.steps = 0.0
+        self._turn: Callable[[Need], tuple[bool, ...]] = _as_pip_would
         self._out_of_bounds: dict[Requirement, bool] = {}
 
     def choose(self, requirements: Iterable[Requirement]) -> Choices | None:
+        needs = [Need(each) for each in requirements]
         try:
-            return self._choose([Need(each) for each in requirements], {})
+            return self._choose(needs, {})
+        except _DeadEnd:
+            is_out_of_steps = self.steps > MAX_STEPS
+        if not is_out_of_steps:
+            return None
+        # Once the framework is settled, each release that does not suit it shows at once.
+        self.steps, self._turn = 0, _framework_first
+        try:
+            return self._choose(sorted(needs, key=self._turn), {})
         except _DeadEnd:
             return None
 
@@ -92,7 +103,7 @@ class Backtracker:
         offered = False
         for build in self.candidates(need.requirement):
             offered = True
-            self.steps += 1
+            self.steps += _COST_OF_A_LOOK
             if self.steps > MAX_STEPS:
                 raise _DeadEnd(set())
             if not all(meets(build, each.requirement) for each in peers):
@@ -102,10 +113,11 @@ class Backtracker:
             if in_the_way is not None:
                 culprits |= in_the_way
                 continue
+            self.steps += 1
             chosen = Chosen(build, need, need.requirement.extras)
             more = [Need(each, name) for each in dependencies]
             try:
-                return self._choose(sorted([*later, *more], key=_turn), choices | {name: chosen})
+                return self._choose(sorted([*later, *more], key=self._turn), choices | {name: chosen})
             except _DeadEnd as dead_end:
                 if name not in dead_end.culprits:
                     raise
@@ -157,7 +169,7 @@ class Backtracker:
         return self._out_of_bounds[dependency]
 
 
-def _turn(need: Need) -> tuple[bool, bool, bool]:
+def _as_pip_would(need: Need) -> tuple[bool, bool, bool]:
     """An exact pin leaves no choice, so it narrows the others before they are tried.
 
     A framework waits, because pip changes the installed torch sooner than take an older torchvision.
@@ -165,3 +177,7 @@ def _turn(need: Need) -> tuple[bool, bool, bool]:
     """
     name = need.requirement.name
     return not need.requirement.exact_version, name == "triton", name in _PINNED_BY_OTHERS
+
+
+def _framework_first(need: Need) -> tuple[bool, bool]:
+    return not need.requirement.exact_version, need.requirement.name not in _PINNED_BY_OTHERS

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.frameworks import Wheel, distance
+from imagegen.catalog.notes import notes_on
 from imagegen.model.build import Build
 from imagegen.model.findings import Finding
 from imagegen.model.package import Package
 from imagegen.model.requirement import Requirement
-from imagegen.model.versions import Version, parse_release, parse_version
+from imagegen.model.versions import Version, parse_release, parse_version, release_matches
 from imagegen.read.backtracking import Backtracker, meets
 from imagegen.read.frameworks import is_measured, requirement_of, wheel_alone
 from imagegen.read.indexes import makers_index
@@ -76,7 +77,7 @@ class Selector:
             lambda requirement: any(meets(build, requirement) for build in self._builds(requirement.name)),
             limits,
             self.request.python,
-            _go_together,
+            self._go_together,
         )
         choices = backtracker.choose(dependents_first(requirements, self.platform, self.catalog))
         if choices is None:
@@ -88,6 +89,19 @@ class Selector:
             wheel = measured.get(package.name)
             packages.append(package._replace(unpinned=False, framework=wheel.pin if wheel else None))
         return Selection(wheels, tuple(packages))
+
+    def _go_together(self, first: Build, second: Build) -> bool:
+        for torch, other in ((first, second), (second, first)):
+            if torch.name == "torch" and not self._loads_beside(other, torch):
+                return False
+        return _install_together(first, second)
+
+    def _loads_beside(self, build: Build, torch: Build) -> bool:
+        """Some releases were built for one torch, and their metadata does not say so."""
+        for releases, wanted in notes_on(build.name, self.catalog).traits.built_for_torch.items():
+            if release_matches(build.version, releases) and not release_matches(torch.version, wanted):
+                return False
+        return True
 
     def rule_out(self, selection: Selection, faults: Sequence[Finding]) -> bool:
         """False if no fault is one that another build could mend."""
@@ -150,7 +164,7 @@ def _traits(build: Build) -> dict[str | None, Hashable]:
     return traits
 
 
-def _go_together(first: Build, second: Build) -> bool:
+def _install_together(first: Build, second: Build) -> bool:
     """Some one Python takes both, and two builds from one maker's index are of one variant."""
     for older, newer in ((first, second), (second, first)):
         if older.newest_python and newer.oldest_python and older.newest_python < newer.oldest_python:

@@ -144,3 +144,13 @@ def test_render_makes_minor_compatibility_real(imagegen, project):
     assert "COPY" not in dockerfile
     project(files={"Dockerfile": dockerfile})
     assert imagegen("check", *host, "--dockerfile", "Dockerfile", "--json").json["verdict"] == "ok"
+
+
+@pytest.mark.parametrize(
+    "packages", [("peft", "torchaudio", "monai", "torch<2.5"), ("torch==2.1.2", "pyannote-audio")]
+)
+def test_open_packages_are_taken_back_to_an_older_torch(imagegen, packages):
+    assert (
+        imagegen("pick", "--gpu", "A100", "--driver", "580", *(f"--package={each}" for each in packages)).code
+        == 0
+    )

@@ -1,0 +1,116 @@
+"""The verdict on a whole project folder."""
+
+import pytest
+
+A100 = ("--gpu", "A100", "--driver", "570")
+
+
+def test_a_host_needs_one_of_the_dockerfiles_that_differ_by_cuda(imagegen, project):
+    on = "FROM nvidia/cuda:{}-base-ubuntu22.04\n"
+    project(files={"Dockerfile.cuda12": on.format("12.4.1"), "Dockerfile.cuda13": on.format("13.0.2")})
+    done = imagegen("check", ".", "--gpu", "RTX 4090", "--driver", "550", "--json")
+    assert (done.json["verdict"], "Dockerfile.cuda12: A host needs only one" in done.said) == ("ok", True)
+    done = imagegen("check", ".", "--gpu", "RTX 4090", "--driver", "525", "--json")
+    assert (done.json["verdict"], "None of Dockerfile.cuda* runs" in done.said) == ("fails", True)
+
+
+def test_a_build_from_the_folder_above_the_repository(imagegen, project):
+    steps = (
+        "FROM python:3.12-slim\nCOPY sketch/requirements.txt /tmp/\nRUN pip install -r /tmp/requirements.txt"
+    )
+    project(
+        files={"Sketch/Dockerfile": steps, "Sketch/requirements.txt": "torch==2.7.1", "Sketch/.git/HEAD": ""}
+    )
+    done = imagegen("check", "Sketch", *A100, "--json")
+    assert (done.json["verdict"], done.json["cuda_versions"]["wheel"]) == ("ok", "12.6")
+
+
+@pytest.mark.parametrize(("ptx", "verdict"), [("", "fails"), ("7.5", "ok")])
+def test_opencvs_lists_of_targets(imagegen, project, ptx, verdict):
+    step = f'RUN cmake -D WITH_CUDA=ON -D CUDA_ARCH_BIN="6.1 7.5" -D CUDA_ARCH_PTX="{ptx}" ..'
+    project(files={"Dockerfile": f"FROM nvidia/cuda:12.4.1-devel-ubuntu22.04\n{step}"})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
+def test_a_package_that_pip_compiles_for_a_newer_python(imagegen, project):
+    project(files={"requirements.txt": "torch==2.5.1\ntorchaudio==2.5.1\nfairseq==0.12.2"})
+    verdicts = [imagegen("check", ".", *A100, "--python", each, "--json").json for each in ("3.10", "3.11")]
+    assert [each["verdict"] for each in verdicts] == ["risky", "fails"]
+
+
+@pytest.mark.parametrize(
+    ("steps", "is_said"),
+    [
+        ("RUN apt-get update && apt-get install -y git", True),
+        ("RUN rm /etc/apt/sources.list.d/cuda.list\nRUN apt-get update", False),
+        ("RUN apt-get update || true", False),
+    ],
+)
+def test_an_image_with_nvidias_old_apt_key(imagegen, project, steps, is_said):
+    project(files={"Dockerfile": f"FROM tensorflow/tensorflow:2.4.0-gpu\n{steps}"})
+    assert ("NO_PUBKEY" in imagegen("check", ".", *A100, "--json").said) == is_said
+
+
+def test_a_copy_of_an_ignored_file_fails(imagegen, project):
+    steps = "FROM nvidia/cuda:12.4.1-base-ubuntu22.04\nCOPY a.txt b.* /app/"
+    project(files={"Dockerfile": steps, ".dockerignore": "*.txt", "a.txt": "", "b.txt": ""})
+    done = imagegen("check", ".", *A100, "--json")
+    assert (done.json["verdict"], "`a.txt`" in done.said, "b.txt" in done.said) == ("fails", True, False)
+
+
+def test_a_conda_export_from_windows_fails(imagegen, project):
+    project(files={"environment.yml": "dependencies:\n- vc=14.2\n- pip: [torch==2.5.1]"})
+    done = imagegen("check", ".", *A100, "--json")
+    assert (done.json["verdict"], "only for Windows" in done.said) == ("fails", True)
+
+
+def test_a_compose_file_that_swaps_in_a_gpus_image(imagegen, project):
+    main = "services:\n  web: {build: .}\n  model: {image: 'python:3.12'}  # no nvidia"
+    for_gpu = "services:\n  model: {image: 'nvidia/cuda:12.4.1-base-ubuntu22.04', gpus: all}"
+    project(files={"compose.yaml": main, "compose.cuda.yaml": for_gpu, "Dockerfile": "FROM nginx"})
+    assert "compose.cuda.yaml" in imagegen("check", ".", *A100).out
+
+
+def test_a_system_from_an_archive_is_not_called_fine(imagegen, project):
+    project(files={"Dockerfile": "FROM scratch\nADD root.tar.gz /"})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == "unknown"
+
+
+@pytest.mark.parametrize(("beside", "codes"), [("flask", set()), ("onnxruntime-gpu", {"package-collision"})])
+def test_a_package_that_brings_onnxruntime_for_the_cpu(imagegen, project, beside, codes):
+    project(files={"requirements.txt": f"chromadb\n{beside}"})
+    found = imagegen("check", ".", *A100, "--json").codes
+    assert found & {"cpu-only-build", "package-collision"} == codes
+
+
+@pytest.mark.parametrize(("name", "verdict"), [("tool-linux-cuda.tar.gz", "unknown"), ("tool.tar.gz", "ok")])
+def test_a_downloaded_program_for_cuda(imagegen, project, name, verdict):
+    steps = f"FROM nvidia/cuda:12.4.1-base-ubuntu22.04\nRUN curl -LO https://example.org/{name}"
+    project(files={"Dockerfile": steps})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
+def test_a_cmake_project_for_cuda_is_not_hidden_by_its_tools_list(imagegen, project):
+    project(files={"requirements.txt": "ruff", "CMakeLists.txt": "find_package(CUDAToolkit)"})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == "unknown"
+
+
+@pytest.mark.parametrize(("numpy", "verdict"), [("1.24.3", "ok"), ("2.1", "risky")])
+def test_condas_numpy_counts(imagegen, project, numpy, verdict):
+    listed = f"dependencies: [python=3.11, pytorch::pytorch=2.2.1, pytorch-cuda=11.8, numpy={numpy}]"
+    project(files={"environment.yml": listed})
+    done = imagegen("check", ".", *A100, "--json")
+    assert (done.json["verdict"], "holds it back" in done.said) == (verdict, False)
+
+
+def test_what_pytorchs_older_images_hold(imagegen, project):
+    steps = "FROM pytorch/pytorch:2.0.1-cuda11.7-cudnn8-runtime\nRUN pip install torch==2.2.2"
+    project(files={"Dockerfile": steps})
+    done = imagegen("check", ".", *A100, "--json")
+    assert ("torchaudio 2.0.2" in done.said, "package-collision" in done.codes) == (True, False)
+
+
+def test_a_bound_on_torch_takes_an_open_torchvision_back(imagegen, project):
+    project(files={"requirements.txt": "torchvision\nlightning\nopenai-whisper\ntorch<2.7"})
+    done = imagegen("check", ".", *A100)
+    assert (done.code, "torchvision 0.21.0" in done.out) == (0, True)
