@@ -295,3 +295,13 @@ def test_the_codes_calls_ask_for_packages_and_bounds(imagegen, project, code, ne
 def test_a_tensorflow_whose_toolkit_predates_a_gpu(imagegen, project):
     matrix = initialised(imagegen, project(files={"a.py": "", "requirements.txt": "tensorflow==2.4.0"}))
     assert (matrix["matrix"]["toolkit"], matrix["matrix"]["sm"]) == (["11.0"], [[80]])
+
+
+def test_a_package_is_held_for_the_engine_that_it_brings(imagegen, project):
+    files = TRAINS | {"requirements.txt": "torch==2.0.1\nfaster-whisper"}
+    assert "faster-whisper==0.10.1" in initialised(imagegen, project(files=files))["pip"]
+
+
+def test_a_guessed_torch_does_not_take_vllm_back_to_its_source(imagegen, project):
+    files = TRAINS | {"requirements.txt": "torch\nvllm\ntransformers==4.44.2"}
+    assert "vllm==0.1" not in str(initialised(imagegen, project(files=files)))

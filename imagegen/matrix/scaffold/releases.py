@@ -14,6 +14,7 @@ from imagegen.matrix.scaffold.old_pins import PREFERRED_PYTHONS, pins_without_wh
 from imagegen.model.build import Build
 from imagegen.model.findings import Finding
 from imagegen.model.host import Host
+from imagegen.model.package import Package
 from imagegen.model.pin import Pin
 from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
@@ -44,6 +45,8 @@ class ReleaseChooser:
             wishes = _merged([*surveyed.requirements, *releases])
             for python in self._pythons(surveyed, releases):
                 stack = self._pick(surveyed, wishes, python)
+                if stack and releases and self._went_back_to_source(stack):
+                    continue
                 if stack and all(self._has_wheel(stack, each.name) for each in releases):
                     was_picked = True
                     yield self._with_stack(deepcopy(surveyed), stack, wishes, python)
@@ -69,6 +72,12 @@ class ReleaseChooser:
             for version in last_of_series.values():
                 yield [Requirement(name, f"=={version}")]
         yield []
+
+    def _went_back_to_source(self, stack: Stack) -> bool:
+        """A guessed torch is not worth a vllm from before it had wheels."""
+        as_source = (each for each in stack.packages if each.build and each.build.source_only)
+        newest = (self._builds(Requirement(each.name))[:1] for each in as_source)
+        return any(builds and builds[0].cuda and not builds[0].source_only for builds in newest)
 
     def _has_wheel(self, stack: Stack, name: str) -> bool:
         """A release whose GPU code is not known is no better a guess than the next."""
@@ -148,7 +157,7 @@ class ReleaseChooser:
         else:
             draft.found("matrix.framework", axis, "What the repository builds on, in a build for the hosts.")
 
-        held = [line for line in pip if self._needs_holding(line, wishes)]
+        held = [line for line in pip if self._needs_holding(line, wishes, stack)]
         draft.drop("pip", [line.partition("==")[0] for line in held])
         draft.extend("pip", held, "The versions are the newest that suit the hosts.", is_guess=True)
         if draft.value("source.build") not in ENVIRONMENT_KINDS:
@@ -168,13 +177,20 @@ class ReleaseChooser:
         draft.picked_toolkit = stack.toolkit
         return draft
 
-    def _needs_holding(self, line: str, wishes: list[Requirement]) -> bool:
+    def _needs_holding(self, line: str, wishes: list[Requirement], stack: Stack) -> bool:
         """Whether pip, left alone, would take other GPU code than the chosen release."""
         name, version = re.split(r"[\[=]", line)[0], line.partition("==")[2]
         builds = self._builds(next((each for each in wishes if each.name == name), Requirement(name)))
         if self.catalog.framework_of(name) or not builds or builds[0].version == version:
             return False
-        return bool(builds[0].cuda or builds[0].source_only or "+" in version)
+        # faster-whisper holds no GPU code, but its release decides that of its engine.
+        brought = (each for each in stack.packages if each.brought_by == name)
+        has_engine = any(each.build and each.build.cuda and not _is_of_torch(each) for each in brought)
+        return bool(builds[0].cuda or builds[0].source_only or "+" in version or has_engine)
+
+
+def _is_of_torch(package: Package) -> bool:
+    return package.name.startswith("torch") or package.is_nvidia_library
 
 
 def _set_python(draft: Draft, python: Version | None) -> None:
