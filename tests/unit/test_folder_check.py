@@ -114,3 +114,21 @@ def test_a_bound_on_torch_takes_an_open_torchvision_back(imagegen, project):
     project(files={"requirements.txt": "torchvision\nlightning\nopenai-whisper\ntorch<2.7"})
     done = imagegen("check", ".", *A100)
     assert (done.code, "torchvision 0.21.0" in done.out) == (0, True)
+
+
+@pytest.mark.parametrize("release", ["1.12.0", "1.15.2", "2.1.0"])
+def test_tensorflows_old_images_hold_its_libraries(imagegen, project, release):
+    steps = f"FROM tensorflow/tensorflow:{release}-gpu-py3\nRUN pip install -U tensorflow-gpu=={release}"
+    project(files={"Dockerfile": steps})
+    assert "missing-library" not in imagegen("check", ".", "--gpu", "V100", "--driver", "470", "--json").codes
+
+
+def test_packages_that_reach_the_last_stage_through_another_folder(imagegen, project):
+    steps = """
+        FROM python:3.11 AS build
+        RUN pip install torch==2.5.1 && cp -r /usr/local/lib/python3.11/site-packages /staged-packages
+        FROM python:3.11
+        COPY --from=build /staged-packages/ /usr/local/lib/python3.11/site-packages/
+    """
+    project(files={"Dockerfile": steps})
+    assert "torch 2.5.1" in imagegen("check", ".", *A100).out

@@ -76,6 +76,10 @@ def _carry_packages(stage: Stage, source: Stage, copied: Copied, origin: Origin)
     for environment in source.machine.environments:
         is_whole = _carry_whole(stage, source, environment, copied)
         has_packages |= is_whole or _carry_package_folder(stage, source, environment, copied)
+    if not has_packages and copied.target.endswith("-packages") and _was_filled_by_hand(copied):
+        for environment in source.machine.environments:
+            stage.machine.environments.system.take(environment.packages)
+        return True
     if has_packages or not _IS_ENVIRONMENT.search(copied.source):
         return has_packages
     # The stage's packages went to a place that was not followed, which must be this one.
@@ -85,6 +89,11 @@ def _carry_packages(stage: Stage, source: Stage, copied: Copied, origin: Origin)
     for environment in source.machine.environments:
         stage.machine.environments.at(copied.target, environment.python).take(environment.packages)
     return True
+
+
+def _was_filled_by_hand(copied: Copied) -> bool:
+    """A folder such as /staged-packages, into which a step copied site-packages."""
+    return copied.source.endswith("packages") and not _IS_ENVIRONMENT.search(copied.source)
 
 
 def _carry_whole(stage: Stage, source: Stage, environment: Environment, copied: Copied) -> bool:
