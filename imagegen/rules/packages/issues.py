@@ -4,10 +4,11 @@ from imagegen.catalog.environment import Environment, is_within
 from imagegen.catalog.libraries import library_name
 from imagegen.catalog.notes import Condition, Issue, family_of, notes_on
 from imagegen.catalog.numpy_bounds import missing_numpy_bound
+from imagegen.catalog.package_notes import noted
 from imagegen.model.findings import Finding
 from imagegen.model.host import Gpu
-from imagegen.model.package import Package
-from imagegen.model.versions import Version, in_range
+from imagegen.model.package import BASE_IMAGE, Package
+from imagegen.model.versions import Version, in_range, parse_version
 from imagegen.rules.chain import Chain, Findings
 from imagegen.rules.wording import about, in_words
 
@@ -82,11 +83,24 @@ def _release_loaded(chain: Chain, environment: Environment, package: Package, na
     soname = next((each for each in candidates if library_name(each) == name), name)
     wheel = environment.providers.get(soname)
     prefers_wheel = soname not in needed or needed[soname].found_in_wheels
-    if wheel and wheel.is_nvidia_library and (prefers_wheel or soname not in chain.software.system_libraries):
-        return wheel.release[:2]
+    if wheel and (prefers_wheel or soname not in chain.software.system_libraries):
+        if wheel.is_nvidia_library:
+            return wheel.release[:2]
+        if name == "libcudnn" and (pinned := _cudnn_pinned_by(chain, wheel)):
+            return pinned
     if chain.software.contents and name in chain.software.contents.tools:
         return chain.stack.toolkit
     return chain.software.system_libraries.get(soname)
+
+
+def _cudnn_pinned_by(chain: Chain, wheel: Package) -> Version | None:
+    """A torch from PyTorch's index installs NVIDIA's wheel too, though that is not listed."""
+    # Conda's torch keeps its cuDNN to itself, and so may a base image's.
+    uses_conda = any(each.installer == "conda" for each in chain.stack.system_packages)
+    if uses_conda or wheel.brought_by == BASE_IMAGE or wheel.is_installed:
+        return None
+    pinned = noted(wheel.name, "pins_cudnn", wheel.version)
+    return parse_version(pinned) if pinned else None
 
 
 def _finding(
