@@ -55,12 +55,24 @@ def knows_gpus(chain: Chain) -> Findings:
         if severity == "error" and not is_dropped and any(gap.matters for gap in stack.gaps):
             # What was not read may hold the targets, and PTX for an older SM would run.
             severity = "unknown"
+        if severity == "error" and not is_dropped and _only_runs_programs(chain):
+            # Its programs were not read. They may hold PTX, or no kernels at all.
+            severity = "unknown"
         for finding in _cannot_compile(chain, Target(sm), str(gpu), severity):
             yield finding if is_dropped or _may_compile(chain) else _as_libraries(chain, finding, gpu, sm)
 
 
 def _may_compile(chain: Chain) -> bool:
+    if _only_runs_programs(chain):
+        return False
     return chain.software.has_nvcc or chain.stack.compiles or not chain.stack.packages
+
+
+def _only_runs_programs(chain: Chain) -> bool:
+    """A file puts something other than Python's packages on an image that has no compiler."""
+    stack = chain.stack
+    builds_gpu_code = chain.software.has_nvcc or stack.compiles or stack.projects
+    return stack.image_origin is not None and not builds_gpu_code and not stack.packages
 
 
 def _as_libraries(chain: Chain, finding: Finding, gpu: Gpu, sm: int) -> Finding:
