@@ -52,7 +52,7 @@ def read_folder(folder: Path, read: Callable[[Path], Iterable[Stack]]) -> list[S
         relevant = [stack for stack in stacks if may_use_gpu(stack)]
         if relevant and all(map(_is_only_a_doubt, relevant)):
             in_doubt = in_doubt or relevant
-        elif relevant and all(map(_is_an_image_for_the_cpu, relevant)) and (own := _list_for_cuda(folder)):
+        elif relevant and all(map(_is_an_image_for_the_cpu, relevant)) and (own := _file_for_cuda(folder)):
             what = f"{paths[0]} installs a build for the CPU, so {own.name} was judged in its place."
             note = Gap(what, "Name each file to check it.", matters=False)
             return [stack._replace(gaps=(*stack.gaps, note)) for stack in read(own)]
@@ -79,8 +79,10 @@ def _is_an_image_for_the_cpu(stack: Stack) -> bool:
     return is_a_dockerfile and not asks_for_gpu and has_cpu_torch
 
 
-def _list_for_cuda(folder: Path) -> Path | None:
-    """One that asks for a CUDA build by name."""
+def _file_for_cuda(folder: Path) -> Path | None:
+    """A part's Dockerfile for a GPU, or else a list that asks for a CUDA build by name."""
+    if of_parts := _gpu_dockerfiles_of_parts(folder):
+        return of_parts[0]
     for path in _matching(folder, ("uv.lock", "requirements.txt", "pyproject.toml")):
         if re.search(rb"(?m)^[^#\n]*(whl/|\+)cu1[0-9]+", path.read_bytes()):
             return path
@@ -104,7 +106,8 @@ def _as_alternatives(stacks: list[Stack]) -> list[Stack]:
 def _with_note_of_the_rest(stacks: list[Stack], judged: list[Path], folder: Path) -> list[Stack]:
     """The verdict is not one on the project's other images."""
     built = {stack.image_origin.file for stack in stacks if stack.image_origin}
-    rest = [path for path in _all_for_gpu(folder) if path not in judged and str(path) not in built]
+    for_gpu = dict.fromkeys([*_all_for_gpu(folder), *_gpu_dockerfiles_of_parts(folder)])
+    rest = [path for path in for_gpu if path not in judged and str(path) not in built]
     if not rest:
         return stacks
     more = f" and {len(rest) - 1} more Dockerfiles for a GPU were" if rest[1:] else " was"
@@ -150,6 +153,7 @@ def _choices(folder: Path) -> Iterator[list[Path]]:
         if _builds_for_gpu(path, has_dockerfile):
             yield [path]
     yield dockerfiles_in(folder)
+    yield _gpu_dockerfiles_of_parts(folder)
     for usual, others in _PROJECT_FILES:
         yield _named_for_gpu(folder, _matching(folder, others))
         yield _matching(folder, usual)[:1]
@@ -177,6 +181,16 @@ def dockerfiles_in(folder: Path) -> list[Path]:
 
 def _all_for_gpu(folder: Path) -> list[Path]:
     return _named_for_gpu(folder, _matching(folder, _OTHER_DOCKERFILES, with_chores=True))
+
+
+def _gpu_dockerfiles_of_parts(folder: Path) -> list[Path]:
+    """Such as backend/Dockerfile.gpu. One for an editor or an example is not the project's own image."""
+    found = []
+    for path in _matching(folder, ("*/Dockerfile*", "*/*.[Dd]ockerfile")):
+        is_aside = path.parent.name.startswith((".", "example", "sample", "bench"))
+        if _FOR_GPU.search(path.name) and not is_aside:
+            found.append(path)
+    return found
 
 
 def _named_for_gpu(folder: Path, paths: list[Path]) -> list[Path]:

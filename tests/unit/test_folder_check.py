@@ -132,3 +132,37 @@ def test_packages_that_reach_the_last_stage_through_another_folder(imagegen, pro
     """
     project(files={"Dockerfile": steps})
     assert "torch 2.5.1" in imagegen("check", ".", *A100).out
+
+
+GPU_PART = "FROM python:3.11\nRUN pip install torch==2.5.1"
+CPU_IMAGE = "FROM python:3.11\nRUN pip install torch --index-url https://download.pytorch.org/whl/cpu"
+
+
+@pytest.mark.parametrize("files", [{"requirements.txt": "tensorflow"}, {"Dockerfile.serve": CPU_IMAGE}])
+def test_a_parts_dockerfile_for_a_gpu_comes_first(imagegen, project, files):
+    project(files=files | {"train/Dockerfile.gpu": GPU_PART})
+    done = imagegen("check", ".", *A100)
+    assert (done.code, "Found in train/Dockerfile.gpu" in done.out) == (0, True)
+
+
+def test_an_examples_dockerfile_for_a_gpu_does_not(imagegen, project):
+    project(files={"requirements.txt": "torch==2.7.1", "examples/Dockerfile.gpu": GPU_PART})
+    assert "Found in requirements.txt" in imagegen("check", ".", *A100).out
+
+
+@pytest.mark.parametrize(("flavor", "verdict"), [("runtime", "unknown"), ("devel", "fails")])
+def test_an_old_toolkit_with_no_compiler_may_run_its_programs(imagegen, project, flavor, verdict):
+    project(files={"Dockerfile": f"FROM nvidia/cuda:12.3.1-{flavor}-ubuntu22.04\nCOPY app /bin/", "app": "x"})
+    done = imagegen("check", ".", "--gpu", "RTX 5090", "--driver", "580", "--json")
+    assert (done.json["verdict"], done.codes) == (verdict, {"toolkit-too-old-for-gpu"})
+
+
+@pytest.mark.parametrize(("wanted", "is_refused"), [("tensorflow", True), ("'tensorflow[and-cuda]'", False)])
+def test_tensorflow_gets_the_cudnn_of_a_torch_from_its_own_index(imagegen, project, wanted, is_refused):
+    steps = f"""
+        FROM python:3.11
+        RUN pip install torch==2.5.1 --index-url https://download.pytorch.org/whl/cu121
+        RUN pip install {wanted}==2.19.0
+    """
+    project(files={"Dockerfile": steps})
+    assert ("refuses the older" in imagegen("check", ".", *A100).said) == is_refused
