@@ -305,3 +305,21 @@ def test_a_package_is_held_for_the_engine_that_it_brings(imagegen, project):
 def test_a_guessed_torch_does_not_take_vllm_back_to_its_source(imagegen, project):
     files = TRAINS | {"requirements.txt": "torch\nvllm\ntransformers==4.44.2"}
     assert "vllm==0.1" not in str(initialised(imagegen, project(files=files)))
+
+
+def test_the_dockerfile_of_a_project_in_a_subfolder_is_read(imagegen, project):
+    steps = 'FROM python:3.11\nRUN apt-get install -y sox\nEXPOSE 9000\nCMD ["python", "api/start.py"]'
+    files = {"Dockerfile": steps, "requirements.txt": "torch==2.7.1", "api/start.py": "import torch"}
+    matrix = initialised(imagegen, project(files={f"backend/{name}": text for name, text in files.items()}))
+    assert matrix["source"]["path"] == "backend"
+    assert (matrix["apt"][0], matrix["ports"], matrix["cmd"]) == ("sox", [9000], ["python", "api/start.py"])
+
+
+@pytest.mark.parametrize(("code", "beside"), [("import cupy", ""), ("import torch, cupy", "torch"), ("", "")])
+def test_plain_cupy_becomes_its_wheel(imagegen, project, code, beside):
+    files = {"requirements.txt": f"cupy\nscipy\n{beside}", "main.py": f"import scipy\n{code}"}
+    matrix = initialised(imagegen, project(files=files))
+    assert str(matrix["matrix"]["framework"]).count("cupy==") == 1
+    assert "scipy" in matrix["pip"]
+    assert "cupy" not in matrix["pip"]
+    assert "requirements" not in matrix

@@ -29,8 +29,9 @@ _COMPILED = ("cmake", "make", "meson", "cargo")
 
 
 def survey_dockerfile(root: Path, draft: Draft, platform: str, catalog: Catalog) -> Path | None:
-    """Returns the Dockerfile that was read."""
-    path = own_dockerfile(root)
+    """Returns the Dockerfile that was read. A project in a subfolder may have its own there."""
+    folder = root if own_dockerfile(root) else root / str(draft.value("source.path") or "")
+    path = own_dockerfile(folder)
     if not path:
         return None
     name = path.relative_to(root).as_posix()
@@ -46,7 +47,7 @@ def survey_dockerfile(root: Path, draft: Draft, platform: str, catalog: Catalog)
     _ports(stage, name, draft)
     _variables(stage, name, draft, catalog)
     if stage.entrypoint or stage.default_arguments:
-        _command(stage, name, root, draft)
+        _command(stage, name, folder, draft)
     _framework(stage, draft, catalog)
     return path
 

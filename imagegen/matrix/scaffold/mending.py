@@ -40,16 +40,20 @@ class Mended(NamedTuple):
     wishes: list[Wish]
     # The names that only a repository of their own can serve.
     unavailable: list[str]
+    # Those that PyPI has only as source under this name, and as wheels under one name for each CUDA.
+    frameworks: list[str]
 
 
 def mend(wishes: Iterable[Wish], own_names: Collection[str]) -> Mended:
     """`own_names` are the packages that the image builds from this repository."""
-    mended = Mended([], [])
+    mended = Mended([], [], [])
     for wish in wishes:
         if wish.name in own_names or wish.name in _IN_PYTHON or _NO_PART_OF_AN_IMAGE.fullmatch(wish.name):
             continue
         if not wish.url and _NOT_FROM_PYPI.fullmatch(wish.name):
             mended.unavailable.append(wish.name)
+        elif wish.name == "cupy" and not wish.url and not wish.requirement.exact_version:
+            mended.frameworks.append(wish.name)
         elif wish.url:
             mended.wishes.extend(_reachable(wish))
         else:

@@ -208,6 +208,8 @@ class PipProject:
             draft.requirements.append(wish.requirement if served.variant == "cpu" else served)
             draft.listed_names.add(wish.name)
         draft.framework_lines += frameworks
+        draft.imported_frameworks += mended.frameworks
+        draft.listed_names.update(mended.frameworks)
         draft.unavailable += mended.unavailable
         if indexes := [url for url in listed.extra_index_urls if "pypi.nvidia.com" in url]:
             draft.add_build_argument(

@@ -26,7 +26,7 @@ def add_framework(project: PipProject, draft: Draft) -> None:
     module = next((name for name in candidates if name in FRAMEWORKS), None)
     is_needed_beside = module == "torch" and module not in listed and module in code.needed
     if module and (not listed or is_needed_beside):
-        draft.imported_frameworks = [FRAMEWORKS[module]]
+        draft.imported_frameworks = list(dict.fromkeys([FRAMEWORKS[module], *draft.imported_frameworks]))
     if module == "torch" and "cupy" in code.needed and not any("cupy" in each for each in draft.listed_names):
         draft.imported_frameworks.append("cupy")
     if module == "torch" and "tensorflow" in code.needed and "tensorflow" not in listed:

@@ -86,7 +86,8 @@ def add_imported(project: "PipProject", draft: Draft) -> None:
     wishes, unknown = [], []
     for module in code.imported:
         name = PACKAGES.get(module)
-        if module in FRAMEWORKS or any(may_serve(each, module) for each in draft.listed_names):
+        is_of_a_framework = module in FRAMEWORKS or module in ("cupyx", "jaxlib")
+        if is_of_a_framework or any(may_serve(each, module) for each in draft.listed_names):
             continue
         if not name:
             unknown.append(module)
