@@ -38,6 +38,8 @@ TARGET_LISTS = (
     "100+PTX",
 )
 RELOCATABLE_LISTS = ("80", "80+PTX")
+# That release cannot link an `a` target that is PTX alone.
+REFUSED_BY_NVCC = "12.8@compute_90a@whole"
 # With relocatable device code, a missing cubin is error 500, "named symbol not found".
 CODES = {209: "sm-not-built", 500: "sm-not-built", 222: "ptx-too-new"}
 
@@ -55,9 +57,8 @@ def compile_all(folder: Path, compilers: list[str]) -> None:
                     flags = spell_for(find_spelling("nvcc", catalog), targets).value.split()
                     name = f"{cuda}@{','.join(map(str, targets))}@{kind}"
                     options = [*host_compiler, *flags, *["-rdc=true"] * (kind == "rdc")]
-                    done = subprocess.run([nvcc, *options, DATA / "smoke/smoke.cu", "-o", folder / name])
-                    if done.returncode:
-                        # nvcc 12.8 cannot link an `a` target that is PTX alone.
+                    command = [nvcc, *options, str(DATA / "smoke/smoke.cu"), "-o", str(folder / name)]
+                    if subprocess.run(command, check=name != REFUSED_BY_NVCC).returncode:
                         print(f"{name} did not compile")
 
 
