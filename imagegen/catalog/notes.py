@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from imagegen.catalog.catalog import Catalog
 from imagegen.model.findings import Severity
+from imagegen.model.versions import release_matches
 
 _CUDA_IN_NAME = re.compile(r"-(cu[0-9]{2,3}|cuda[0-9]{2,3}x?)(?=-|$)")
 
@@ -103,6 +104,13 @@ class Traits(NamedTuple):
     optional_for: str | None = None
     # Its function that loads NVIDIA's wheels.
     early_loader: str | None = None
+
+    def other_torch_needed(self, version: str, torch_version: str) -> str | None:
+        """The releases of torch that this release was built for, unless the given torch is one of them."""
+        for releases, wanted in self.built_for_torch.items():
+            if release_matches(version, releases) and not release_matches(torch_version, wanted):
+                return wanted
+        return None
 
 
 class Notes(NamedTuple):

@@ -66,6 +66,10 @@ class Stack(NamedTuple):
         return bool(self.targets) or "extensions" in self.needs
 
     @property
+    def uses_conda(self) -> bool:
+        return any(each.installer == "conda" for each in self.system_packages)
+
+    @property
     def frameworks(self) -> tuple[Pin, ...]:
         """The packages that were asked for as frameworks."""
         return tuple(package.framework for package in self.packages if package.framework)

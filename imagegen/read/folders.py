@@ -1,6 +1,7 @@
 """Which files of a project folder say what it runs with."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
@@ -54,8 +55,7 @@ def read_folder(folder: Path, read: Callable[[Path], Iterable[Stack]]) -> list[S
             in_doubt = in_doubt or relevant
         elif relevant and all(map(_is_an_image_for_the_cpu, relevant)) and (own := _file_for_cuda(folder)):
             what = f"{paths[0]} installs a build for the CPU, so {own.name} was judged in its place."
-            note = Gap(what, "Name each file to check it.", matters=False)
-            return [stack._replace(gaps=(*stack.gaps, note)) for stack in read(own)]
+            return [_with_note(stack, what) for stack in read(own)]
         elif relevant:
             if not any(map(_names_its_framework, relevant)):
                 return _doubted(relevant, folder)
@@ -91,15 +91,16 @@ def _file_for_cuda(folder: Path) -> Path | None:
 
 def _as_alternatives(stacks: list[Stack]) -> list[Stack]:
     """Dockerfile.cuda11 and Dockerfile.cuda12 are one image, for different hosts."""
-    groups = [_CUDA_VERSION.sub(r"\1*", stack.name) for stack in stacks]
+    groups = {stack.name: _CUDA_VERSION.sub(r"\1*", stack.name) for stack in stacks}
+    sizes = Counter(groups.values())
     grouped = []
-    for stack, group in zip(stacks, groups, strict=True):
-        if len({each.name for each, its in zip(stacks, groups, strict=True) if its == group}) < 2:
+    for stack in stacks:
+        group = groups[stack.name]
+        if sizes[group] < 2:
             grouped.append(stack)
             continue
         what = f"A host needs only one of {group}. This one suits it best, and the others may fail there."
-        note = Gap(what, "Name each file to check it.", matters=False)
-        grouped.append(stack._replace(one_of=group, gaps=(*stack.gaps, note)))
+        grouped.append(_with_note(stack._replace(one_of=group), what))
     return grouped
 
 
@@ -111,8 +112,12 @@ def _with_note_of_the_rest(stacks: list[Stack], judged: list[Path], folder: Path
     if not rest:
         return stacks
     more = f" and {len(rest) - 1} more Dockerfiles for a GPU were" if rest[1:] else " was"
-    note = Gap(f"{rest[0]}{more} not judged.", "Name each file to check it.", matters=False)
-    return [stack._replace(gaps=(*stack.gaps, note)) for stack in stacks]
+    return [_with_note(stack, f"{rest[0]}{more} not judged.") for stack in stacks]
+
+
+def _with_note(stack: Stack, what: str) -> Stack:
+    note = Gap(what, "Name each file to check it.", matters=False)
+    return stack._replace(gaps=(*stack.gaps, note))
 
 
 def _is_only_a_doubt(stack: Stack) -> bool:

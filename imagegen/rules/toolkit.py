@@ -52,14 +52,15 @@ def knows_gpus(chain: Chain) -> Findings:
             continue
         is_hopeless = is_dropped or "extensions" in stack.needs or not _has_another_way(chain, sm)
         severity: Severity = "error" if is_hopeless and chain.software.uses_toolkit else "warning"
-        if severity == "error" and not is_dropped and any(gap.matters for gap in stack.gaps):
-            # What was not read may hold the targets, and PTX for an older SM would run.
-            severity = "unknown"
-        if severity == "error" and not is_dropped and _only_runs_programs(chain):
-            # Its programs were not read. They may hold PTX, or no kernels at all.
+        if severity == "error" and not is_dropped and _has_unread_code(chain):
             severity = "unknown"
         for finding in _cannot_compile(chain, Target(sm), str(gpu), severity):
             yield finding if is_dropped or _may_compile(chain) else _as_libraries(chain, finding, gpu, sm)
+
+
+def _has_unread_code(chain: Chain) -> bool:
+    """It may hold PTX for an older SM, which would run, or no kernels at all."""
+    return any(gap.matters for gap in chain.stack.gaps) or _only_runs_programs(chain)
 
 
 def _may_compile(chain: Chain) -> bool:

@@ -11,7 +11,7 @@ from imagegen.model.build import Build
 from imagegen.model.findings import Finding
 from imagegen.model.package import Package
 from imagegen.model.requirement import Requirement
-from imagegen.model.versions import Version, parse_release, parse_version, release_matches
+from imagegen.model.versions import Version, parse_release, parse_version
 from imagegen.read.backtracking import Backtracker, meets
 from imagegen.read.frameworks import is_measured, requirement_of, wheel_alone
 from imagegen.read.indexes import makers_index
@@ -98,10 +98,8 @@ class Selector:
 
     def _loads_beside(self, build: Build, torch: Build) -> bool:
         """Some releases were built for one torch, and their metadata does not say so."""
-        for releases, wanted in notes_on(build.name, self.catalog).traits.built_for_torch.items():
-            if release_matches(build.version, releases) and not release_matches(torch.version, wanted):
-                return False
-        return True
+        traits = notes_on(build.name, self.catalog).traits
+        return not traits.other_torch_needed(build.version, torch.version)
 
     def rule_out(self, selection: Selection, faults: Sequence[Finding]) -> bool:
         """False if no fault is one that another build could mend."""

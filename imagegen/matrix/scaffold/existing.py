@@ -30,8 +30,10 @@ _COMPILED = ("cmake", "make", "meson", "cargo")
 
 def survey_dockerfile(root: Path, draft: Draft, platform: str, catalog: Catalog) -> Path | None:
     """Returns the Dockerfile that was read. A project in a subfolder may have its own there."""
-    folder = root if own_dockerfile(root) else root / str(draft.value("source.path") or "")
-    path = own_dockerfile(folder)
+    folder, path = root, own_dockerfile(root)
+    if not path and (subfolder := draft.value("source.path")):
+        folder = root / str(subfolder)
+        path = own_dockerfile(folder)
     if not path:
         return None
     name = path.relative_to(root).as_posix()

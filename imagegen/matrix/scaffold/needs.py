@@ -98,21 +98,22 @@ def add_forgotten_headers(code: Code, paths: list[Path], folder: Path, draft: Dr
         for source, files in units.items():
             has_it = any(re.match(bringing, name) for name in code.outside_headers(files))
             if users.intersection(files) and not has_it:
-                lacking.append(f"./{source.relative_to(folder).as_posix()}")
-        if 0 < len(lacking) <= _MOST_MENDED:
-            command = shlex.join(["sed", "-i", f"1i #include <{header}>", *lacking])
-            why = f"Some files rely on another header to bring <{header}>, so the build's copies get it."
-            draft.extend("source.before", [command], why, is_guess=True)
+                lacking.append(source)
+        why = f"Some files rely on another header to bring <{header}>, so the build's copies get it."
+        _edit_copies(f"1i #include <{header}>", lacking, folder, draft, why)
 
 
 def mend_includes(code: Code, paths: list[Path], folder: Path, draft: Draft) -> None:
     within = [path for path in paths if folder in path.parents]
     from_windows = [path for path in within if any("\\" in name for name in code.includes(path))]
-    if 0 < len(from_windows) <= _MOST_MENDED:
-        files = (f"./{path.relative_to(folder).as_posix()}" for path in from_windows)
-        command = shlex.join(["sed", "-i", r"/^\s*#\s*include/s,\\\+,/,g", *files])
-        why = "Some files write an #include as on Windows, so the build's copies get slashes."
-        draft.extend("source.before", [command], why, is_guess=True)
+    why = "Some files write an #include as on Windows, so the build's copies get slashes."
+    _edit_copies(r"/^\s*#\s*include/s,\\\+,/,g", from_windows, folder, draft, why)
+
+
+def _edit_copies(script: str, paths: list[Path], folder: Path, draft: Draft, why: str) -> None:
+    if 0 < len(paths) <= _MOST_MENDED:
+        files = [f"./{path.relative_to(folder).as_posix()}" for path in paths]
+        draft.extend("source.before", [shlex.join(["sed", "-i", script, *files])], why, is_guess=True)
 
 
 def show_the_toolkits_headers(code: Code, paths: list[Path], folder: Path, draft: Draft) -> None:

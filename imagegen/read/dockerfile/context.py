@@ -46,13 +46,14 @@ def find_context(dockerfile: Path, instructions: Sequence[Instruction]) -> Build
         is_project = any(glob(context, f"/{name}") for name in _PROJECT_FILES)
         return found, is_project and is_in_folder_of_dockerfiles and bool(sources)
 
+    best = max(contexts, key=fit) if len(contexts) > 1 else contexts[0]
     first_parts = {source.removeprefix("./").partition("/")[0] for source in sources}
     if len(first_parts) == 1 and re.fullmatch(r"\w[\w.-]*", name := first_parts.pop()):
-        above, best = ContextAbove(contexts[-1].folder, name), max(contexts, key=fit)
+        above = ContextAbove(contexts[-1].folder, name)
         is_named_so = name.lower() in above.folder.resolve().name.lower()
         if is_named_so and fit(above)[0] == len(sources) > fit(best)[0]:
             return above
-    return max(contexts, key=fit)
+    return best
 
 
 def _sources(instructions: Sequence[Instruction]) -> list[str]:

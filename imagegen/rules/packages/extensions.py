@@ -6,7 +6,7 @@ from imagegen.catalog.environment import Environment
 from imagegen.model.build import Build
 from imagegen.model.findings import Finding, Severity
 from imagegen.model.package import BASE_IMAGE, Package
-from imagegen.model.versions import Version, dotted, release_matches
+from imagegen.model.versions import Version, dotted
 from imagegen.rules.chain import Chain, Findings, either
 from imagegen.rules.packages.requirements import unmet_requirements
 from imagegen.rules.wording import about, in_words, listed, other_build
@@ -51,9 +51,8 @@ def _mismatch(package: Package, torch: Package, needed: str) -> Finding:
 
 
 def _other_release(environment: Environment, package: Package, torch: Package) -> str | None:
-    for releases, wanted in environment.traits(package).built_for_torch.items():
-        if release_matches(package.version, releases) and not release_matches(torch.version, wanted):
-            return f"torch{wanted}"
+    if wanted := environment.traits(package).other_torch_needed(package.version, torch.version):
+        return f"torch{wanted}"
     named = _TORCH_IN_VARIANT.search(package.variant or "")
     if named and (int(named[1]), int(named[2])) != torch.release[:2]:
         return f"torch=={named[1]}.{named[2]}.*"

@@ -28,11 +28,13 @@ def known_issues(chain: Chain) -> Findings:
 
 def numpy_is_held_back(chain: Chain) -> Findings:
     """Only a note: a package that the catalog lacks, such as an old SciPy, may set the bound."""
+    if chain.stack.is_cell:
+        return
     for environment in chain.software.environments:
         for package in () if "numpy" in environment.by_name else environment.packages:
             is_to_be_installed = package.origin and not package.is_installed and not package.brought_by
             bound = is_to_be_installed and missing_numpy_bound(package, chain.stack.python, chain.catalog)
-            if bound and not chain.stack.is_cell:
+            if bound:
                 message = f"The newest NumPy breaks {package}, and no line that was read holds it back."
                 yield about(package, Finding("known-issue", "info", message, f"Add '{bound}'."))
 
@@ -96,8 +98,7 @@ def _release_loaded(chain: Chain, environment: Environment, package: Package, na
 def _cudnn_pinned_by(chain: Chain, wheel: Package) -> Version | None:
     """A torch from PyTorch's index installs NVIDIA's wheel too, though that is not listed."""
     # Conda's torch keeps its cuDNN to itself, and so may a base image's.
-    uses_conda = any(each.installer == "conda" for each in chain.stack.system_packages)
-    if uses_conda or wheel.brought_by == BASE_IMAGE or wheel.is_installed:
+    if chain.stack.uses_conda or wheel.brought_by == BASE_IMAGE or wheel.is_installed:
         return None
     pinned = noted(wheel.name, "pins_cudnn", wheel.version)
     return parse_version(pinned) if pinned else None

@@ -108,8 +108,7 @@ def _requires_its_wheel(chain: Chain, environment: Environment, package: Package
 
 def _lists_all_that_is_installed(chain: Chain, package: Package) -> bool:
     """conda supplies a package's libraries under other names, and a lock may leave them to the installer."""
-    uses_conda = any(each.installer == "conda" for each in chain.stack.system_packages)
-    return chain.stack.contents is not None or not (uses_conda or is_from_lock(package))
+    return chain.stack.contents is not None or not (chain.stack.uses_conda or is_from_lock(package))
 
 
 def _absent(
