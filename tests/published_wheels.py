@@ -70,6 +70,7 @@ class Index:
     def __init__(self):
         self.files = {}
         self.yanked = set()
+        self.days = {}
         self.asked = []
         self.bytes_sent = 0
         self.password = None
@@ -103,7 +104,7 @@ class Index:
                 "url": f"/files/{filename}",
                 "hashes": {"sha256": hashlib.sha256(content).hexdigest()},
                 "size": len(content),
-                "upload-time": "2025-01-01T00:00:00Z",
+                "upload-time": f"{self.days.get(filename, '2025-01-01')}T00:00:00Z",
                 "yanked": filename in self.yanked,
             }
             for filename, content in self.files.items()

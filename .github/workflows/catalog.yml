@@ -38,6 +38,7 @@ jobs:
           python -m tools.updaters.wheels "$RUNNER_TEMP"/wheels/*.whl
       - name: Read the registries
         run: >-
+          python -m tools.updaters.timeline
           python -m tools.updaters.images
           --cuda nvidia/cuda --pytorch pytorch/pytorch --ngc nvcr.io/nvidia/pytorch
       - name: Open a pull request

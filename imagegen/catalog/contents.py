@@ -180,6 +180,14 @@ def _add_plain_image(inventory: Inventory, name: str, tag: str) -> None:
         inventory.add_compilers(*COMPILERS)
 
 
+def plain_system(ref: str, catalog: Catalog) -> str | None:
+    """Such as debian12, for an image with no GPU code."""
+    reference = parse_reference(ref)
+    if not is_plain(reference, catalog):
+        return None
+    return _system_of(reference.path.rpartition("/")[2], reference.tag or "latest", catalog)
+
+
 def _system_of(name: str, tag: str, catalog: Catalog) -> str | None:
     bases = catalog.section("notes/bases")
     if "alpine" in tag:

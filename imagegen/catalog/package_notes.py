@@ -9,13 +9,14 @@ from imagegen.catalog.package_dependencies import parse_dependencies
 from imagegen.catalog.storage import read_section
 from imagegen.model.build import Build, Library
 from imagegen.model.findings import Json
+from imagegen.model.package import Package
 from imagegen.model.targets import parse_targets
 from imagegen.model.versions import parse_version, release_matches
 
 # An optional file serves one feature, or only some GPUs. Of the one-of files, one is chosen at run time.
 FileRole = Literal["main", "optional", "one-of"]
 # Notes with these keys are looked up where they are needed, and change no build by themselves.
-_LOOKED_UP = {"files", "cuda_stated_in", "brings", "pins_cudnn", "follows_torch"}
+_LOOKED_UP = {"files", "cuda_stated_in", "brings", "pins_cudnn", "follows_torch", "old_setup"}
 
 
 @cache
@@ -37,6 +38,11 @@ def noted(name: str, key: str, version: str | None = None) -> str:
         if key in note and (version is None or release_matches(version, note.get("when", ""))):
             return str(note[key])
     return ""
+
+
+def needs_old_setuptools(package: Package) -> bool:
+    is_source = package.build is not None and package.build.source_only
+    return is_source and bool(noted(package.name, "old_setup", package.version))
 
 
 def file_role(name: str, path: str) -> FileRole:

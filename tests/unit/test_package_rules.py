@@ -246,7 +246,7 @@ DOCKERFILES = [
     (f"FROM {SLIM}\nRUN pip install torch==2.5.1 https://wheels.example/flash_attn-2.7.3+cu12torch2.4cxx11abiFALSE-cp311-cp311-linux_x86_64.whl", "error package-mismatch flash-attn", "needs torch==2.4.*"),
     (f"FROM {SLIM}\nRUN pip install torch==2.5.1 https://wheels.example/flash_attn-2.7.3+cu12torch2.5cxx11abiTRUE-cp311-cp311-linux_x86_64.whl", "error package-mismatch flash-attn", "with the C++11 ABI"),
     (f"FROM {SLIM}\nRUN pip install torch==2.7.1 https://wheels.example/flash_attn-2.8.3+cu12torch2.7cxx11abiFALSE-cp311-cp311-linux_x86_64.whl", ""),
-    (f"FROM {SLIM}\nRUN pip install torch==2.6.0+cu126 https://wheels.example/flash_attn-2.8.3+cu12torch2.6cxx11abiFALSE-cp311-cp311-linux_x86_64.whl", ""),
+    (f"FROM {SLIM}\nRUN pip install torch==2.6.0+cu126 -i https://download.pytorch.org/whl/cu126 https://wheels.example/flash_attn-2.8.3+cu12torch2.6cxx11abiFALSE-cp311-cp311-linux_x86_64.whl", ""),
     (f"FROM {SLIM}\nRUN pip install torch==2.6.0 https://wheels.example/flash_attn-2.8.3+cu12torch2.6cxx11abiFALSE-cp311-cp311-linux_x86_64.whl", "error package-mismatch flash-attn", "with the C++11 ABI"),
     (f"FROM {SLIM}\nRUN pip install torch==2.6.0 https://wheels.example/flash_attn-2.7.4.post1+cu12torch2.6cxx11abiFALSE-cp311-cp311-linux_x86_64.whl", ""),
 ]  # fmt: skip
