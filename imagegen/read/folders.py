@@ -8,16 +8,17 @@ from pathlib import Path
 from imagegen.model.errors import BadInput
 from imagegen.model.origin import Gap
 from imagegen.model.stack import Stack
+from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.machine.machine import FRAMEWORKS
 from imagegen.read.machine.unknown import ASK_UV
 from imagegen.read.own_code import unlisted_gpu_code
 
 _COMPOSE_FILES = ("compose.y*ml", "docker-compose.y*ml")
-_OTHER_COMPOSE_FILES = ("compose[._-]*.y*ml", "docker-compose[._-]*.y*ml")
+_OTHER_COMPOSE_FILES = ("compose[._-]*.y*ml", "docker-compose[._-]*.y*ml", "*[._-]docker-compose.y*ml")
 _PLAIN_DOCKERFILES = ("Dockerfile", "Containerfile", "dockerfile")
 _OTHER_DOCKERFILES = (
     "Dockerfile[._-]*",
-    "*.[Dd]ockerfile",
+    "*[._-][Dd]ockerfile",
     "[Dd]ocker*/*[Dd]ockerfile*",
     "[Dd]ocker*/*/*[Dd]ockerfile*",
 )
@@ -31,11 +32,13 @@ _PROJECT_FILES = (
     (("setup.py",), ()),
 )
 # These take in .devcontainer, which seldom installs the project.
-_DOCKERFILES_OF_PARTS = ("*/Dockerfile*", "*/*.[Dd]ockerfile", "*/*/Dockerfile*")
+_DOCKERFILES_OF_PARTS = ("*/Dockerfile*", "*/*.[Dd]ockerfile", "*/Containerfile*", "*/*/Dockerfile*")
 _DEEP_DOCKERFILES = ("*/*/*/Dockerfile*", "*/*/*/*/Dockerfile*")
 _LISTS_OF_PARTS = ("*/uv.lock", "*/poetry.lock", "*/requirements*.txt")
 _MANIFESTS = ("*.y*ml", "*/*.y*ml", "*/*/*.y*ml")
 _FOR_GPU = re.compile(r"(?i)gpu|cuda|nvidia|(?<![a-z])cu1[0-9]")
+# Such a list is installed first, and the main one then leaves its torch alone.
+_FOR_TORCH = re.compile(r"(?i)[-_.](py)?torch\.txt$|^(py)?torch[-_.]")
 _NOT_FOR_NVIDIA = re.compile(
     r"(?i)cpu|rocm|amd(?!64)|xpu|intel|openvino|vulkan|ignore|node_modules|third.?party|no.?(cuda|gpu)"
     r"|(?<![a-z])(npu|tpu|mac|macos|win|windows|venv|vendor)(?![a-z])"
@@ -58,11 +61,11 @@ def read_folder(folder: Path, read: Callable[[Path], Iterable[Stack]]) -> list[S
             return [_with_note(stack, what) for stack in read(own)]
         elif relevant:
             if not any(map(_names_its_framework, relevant)):
-                return _doubted(relevant, folder)
+                relevant = _doubted(relevant, folder)
             return _with_note_of_the_rest(_as_alternatives(relevant), paths, folder)
         first = first or stacks
     if in_doubt:
-        return in_doubt
+        return _doubted(in_doubt, folder)
     if not first:
         raise BadInput(
             f"{folder}: holds no Dockerfile, compose file, lock, requirements file, pyproject.toml "
@@ -80,9 +83,11 @@ def _is_an_image_for_the_cpu(stack: Stack) -> bool:
 
 
 def _file_for_cuda(folder: Path) -> Path | None:
-    """A part's Dockerfile for a GPU, or else a list that asks for a CUDA build by name."""
+    """A part's Dockerfile for a GPU, or else a list that is named for one or asks for a CUDA build."""
     if of_parts := _gpu_dockerfiles_of_parts(folder):
         return of_parts[0]
+    if lists := _named_for_gpu(folder, _matching(folder, _OTHER_LISTS)):
+        return lists[0]
     for path in _matching(folder, ("uv.lock", "requirements.txt", "pyproject.toml")):
         if re.search(rb"(?m)^[^#\n]*(whl/|\+)cu1[0-9]+", path.read_bytes()):
             return path
@@ -127,14 +132,18 @@ def _is_only_a_doubt(stack: Stack) -> bool:
 
 
 def _names_its_framework(stack: Stack) -> bool:
-    """An image is all that there is, whereas a list often leaves the framework to the README."""
-    if stack.image or stack.is_cell or any(gap.matters for gap in stack.gaps):
+    """A list often leaves the framework to the README, and a bare image to the program that it starts."""
+    if stack.is_cell or any(gap.matters for gap in stack.gaps):
         return True
+    if stack.image:
+        is_unread = stack.image.existence == "unknown"
+        return is_unread or bool(stack.targets) or any(map(decides_gpu_code, stack.packages))
     return any(package.name in FRAMEWORKS for package in stack.packages)
 
 
 def _doubted(stacks: list[Stack], folder: Path) -> list[Stack]:
-    gap = unlisted_gpu_code(folder, {package.name for stack in stacks for package in stack.packages})
+    installed = {package.name for stack in stacks for package in stack.packages}
+    gap = unlisted_gpu_code(folder, installed, any(stack.toolkit and stack.image for stack in stacks))
     return [stack._replace(gaps=(*stack.gaps, gap)) for stack in stacks] if gap else stacks
 
 
@@ -153,14 +162,18 @@ def may_use_gpu(stack: Stack) -> bool:
 def _choices(folder: Path) -> Iterator[list[Path]]:
     """Best first. A Dockerfile speaks for the files that it installs."""
     has_dockerfile = bool(dockerfiles_in(folder))
-    for_gpu = _named_for_gpu(folder, _matching(folder, _OTHER_COMPOSE_FILES))
-    for path in (*for_gpu, *_matching(folder, _COMPOSE_FILES)):
+    other_compose_files = _matching(folder, _OTHER_COMPOSE_FILES)
+    for path in (*_named_for_gpu(folder, other_compose_files), *_matching(folder, _COMPOSE_FILES)):
         if _builds_for_gpu(path, has_dockerfile):
             yield [path]
     yield dockerfiles_in(folder)
+    yield list(filter(_starts_from_cuda, _matching(folder, _OTHER_DOCKERFILES)))
     yield _gpu_dockerfiles_of_parts(folder)
+    yield [path for path in other_compose_files if _builds_for_gpu(path, False)][:1]
     for usual, others in _PROJECT_FILES:
-        yield _named_for_gpu(folder, _matching(folder, others))
+        other_files = _matching(folder, others)
+        yield _named_for_gpu(folder, other_files)
+        yield [path for path in other_files if _FOR_TORCH.search(path.name)]
         yield _matching(folder, usual)[:1]
     yield _matching(folder, _OTHER_LISTS)
     yield _conda_files(folder, "*.y*ml")
@@ -177,11 +190,15 @@ def _choices(folder: Path) -> Iterator[list[Path]]:
 def dockerfiles_in(folder: Path) -> list[Path]:
     """Where one is named for a GPU, the plain one is for the CPU, unless it starts from CUDA itself."""
     for path in _matching(folder, (*_PLAIN_DOCKERFILES, "docker/Dockerfile"))[:1]:
-        if re.search(rb"(?im)^FROM .*(nvidia/|:.*cuda)", path.read_bytes()):
+        if _starts_from_cuda(path):
             return [path]
     others = _matching(folder, _OTHER_DOCKERFILES)
     for_gpu = _named_for_gpu(folder, others) or _all_for_gpu(folder)
     return for_gpu or _matching(folder, _PLAIN_DOCKERFILES) or others
+
+
+def _starts_from_cuda(dockerfile: Path) -> bool:
+    return bool(re.search(rb"(?im)^FROM .*(nvidia/|:.*cuda)", dockerfile.read_bytes()))
 
 
 def _all_for_gpu(folder: Path) -> list[Path]:

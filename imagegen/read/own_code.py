@@ -16,10 +16,11 @@ _NOT_ITS_OWN = ("node_modules", "site-packages", "venv")
 _MOST_FILES = 2000
 
 
-def unlisted_gpu_code(folder: Path, installed: set[str]) -> Gap | None:
+def unlisted_gpu_code(folder: Path, installed: set[str], has_toolkit: bool) -> Gap | None:
     """For a project whose files install no framework. Its README may well tell people to add one."""
     for path in islice(_sources(folder), _MOST_FILES):
-        if path.suffix == ".cu" or (path.name == _CMAKE and _BUILDS_CUDA.search(path.read_bytes())):
+        is_cuda = path.suffix == ".cu" or (path.name == _CMAKE and _BUILDS_CUDA.search(path.read_bytes()))
+        if is_cuda and not has_toolkit:
             what = "This is for CUDA, and no file was found that says how it is compiled."
             return Gap(what, "Name the Dockerfile to check, or use --cuda and --sm.", Origin(str(path)))
         text = path.read_bytes()
@@ -28,7 +29,7 @@ def unlisted_gpu_code(folder: Path, installed: set[str]) -> Gap | None:
             # cupy comes as cupy-cuda12x, and paddle as paddlepaddle-gpu.
             if any(each.startswith(name) for each in installed):
                 continue
-            what = f"The project imports {name}, and no file was found that installs it."
+            what = f"The project imports {name}, and no file that was judged installs it."
             remedy = "Name the file that installs it, or check the output of `pip list` where it runs."
             return Gap(what, remedy, Origin(str(path), text.count(b"\n", 0, found.start()) + 1))
     return None

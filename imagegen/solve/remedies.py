@@ -11,6 +11,7 @@ from imagegen.model.package import BASE_IMAGE, Package
 from imagegen.model.pin import Pin
 from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
+from imagegen.model.steps import FailingStep
 from imagegen.model.targets import spell
 from imagegen.model.versions import Version
 from imagegen.rules.assess import assess
@@ -36,6 +37,9 @@ def working_alternative(stack: Stack, hosts: Sequence[Host], catalog: Catalog) -
     ]
     is_of_own_files = (stack.binaries or stack.files) and not all(each.package for each in errors)
     if is_of_own_files or any(each.code in _NOT_A_MATTER_OF_VERSIONS for each in errors):
+        return None
+    failing_steps = {gap.what for gap in stack.gaps if isinstance(gap, FailingStep)}
+    if errors and all(each.message in failing_steps for each in errors):
         return None
     if len({package.environment for package in stack.packages}) > 1:
         return None
@@ -101,7 +105,7 @@ def _requests(stack: Stack, blamed: set[str], hosts: Sequence[Host], catalog: Ca
     fixed = Request(
         needs=stack.needs,
         python=stack.python,
-        gcc=stack.gcc,
+        gcc=_chosen_gcc(stack, catalog),
         targets=own_targets if stack.targets and own_targets else stack.targets,
     )
     flavors = ["devel"] if stack.compiles else FLAVORS[FLAVORS.index(flavor) :]
@@ -115,6 +119,12 @@ def _requests(stack: Stack, blamed: set[str], hosts: Sequence[Host], catalog: Ca
             # A package that lacks a library or a compiler may need more of the toolkit.
             for each in flavors if blamed else flavors[:1]:
                 yield request._replace(cuda=toolkit, flavor=each, allow=allow)
+
+
+def _chosen_gcc(stack: Stack, catalog: Catalog) -> int | None:
+    """The compiler that merely came with a Dockerfile's base changes with that base."""
+    system = catalog.systems.get(stack.image.os or "") if stack.image and stack.image_origin else None
+    return None if system and system.gcc == stack.gcc else stack.gcc
 
 
 def _releases(request: Request, stack: Stack, blamed: set[str], catalog: Catalog) -> Iterator[Request]:

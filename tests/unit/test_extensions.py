@@ -53,7 +53,8 @@ def test_a_page_of_wheels_is_for_one_torch_and_one_cuda(check, install, expected
 
 
 def test_pip_prefers_newer_source_to_a_pages_wheel_unless_it_has_no_index(check):
-    start = "FROM python:3.9-bullseye\nRUN pip install torch==1.12.1+cu113\nRUN pip install torch-scatter "
+    torch = "torch==1.12.1+cu113 --extra-index-url https://download.pytorch.org/whl/cu113"
+    start = f"FROM python:3.9-bullseye\nRUN pip install {torch}\nRUN pip install torch-scatter "
     assert check(start + PYG.format("1.12.0+cu113")) == "risky cpu-only-build"
     assert check(start + PYG.format("1.12.0+cu113") + " --no-index") == "ok"
 

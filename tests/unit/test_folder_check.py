@@ -14,6 +14,15 @@ def test_a_host_needs_one_of_the_dockerfiles_that_differ_by_cuda(imagegen, proje
     assert (done.json["verdict"], "None of Dockerfile.cuda* runs" in done.said) == ("fails", True)
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "verdict"),
+    [("worker/run.py", "import torch", "unknown"), ("kernel.cu", "", "ok"), ("run.py", "import json", "ok")],
+)
+def test_an_image_that_leaves_the_framework_to_run_time(imagegen, project, name, text, verdict):
+    project(files={"Dockerfile": "FROM nvidia/cuda:12.4.1-devel-ubuntu22.04\nCOPY . /app", name: text})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
 def test_a_build_from_the_folder_above_the_repository(imagegen, project):
     steps = (
         "FROM python:3.12-slim\nCOPY sketch/requirements.txt /tmp/\nRUN pip install -r /tmp/requirements.txt"
@@ -49,6 +58,127 @@ def test_a_package_that_pip_compiles_for_a_newer_python(imagegen, project):
 def test_an_image_with_nvidias_old_apt_key(imagegen, project, steps, is_said):
     project(files={"Dockerfile": f"FROM tensorflow/tensorflow:2.4.0-gpu\n{steps}"})
     assert ("NO_PUBKEY" in imagegen("check", ".", *A100, "--json").said) == is_said
+
+
+@pytest.mark.parametrize(
+    ("base", "first", "verdict"),
+    [
+        ("python:3.9-slim-buster", "", "risky"),
+        ("python:3.9-slim-bullseye", "", "risky"),
+        ("python:3.9-slim-buster", "COPY sources.list /etc/apt/", "ok"),
+        ("python:3.9-slim-bookworm", "", "ok"),
+    ],
+)
+def test_apt_on_a_retired_debian(imagegen, project, base, first, verdict):
+    steps = f"FROM {base}\n{first}\nRUN apt-get update && pip install torch==2.7.1"
+    project(files={"Dockerfile": steps, "sources.list": ""})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("python", "words", "verdict"),
+    [
+        ("3.11", "openai-whisper==20240930", "risky"),
+        ("3.11", "openai-whisper==20250625", "ok"),
+        ("3.11", "--no-build-isolation openai-whisper==20240930", "ok"),
+        ("3.8", "openai-whisper==20240930", "ok"),
+    ],
+)
+def test_a_release_that_needs_an_old_setuptools(imagegen, project, python, words, verdict):
+    project(files={"Dockerfile": f"FROM python:{python}\nRUN pip install torch==2.4.1 {words}"})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("second", "verdict"), [("a.cu", "ok"), ("b.cu", "fails")])
+def test_a_program_that_is_built_once_for_each_gpu(imagegen, project, second, verdict):
+    steps = f"RUN nvcc -arch=sm_80 a.cu -o a80\nRUN nvcc -arch=sm_90 {second} -o a90"
+    project(files={"Dockerfile": f"FROM nvidia/cuda:12.4.1-devel-ubuntu22.04\n{steps}"})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
+def test_numpy_has_wheels_for_alpine(imagegen, project):
+    project(files={"Dockerfile": "FROM python:3.12-alpine\nRUN pip install numpy==2.1.3"})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == "ok"
+
+
+@pytest.mark.parametrize(
+    ("line", "verdict"),
+    [
+        ("pywin32==306", "fails"),
+        ("pywin32==306; sys_platform == 'win32'", "ok"),
+    ],
+)
+def test_a_package_that_linux_cannot_install(imagegen, project, line, verdict):
+    steps = "FROM python:3.12\nCOPY . .\nRUN pip install -r requirements.txt"
+    project(files={"Dockerfile": steps, "requirements.txt": f"torch==2.7.1\n{line}"})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+    assert imagegen("check", "requirements.txt", *A100, "--json").json["verdict"] == "ok"
+
+
+@pytest.mark.parametrize(
+    ("lines", "verdict"),
+    [
+        ("sklearn", "fails"),
+        ("sklearn==0.0", "ok"),
+        ("json", "fails"),
+        ("argparse", "ok"),
+        ("numba==0.59.1\nnumpy==2.0.2\nrich", "fails"),
+        ("numba==0.59.1\nnumpy==2.0.2", "risky"),
+        ("numba==0.59.1\nnumpy==1.26.4", "ok"),
+    ],
+)
+def test_a_list_that_pip_refuses(imagegen, project, lines, verdict):
+    project(files={"requirements.txt": f"torch==2.7.1\n{lines}"})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
+def test_an_image_for_the_cpu_gives_way_to_the_list_for_a_gpu(imagegen, project):
+    steps = "FROM python:3.12\nRUN pip install torch --index-url https://download.pytorch.org/whl/cpu"
+    project(files={"Dockerfile": steps, "requirements-gpu.txt": "torch==2.7.1"})
+    done = imagegen("check", ".", *A100, "--json")
+    assert (done.json["verdict"], "was judged in its place" in done.said) == ("ok", True)
+
+
+def test_a_step_that_fails_is_the_first_thing_to_mend(imagegen, project):
+    project(files={"requirements.txt": "torch==2.7.1\ncv2"})
+    assert "First: Ask for opencv-python." in imagegen("check", ".", *A100).said
+
+
+def test_a_torch_that_is_pinned_on_its_own_image_stays_in_use(imagegen, project):
+    steps = (
+        "FROM pytorch/pytorch:2.5.1-cuda12.4-cudnn9-runtime\n"
+        "RUN python -m venv /other && /other/bin/pip install torch==2.8.0\nRUN pip install torch==2.5.1"
+    )
+    project(files={"Dockerfile": steps})
+    assert imagegen("check", ".", "--gpu", "5090", "--driver", "580", "--json").json["verdict"] == "fails"
+
+
+def test_an_export_leaves_out_what_is_for_windows(imagegen, project):
+    steps = "FROM python:3.12\nCOPY . .\nRUN poetry export -o list.txt && pip install -r list.txt"
+    entry = '[[package]]\nname = "{}"\nversion = "{}"\n'
+    manifest = '[tool.poetry]\nname = "a"\n[tool.poetry.dependencies]\ntorch = "*"'
+    lock = entry.format("torch", "2.7.1") + entry.format("pywin32", "306")
+    project(files={"Dockerfile": steps, "pyproject.toml": manifest, "poetry.lock": lock})
+    assert "pywin32" not in imagegen("check", ".", *A100).said
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("cuda-Dockerfile", "FROM python:3.12\nRUN pip install torch==2.7.1"),
+        ("requirements-torch.txt", "torch==2.7.1"),
+    ],
+)
+def test_the_file_that_chooses_torch_comes_before_the_open_list(imagegen, project, name, text):
+    project(files={name: text, "requirements.txt": "timm"})
+    assert imagegen("check", ".", *A100, "--json").json["cuda_versions"]["wheel"] == "12.6"
+
+
+def test_a_remedy_leaves_the_old_bases_compiler_behind(imagegen, project):
+    project(files={"Dockerfile": "FROM nvidia/cuda:10.1-cudnn7-devel-ubuntu18.04"})
+    first = imagegen("check", ".", *A100).said.partition("First:")[2]
+    assert "This works" in first
+    assert "gcc" not in first
 
 
 def test_a_copy_of_an_ignored_file_fails(imagegen, project):

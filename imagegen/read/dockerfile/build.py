@@ -7,9 +7,8 @@ from contextlib import contextmanager
 from imagegen.catalog.catalog import Catalog
 from imagegen.model.errors import BadInput, did_you_mean
 from imagegen.model.origin import Origin
-from imagegen.model.steps import FailingStep
 from imagegen.read.dockerfile import carrying
-from imagegen.read.dockerfile.apt_key import stale_key
+from imagegen.read.dockerfile.apt_sources import stale_sources
 from imagegen.read.dockerfile.bases import Stage, stage_on
 from imagegen.read.dockerfile.copying import Destination, copy_files, is_ignored_file, source_at
 from imagegen.read.dockerfile.running import run, start_words
@@ -102,7 +101,7 @@ class Build:
             base = self._base_of(first)
             parent = self._numbers.get(base.lower(), number)
             stage = self._stage(parent).fork() if parent < number else self._image(base, first)
-        if risk := stale_key(base, steps, self.name):
+        if parent >= number and (risk := stale_sources(base, steps, self.name, self.catalog)):
             stage.machine.omissions.gaps.append(risk)
         for step in steps:
             with self._limits(step):
@@ -227,8 +226,7 @@ class Build:
                 carrying.from_context(stage, copied, origin)
                 if is_ignored_file(tree, copied.source):
                     what = f".dockerignore leaves out {quoted(copied.source[1:])}, so it cannot be copied."
-                    failing = FailingStep(what, "Take it out of .dockerignore.", origin, matters=False)
-                    stage.machine.omissions.gaps.append(failing)
+                    stage.machine.omissions.fault(what, "Take it out of .dockerignore.", origin, is_sure=True)
 
     def _run(self, stage: Stage, step: Instruction, expander: Expander) -> None:
         files = stage.machine.files

@@ -43,7 +43,7 @@ def copy_files(files: Files, tree: Tree, sources: Sequence[str], destination: De
             # Another stage holds many files that were not seen.
             copied.append(Copied(pattern, destination.path))
         for path in paths:
-            is_folder = word.endswith("/") or _is_folder(tree, path, destination)
+            is_folder = _is_folder(tree, path, destination, has_slash=word.endswith("/"))
             target = destination.path if is_folder else destination.for_file(path)
             if destination.keeps_parents:
                 target = absolute(path.lstrip("/"), destination.path)
@@ -54,12 +54,12 @@ def copy_files(files: Files, tree: Tree, sources: Sequence[str], destination: De
     return copied
 
 
-def _is_folder(tree: Tree, path: str, destination: Destination) -> bool:
+def _is_folder(tree: Tree, path: str, destination: Destination, has_slash: bool) -> bool:
     """What was not seen is taken for a folder if it has no suffix, and does not go among programs."""
     entry = tree.find(path)
     if isinstance(entry, File | Folder):
         return isinstance(entry, Folder)
-    return "." not in posixpath.basename(path)[1:] and "/bin" not in destination.path
+    return has_slash or ("." not in posixpath.basename(path)[1:] and "/bin" not in destination.path)
 
 
 def source_at(tree: Tree, path: str) -> Subtree | Unread:

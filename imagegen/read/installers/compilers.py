@@ -74,7 +74,10 @@ def record(command: Command, certainty: Certainty, targets: Targets, origin: Ori
         command.variables.get("CUDAHOSTCXX") or command.variables.get("CXX", ""),
     )
     gcc = int(compiler[1]) if compiler else machine.gcc
-    machine.compilations.append(Compilation(origin, certainty, targets, machine.nvcc, gcc))
+    program = (command.folder, command.name, *(word for word in command.arguments if word.endswith(".cu")))
+    is_installer = "install" in command.arguments
+    compilation = Compilation(origin, certainty, targets, machine.nvcc, gcc, () if is_installer else program)
+    machine.compilations.append(compilation)
 
 
 def _record_from_variables(command: Command, variables: Mapping[str, str]) -> bool:

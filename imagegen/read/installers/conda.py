@@ -2,7 +2,6 @@
 
 import posixpath
 
-from imagegen.model.steps import FailingStep
 from imagegen.read.installer import InstallOptions
 from imagegen.read.installers.conda_builds import install_specs
 from imagegen.read.installers.installing import carry_out
@@ -91,7 +90,7 @@ def _install(command: Command, arguments: Arguments, words: list[str]) -> None:
     if foreign := next((spec for spec in listed.specs if spec.name in _ONLY_ON_WINDOWS), None):
         what = f"Conda has {foreign.name} only for Windows, so this list cannot be installed on Linux."
         remedy = "Export it again with `conda env export --from-history`, or take out Windows' packages."
-        command.machine.omissions.gaps.append(FailingStep(what, remedy, foreign.origin, matters=False))
+        command.machine.omissions.fault(what, remedy, foreign.origin, is_sure=True)
     install_specs(command, environment, listed)
     if listed.pip_lines:
         _install_pip_section(command, environment, listed, posixpath.dirname(command.path(files[-1])))

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 
 from imagegen.model.requirement import Requirement
 from imagegen.model.versions import parse_version
 from imagegen.read.installer import InstallOptions
 from imagegen.read.machine.environments import Environment
+from imagegen.read.machine.everyday import is_everyday
 from imagegen.read.machine.unknown import CHECK_THE_IMAGE
 from imagegen.read.projects.conda import CondaList, Spec, variant_of_build
 from imagegen.read.projects.markers import python_in
@@ -22,6 +24,14 @@ _LAST_ON_PYTORCH_CHANNEL = Requirement("torch", "<=2.5.1")
 _GPU_LIBRARIES = ("tensorflow", "jax", "jaxlib", "cupy", "cudf", "cuml", "rapids", "paddlepaddle", "vllm")
 # Conda picks the build that suits its PyTorch, so that one mostly decides.
 _TORCH_EXTENSIONS = ("pytorch3d", "xformers", "flash-attn", "dgl", "pytorch-scatter", "pytorch-sparse")
+_GPU_CHANNELS = ("rapidsai", "nvidia")
+# The toolkit, compilers and other tools: none is a program with kernels of its own.
+_TOOLS = (
+    "python", "pip", "git", "make", "cmake", "ninja", "ccache", "pkg-config", "gcc*", "gxx*", "*compiler*",
+    "sysroot*", "binutils*", "cuda*", "cudnn", "nccl", "nvcc*", "nsight*", "libcu*", "libnpp*", "libnv*",
+)  # fmt: skip
+# Everyday on PyPI, while conda-forge's index lists builds of them for CUDA.
+_WITH_CUDA_BUILDS = ("catboost", "lightgbm", "ollama", "openmm")
 
 
 def install_specs(
@@ -38,6 +48,15 @@ def install_specs(
             install.add_library(spec)
 
 
+def _has_gpu_channel(channels: str) -> bool:
+    return any(each in channels for each in _GPU_CHANNELS)
+
+
+def _asks_for_gpu(spec: Spec) -> bool:
+    has_gpu_build = "cuda" in spec.build or "gpu" in spec.build
+    return has_gpu_build or spec.name in _CUDA_CHOOSERS or _has_gpu_channel(spec.channel)
+
+
 class _CondaInstall:
     def __init__(self, command: Command, environment: Environment, listed: CondaList) -> None:
         self.command, self.machine, self.environment = command, command.machine, environment
@@ -45,6 +64,7 @@ class _CondaInstall:
         self.channels = " ".join(listed.channels)
         versions = (self.specs[name].version for name in _CUDA_CHOOSERS if name in self.specs)
         self.cuda = next(filter(None, versions), "")
+        self.asks_for_gpu = any(map(_asks_for_gpu, listed.specs)) or _has_gpu_channel(self.channels)
 
     @property
     def has_torch(self) -> bool:
@@ -128,6 +148,12 @@ class _CondaInstall:
         elif not self.has_torch and self._needs_torch(spec.name):
             what = f"Conda's {spec.name} brings PyTorch, in a build that conda chooses."
             self.machine.omissions.doubt(what, "Name pytorch and its CUDA version too.", spec.origin)
+        elif self.asks_for_gpu and self._may_hold_gpu_code(spec.name):
+            self.machine.passed_over_by_conda += (Requirement(spec.name, origin=spec.origin),)
+
+    def _may_hold_gpu_code(self, name: str) -> bool:
+        is_tool = any(fnmatchcase(name, pattern) for pattern in _TOOLS)
+        return name in _WITH_CUDA_BUILDS or not (is_tool or is_everyday(name))
 
     def _add_numpy(self, spec: Spec) -> None:
         """Conda has builds for more Pythons than PyPI has wheels for, and those are left out."""

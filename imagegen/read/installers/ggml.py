@@ -2,7 +2,6 @@
 
 import re
 
-from imagegen.model.steps import RiskyStep
 from imagegen.model.targets import Target, Targets
 from imagegen.read.installers.compilers import record, targets_in_flags
 from imagegen.read.machine.machine import Certainty
@@ -43,7 +42,7 @@ def note_build(command: Command) -> bool:
         f"{command} names no GPUs. Most revisions then compile for those that the builder shows, "
         "and `docker build` shows none, so they get only nvcc's oldest target and lack their faster kernels."
     )
-    machine.omissions.gaps.append(RiskyStep(what, _NAME_THE_GPUS[command.name], command.origin, False))
+    machine.omissions.fault(what, _NAME_THE_GPUS[command.name], command.origin, is_sure=False)
     return True
 
 

@@ -9,6 +9,8 @@ from imagegen.read.indexes import makers_index
 from imagegen.read.installer import InstallOptions
 from imagegen.read.installers import llama_cpp, source_builds
 from imagegen.read.installers.compilers import note_python_build
+from imagegen.read.installers.numpy_pins import report_numpy_conflict
+from imagegen.read.installers.old_setup import note_old_setup
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import File, Subtree, absolute
 from imagegen.read.machine.unknown import CHECK_THE_IMAGE, UNKNOWN, quoted
@@ -24,6 +26,7 @@ _DECIDING = ("torch", "tensorflow", "jax", "jaxlib", "vllm", "sglang", "onnxrunt
 # These run on an engine of their own, whose release their source chooses.
 _WRAPPERS = ("faster-whisper", "whisperx", "fastembed-gpu")
 _ON_MIXED_PAGE = ">=1.7.1,<2.4"
+_CORRECT_THE_LINE = "Write one such as torch==2.7.1, or put # before the line. A current pip stops at it."
 
 
 def new_list(command: Command, environment: Environment) -> InstallList:
@@ -44,7 +47,8 @@ def carry_out(
     if not options.first_index:
         options = options._replace(not_upgraded=frozenset(each.name for each in listed.requirements) - named)
     for text, origin in listed.invalid:
-        listed.omissions.gap(f"{quoted(text)} is not a requirement.", SET_THE_VALUE, origin)
+        remedy = _CORRECT_THE_LINE if origin.file in listed.files else SET_THE_VALUE
+        listed.omissions.gap(f"{quoted(text)} is not a requirement.", remedy, origin)
     for source in listed.remote_sources:
         _report_source(command, listed, environment, source)
     machine.omissions.add(listed.omissions)
@@ -74,9 +78,13 @@ def carry_out(
         machine.omissions.gap(
             what, "Name the build after a plus sign, as in torch==2.0.1+cu118.", torch.origin
         )
+    if with_dependencies:
+        report_numpy_conflict(command, environment, listed)
     before = environment.packages
     machine.install(environment, requirements, options, command.shell.condition)
     source_builds.settle(command, environment, listed, before, is_pip=not options.first_index)
+    if not listed.is_locked:
+        note_old_setup(command, environment, before)
 
 
 def _torch_from_mixed_page(

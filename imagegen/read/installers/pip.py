@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from imagegen.read.installer import InstallOptions
 from imagegen.read.installers.installing import carry_out, new_list, write_wheel
+from imagegen.read.installers.local_versions import report_pins_with_no_index
 from imagegen.read.installers.pip_settings import PIP_OPTIONS, configured_list, set_setting
+from imagegen.read.installers.unavailable import report_unavailable
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import File
 from imagegen.read.machine.machine import undecided
@@ -107,6 +109,8 @@ def _install(command: Command, arguments: Arguments, environment: Environment) -
     if arguments.has("--force-reinstall", "--force", "-I", "--ignore-installed"):
         options = forget_present(command, environment, listed, options)
     note_other_folder(command, arguments, environment)
+    report_pins_with_no_index(command, environment, listed)
+    report_unavailable(command, listed)
     carry_out(command, environment, listed, options)
 
 

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
 
 from imagegen.model.versions import dotted
 from imagegen.read.installers.compilers import note_python_build
@@ -15,8 +16,10 @@ from imagegen.read.shell.command import DONE, NOT_FOLLOWED, Command, Result
 
 _MODULES = ("pip", "uv", "poetry", "pipenv", "pipx", "pdm", "mim", "conda")
 _CALLS_PIP = re.compile(
-    r"""["']pip["'],\s*["']install|(system|run|call|Popen|_cmd)\(.{0,80}\bpip3? install|run_pip\("""
+    r"""["']pip3?["']\)?,\s*["']install|(system|run|call|Popen|_cmd)\(.{0,80}\bpip3? install|run_pip\("""
 )
+_GPU_PACKAGES = re.compile(r"torch|tensorflow|jax|onnxruntime|requirements")
+_IMPORT = re.compile(r"(?m)^[ \t]*(?:from ([\w.]+) )?import ([\w.]+)")
 
 
 def python(command: Command) -> Result:
@@ -70,7 +73,8 @@ def run_python_file(command: Command, words: list[str]) -> Result:
     if re.search(r"get-pip|poetry", name):
         return DONE
     if isinstance(entry, File) and not entry.is_large:
-        _report_pip_calls(command, entry.text(), quoted(words[0]))
+        helpers = _installing_modules(command, entry.text(), posixpath.dirname(path))
+        _report_pip_calls(command, "\n".join([entry.text(), *helpers]), quoted(words[0]))
     elif re.search(r"install|setup|requirement", name):
         what = f"The script {quoted(words[0])} was not read: it {why_unread(entry)}."
         command.machine.omissions.gap(what, CHECK_THE_IMAGE, command.origin)
@@ -80,10 +84,20 @@ def run_python_file(command: Command, words: list[str]) -> Result:
     return NOT_FOLLOWED
 
 
+def _installing_modules(command: Command, text: str, folder: str) -> Iterator[str]:
+    """An install.py often only calls a module of its project."""
+    for parent, child in _IMPORT.findall(text):
+        for module in filter(None, (parent, f"{parent}.{child}".lstrip("."))):
+            if "install" in module:
+                entry = command.machine.files.find(posixpath.join(folder, module.replace(".", "/") + ".py"))
+                if isinstance(entry, File) and not entry.is_large:
+                    yield entry.text()
+
+
 def _report_pip_calls(command: Command, text: str, subject: str) -> None:
     if _CALLS_PIP.search(text):
         omissions = command.machine.omissions
-        report = omissions.gap if re.search(r"torch|tensorflow|jax|requirements", text) else omissions.doubt
+        report = omissions.gap if _GPU_PACKAGES.search(text) else omissions.doubt
         report(
             f"{subject} installs packages from Python, which is not followed.",
             CHECK_THE_IMAGE,

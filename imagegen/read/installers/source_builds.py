@@ -8,7 +8,6 @@ from imagegen.catalog.extensions import Extension, extensions
 from imagegen.model.build import Build, Dependency
 from imagegen.model.package import Package
 from imagegen.model.requirement import Requirement
-from imagegen.model.steps import FailingStep, RiskyStep
 from imagegen.model.targets import Targets
 from imagegen.model.versions import dotted, release_matches
 from imagegen.read.image_config import targets_in
@@ -130,8 +129,7 @@ class _Step:
         # A repository is itself one thing that was not read.
         own_doubts = 0 if self.package.version else 1
         is_sure = is_sure and self.is_pip and len(self.omissions.doubts) <= own_doubts
-        kind = FailingStep if is_sure and self.command.shell.must_succeed else RiskyStep
-        self.omissions.gaps.append(kind(what, remedy, self.origin, matters=False))
+        self.omissions.fault(what, remedy, self.origin, is_sure=is_sure and self.command.shell.must_succeed)
 
     def _record_targets(self) -> None:
         variables, name = self.command.variables, self.package.name
@@ -148,7 +146,7 @@ class _Step:
                 f"{name} is compiled for the GPUs that the builder shows it, and `docker build` shows none. "
                 "Then torch stops with `IndexError: list index out of range`."
             )
-            self.omissions.gaps.append(RiskyStep(what, _NAME_THE_GPUS, self.origin, matters=False))
+            self.omissions.fault(what, _NAME_THE_GPUS, self.origin, is_sure=False)
 
 
 def _targets_in_list(typed: str) -> Targets:

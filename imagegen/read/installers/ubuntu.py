@@ -2,7 +2,6 @@
 
 import re
 
-from imagegen.model.steps import FailingStep, RiskyStep
 from imagegen.read.shell.command import Command
 
 # The catalog leaves out 22.04's python3.11, which is a release candidate, and so is never recommended.
@@ -25,7 +24,7 @@ def note_absent_python(command: Command, names: list[str]) -> None:
     if not absent:
         return
     worst = max(absent, key=lambda match: bool(match[2]))
-    kind = FailingStep if worst[2] and command.shell.must_succeed else RiskyStep
+    is_sure = bool(worst[2]) and command.shell.must_succeed
     what = f"Ubuntu {machine.os.removeprefix('ubuntu')} has no package {worst[0]}."
     remedy = f"Use its own python{offered[0]}, or first run `add-apt-repository ppa:deadsnakes/ppa`."
-    machine.omissions.gaps.append(kind(what, remedy, command.origin_of(worst[0]), matters=False))
+    machine.omissions.fault(what, remedy, command.origin_of(worst[0]), is_sure=is_sure)

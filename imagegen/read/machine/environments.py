@@ -22,6 +22,8 @@ class Environment:
     other_folders: tuple[str, ...] = ()
     # NVIDIA's wheels that are here only because a wheel stands in for conda's PyTorch.
     stand_ins: frozenset[str] = frozenset()
+    # A step asked for their exact releases here, even if the base image had them already.
+    pinned: frozenset[str] = frozenset()
     # conda-pack has made an archive of it.
     is_packed: bool = False
 

@@ -1,12 +1,14 @@
 """From a machine, once every step is followed, to the stack that the rules judge."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from imagegen.model.origin import Gap
 from imagegen.model.package import BASE_IMAGE, Package
+from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
+from imagegen.model.targets import Targets, merge
 from imagegen.read.machine.environments import Environment
-from imagegen.read.machine.machine import FRAMEWORKS, Certainty, Machine
+from imagegen.read.machine.machine import FRAMEWORKS, Certainty, Compilation, Machine
 from imagegen.read.machine.unknown import ASK_UV, CHECK_THE_IMAGE
 
 
@@ -30,18 +32,25 @@ def stack_of(machine: Machine, name: str, default: Environment) -> Stack:
 
 def _passed_over(machine: Machine, stack: Stack) -> Iterator[Gap]:
     """A package that the catalog lacks may bring a framework, or hold an unpinned one back."""
-    names = list(dict.fromkeys(each.name for each in machine.passed_over))
-    if not names:
-        return
-    listed = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")
-    origin = machine.passed_over[0].origin
     frameworks = [each for each in stack.packages if decides_gpu_code(each) or each.name in FRAMEWORKS]
-    if not frameworks and not stack.targets:
+    lacks_gpu_code = not frameworks and not stack.targets
+    if lacks_gpu_code and (from_conda := machine.passed_over_by_conda):
+        what = f"Conda is asked for GPU builds, and those of {_first_names(from_conda)} were not measured."
+        yield Gap(what, CHECK_THE_IMAGE, from_conda[0].origin)
+    if not machine.passed_over:
+        return
+    listed, origin = _first_names(machine.passed_over), machine.passed_over[0].origin
+    if lacks_gpu_code:
         what = f"No GPU code was found, but the catalog lacks {listed}, whose dependencies may hold some."
         yield Gap(what, ASK_UV, origin)
     elif unpinned := [each.name for each in frameworks if each.unpinned and each.name in FRAMEWORKS]:
         what = f"The catalog lacks {listed}, which may ask for another {unpinned[0]}. --resolve finds out."
         yield Gap(what, ASK_UV, origin, matters=False)
+
+
+def _first_names(requirements: Sequence[Requirement]) -> str:
+    names = list(dict.fromkeys(each.name for each in requirements))
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")
 
 
 def decides_gpu_code(package: Package) -> bool:
@@ -57,7 +66,8 @@ def _packages_in_use(machine: Machine) -> tuple[Package, ...]:
     for environment in machine.environments:
         deciding = list(filter(decides_gpu_code, environment.packages))
         is_as_in_base = all(package.brought_by == BASE_IMAGE for package in deciding)
-        is_superseded = is_as_in_base and any(package.name in added for package in deciding)
+        names = {package.name for package in deciding}
+        is_superseded = is_as_in_base and names & added and not names & environment.pinned
         if not is_superseded:
             packages += environment.packages
     return tuple(packages)
@@ -79,4 +89,19 @@ def _with_compiled_code(stack: Stack, machine: Machine, has_framework: bool) -> 
         return stack
     gcc = chosen.gcc if chosen.certainty is not Certainty.DECLARED else machine.gcc or chosen.gcc
     origin = chosen.origin if chosen.targets else None
-    return stack._replace(cuda=chosen.cuda, gcc=gcc, targets=chosen.targets, targets_origin=origin)
+    targets = _with_other_builds(chosen, with_targets, machine)
+    return stack._replace(cuda=chosen.cuda, gcc=gcc, targets=targets, targets_origin=origin)
+
+
+def _with_other_builds(chosen: Compilation, compilations: Sequence[Compilation], machine: Machine) -> Targets:
+    """A program that is built once for each GPU runs wherever one of its builds does."""
+    targets = list(chosen.targets)
+    for other in compilations:
+        is_alike = chosen.program and (other.program, other.certainty) == (chosen.program, chosen.certainty)
+        if is_alike:
+            targets += [each for each in other.targets if each not in targets]
+    if len(targets) == len(chosen.targets):
+        return chosen.targets
+    what = "This is built several times for different GPUs. The image is taken to start the build that fits."
+    machine.omissions.note(what, CHECK_THE_IMAGE, chosen.origin)
+    return merge(targets)

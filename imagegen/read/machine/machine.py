@@ -44,6 +44,8 @@ class Compilation(NamedTuple):
     targets: Targets = ()
     cuda: Version | None = None
     gcc: int | None = None
+    # The folder, the tool and the sources that it names: the same for each build of one program.
+    program: tuple[str, ...] = ()
 
 
 class Machine:
@@ -58,6 +60,8 @@ class Machine:
         self.compilations: list[Compilation] = []
         # Packages that the catalog lacks, so that what they depend on is not known.
         self.passed_over: tuple[Requirement, ...] = ()
+        # The same from conda, where it is asked for builds that use a GPU.
+        self.passed_over_by_conda: tuple[Requirement, ...] = ()
         # The ENV or ARG line that last set each variable.
         self.variable_origins: dict[str, Origin] = {}
         self.os: str | None = None
@@ -140,6 +144,7 @@ class Machine:
                 each for each in after if not (each in changed and each.name == "numpy" and each.unpinned)
             )
         self._note_replaced(environment.packages, after)
+        environment.pinned |= {each.name for each in requirements if each.exact_version}
         environment.packages = _without_stale_stand_ins(after, changed, environment)
 
     def _note_replaced(self, before: tuple[Package, ...], after: tuple[Package, ...]) -> None:
@@ -171,7 +176,7 @@ def _with_unlisted_builds(
     """A version such as 1.4+cu128 shows GPU code, even in a package that the catalog has never heard of."""
     names = {package.name for package in packages}
     for each in requirements:
-        if each.name not in names and (cuda := re.search(r"cu1[0-9]{2}", each.variant or "")):
+        if each.name not in names and (cuda := re.search(r"cu1[0-9]{2}|cuda1[0-9]", each.variant or "")):
             package = Package(each.name, each.exact_version or "", cuda[0], origin=each.origin)
             packages += (package._replace(environment=options.environment, python=options.python),)
     return packages

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from imagegen.model.origin import Gap, Origin
+from imagegen.model.steps import FailingStep, RiskyStep
 
 # Stands, inside any text, for a part that is not known, such as the output of `curl`.
 UNKNOWN = "\ue000"
@@ -38,6 +39,11 @@ class Omissions:
 
     def note(self, what: str, remedy: str, origin: Origin | None) -> None:
         self.gaps.append(Gap(what, remedy, origin, matters=False))
+
+    def fault(self, what: str, remedy: str, origin: Origin | None, *, is_sure: bool) -> None:
+        """A step that was read, and that fails or may fail."""
+        kind = FailingStep if is_sure else RiskyStep
+        self.gaps.append(kind(what, remedy, origin, matters=False))
 
     def add(self, other: "Omissions") -> None:
         self.gaps = list(dict.fromkeys(self.gaps + other.gaps))

@@ -69,6 +69,11 @@ class Command(NamedTuple):
         """The Python environment that the program belongs to."""
         return self.environment_of(self.words[0])
 
+    @property
+    def surely_counts(self) -> bool:
+        """It runs whatever the tests around it say, and its failure stops the build."""
+        return self.shell.must_succeed and not self.shell.condition
+
     def environment_of(self, program: str) -> Environment:
         return self.machine.environments.of_program(program, self.variables.get("PATH", ""), self.folder)
 

@@ -13,12 +13,16 @@ from imagegen.read.shell.syntax import Script
 _CONDA_INSTALLER = re.compile(r"miniconda|anaconda|miniforge|mambaforge|\bconda\.sh", re.IGNORECASE)
 # The makers' own installers of tools that hold no GPU code.
 _TOOL_INSTALLER = re.compile(
-    r"astral\.sh|rustup|nodesource|nvm-sh|pixi\.sh|micro\.mamba|pyenv|ohmyz|zsh-in-docker|starship|bun\.sh"
+    r"astral\.sh|rustup|nodesource|nvm-sh|pixi\.sh|micro\.mamba|pyenv|oh-?my-?z|zsh-in-docker|starship|bun\.sh"
     r"|deno\.land|get\.docker|tailscale|code-server|filebrowser|rclone|git-lfs|kitware|cmake|llvm|bazel"
     r"|sdk\.cloud\.google|aka\.ms|helm|pnpm|just\.systems|aws|runpodctl|croc|dotnet|install-poetry"
-    r"|python-poetry|get-pip",
+    r"|python-poetry|get-pip|nextflow\.io|claude\.ai|cursor\.com|opencode\.ai|sdkman|volta\.sh|fnm\.vercel"
+    r"|mise\.(run|jdx)|Homebrew|getcomposer|fly\.io|duckdb\.org|oh-my-?bash|ohmyposh|wasm-pack|ngrok"
+    r"|hf\.co/cli|taskfile\.dev|julialang\.org",
     re.IGNORECASE,
 )
+# A server with GPU code of its own, which leaves Python's packages as they are.
+_SERVER_INSTALLER = re.compile(r"//ollama\.(com|ai)/")
 _INSTALLS = re.compile(
     r"install|setup|set_up|dep|requirement|env|provision|torch|cuda|pip|conda", re.IGNORECASE
 )
@@ -85,7 +89,8 @@ def run_script_file(command: Command) -> Result:
             command.machine.add_system_package("cuda-toolkit", toolkit[1], "apt", command.origin)
             command.machine.nvcc = parse_version(toolkit[1])
             return DONE
-        if not _TOOL_INSTALLER.search(source):
+        only_introduces_itself = command.arguments in (["--version"], ["--help"])
+        if not _TOOL_INSTALLER.search(source) and not only_introduces_itself:
             report_unread_script(command, word, entry)
         return NOT_FOLLOWED
     shell = command.shell.started_by(command)
@@ -114,7 +119,9 @@ def _run_download(command: Command, url: str) -> Result:
         return _install_conda(command, url)
     if not _TOOL_INSTALLER.search(url):
         source = f"from {quoted(url)}" if url else "that another command writes"
-        command.machine.omissions.gap(f"The script {source} was not read.", CHECK_THE_IMAGE, command.origin)
+        omissions = command.machine.omissions
+        report = omissions.doubt if _SERVER_INSTALLER.search(url) else omissions.gap
+        report(f"The script {source} was not read.", CHECK_THE_IMAGE, command.origin)
     return NOT_FOLLOWED
 
 

@@ -59,6 +59,8 @@ class Question(NamedTuple):
     at_hand: Mapping[Release, Sequence[str]]
     # The requirements of source releases.
     sources: Mapping[Release, Sequence[str]]
+    # Only files that were published before this day count.
+    before: str | None = None
 
 
 def ask_uv(question: Question) -> list[Resolved]:
@@ -145,6 +147,8 @@ def _run(folder: Path, question: Question) -> None:
     command.append(f"--python-platform={MACHINES[options.platform]}-manylinux_{_GLIBC}")
     if not options.with_dependencies:
         command.append("--no-deps")
+    if question.before:
+        command.append(f"--exclude-newer={question.before}T00:00:00Z")
     # No package's code may run here. uv's --no-build would pass over source releases and so give another
     # answer than an installer's. With no home, the Python that would run a build script cannot start.
     variables = os.environ | {"PYTHONHOME": str(folder / "no-python"), "UV_NO_WRAP": "1"}

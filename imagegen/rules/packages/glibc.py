@@ -8,6 +8,7 @@ from imagegen.rules.wording import about, in_words
 
 # What the catalog gives a system that has musl instead.
 _NO_GLIBC = (0,)
+_ALSO_FOR_MUSL = ("numpy",)
 
 
 def is_new_enough(chain: Chain) -> Findings:
@@ -17,7 +18,8 @@ def is_new_enough(chain: Chain) -> Findings:
     too_new = {}
     for package in chain.stack.packages:
         needed = package.build.glibc if package.build else None
-        if needed and needed > contents.glibc and package.brought_by != BASE_IMAGE:
+        has_own_wheels = contents.glibc == _NO_GLIBC and package.name in _ALSO_FOR_MUSL
+        if needed and needed > contents.glibc and package.brought_by != BASE_IMAGE and not has_own_wheels:
             too_new[package.name] = package, needed
     for package, needed in too_new.values():
         # The package that brought it speaks for it.

@@ -36,6 +36,12 @@ def read(path):
     [
         ({"Dockerfile": TORCH, "requirements.txt": "torch"}, ["Dockerfile"]),
         (dict.fromkeys(["Dockerfile", "Dockerfile.gpu", "Dockerfile.rocm"], TORCH), ["Dockerfile.gpu"]),
+        ({"Dockerfile": WEB_PAGE, "Dockerfile.cloud": ON_CUDA}, ["Dockerfile.cloud"]),
+        ({"worker/Containerfile": TORCH}, ["worker/Containerfile"]),
+        (
+            {"Dockerfile": WEB_PAGE, "compose.llm.yml": ON_GPU + "    image: ollama/ollama"},
+            ["compose.llm.yml:app"],
+        ),
         (dict.fromkeys(["Dockerfile_cuda", "Dockerfile_nocuda"], TORCH), ["Dockerfile_cuda"]),
         ({"Dockerfile": ON_CPU, "requirements.txt": "torch==2.6.0+cu124"}, ["requirements.txt"]),
         ({"Dockerfile": ON_CPU, "requirements.txt": "torch==2.6.0"}, ["Dockerfile"]),

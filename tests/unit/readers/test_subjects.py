@@ -169,6 +169,27 @@ def test_a_conda_extension_of_torch_is_said_to_be_unread(read):
     assert [gap.matters for gap in stack.gaps if "pytorch3d" in gap.what] == [False]
 
 
+@pytest.mark.parametrize(
+    ("text", "is_unknown"),
+    [
+        ("channels: [rapidsai]\ndependencies: [py-xgboost=1.7.4]", True),
+        ("dependencies: [openmm, cudatoolkit=11.8]", True),
+        ("dependencies: ['gromacs=2024=*cuda*']", True),
+        ("dependencies: [openmm]", False),
+        ("dependencies: [python=3.12, cuda-toolkit=12.4, gxx_linux-64, cmake, pandas]", False),
+        ("dependencies: [pytorch=2.4.1, pytorch-cuda=12.1, rdkit-dev]", False),
+    ],
+)
+def test_gpu_builds_of_conda_that_were_not_measured_are_not_fine(read, text, is_unknown):
+    assert any(gap.matters for gap in read({"environment.yml": text}).gaps) is is_unknown
+
+
+def test_a_bad_line_of_a_copied_list_is_not_blamed_on_an_argument(read):
+    steps = "FROM python:3.12\nCOPY list.txt .\nRUN pip install -r list.txt"
+    (gap,) = read({"Dockerfile": steps, "list.txt": "torch>=1.13.0+cu"}).gaps
+    assert gap.remedy.startswith("Write one such as")
+
+
 def test_pins_decide_the_python_that_unpinned_packages_are_for(read):
     stack = read({"requirements.txt": "numpy==1.19.5\ntorch\n"})
     assert (stack.python, stack.package("torch").version) == ((3, 9), "2.8.0")

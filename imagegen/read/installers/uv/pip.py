@@ -4,7 +4,9 @@ import posixpath
 
 from imagegen.read.installers import pip
 from imagegen.read.installers.installing import carry_out, new_list
+from imagegen.read.installers.local_versions import report_pins_with_no_index
 from imagegen.read.installers.pip_tools import compile_requirements
+from imagegen.read.installers.unavailable import report_unavailable
 from imagegen.read.installers.uv import settings
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import absolute, folders_above
@@ -36,8 +38,10 @@ def uv_pip(command: Command, arguments: Arguments) -> Result:
 def _environment(command: Command, arguments: Arguments) -> Environment:
     environments = command.machine.environments
     request = settings.requested_python(command, arguments)
+    if request and (named := environments.by_prefix.get(command.path(request))):
+        return named
     if "/" in request:
-        return environments.by_prefix.get(command.path(request)) or command.environment_of(request)
+        return command.environment_of(request)
     if arguments.has("--system") or command.is_on("UV_SYSTEM_PYTHON"):
         return command.environment_of("python")
     if active := command.variables.get("VIRTUAL_ENV") or command.variables.get("CONDA_PREFIX"):
@@ -68,6 +72,9 @@ def install(command: Command, arguments: Arguments, environment: Environment, wo
     if arguments.has("--reinstall", "--force-reinstall"):
         options = pip.forget_present(command, environment, listed, options)
     pip.note_other_folder(command, arguments, environment)
+    if not in_file and not options.torch_backend:
+        report_pins_with_no_index(command, environment, listed)
+        report_unavailable(command, listed)
     carry_out(command, environment, listed, options)
 
 

@@ -1,0 +1,61 @@
+"""Names that pip cannot install: those of another system, and modules that were taken for packages."""
+
+from imagegen.model.requirement import Requirement
+from imagegen.read.projects.install_list import InstallList
+from imagegen.read.shell.command import Command
+
+# By the files that PyPI lists for each.
+_NOT_FOR_LINUX = (
+    "onnxruntime-directml",
+    "pkg-resources",
+    "python-magic-bin",
+    "pywin32",
+    "tensorflow-macos",
+    "tensorflow-metal",
+    "triton-windows",
+    "windows-curses",
+)
+# PyPI has nothing under these names, or only a stub that refuses to install.
+_MISNAMED = {
+    "cv2": "opencv-python",
+    "pil": "pillow",
+    "pytorch": "torch",
+    "skimage": "scikit-image",
+    "sklearn": "scikit-learn",
+    "yaml": "pyyaml",
+}
+_PARTS_OF_PYTHON = (
+    "collections", "copy", "csv", "glob", "io", "itertools", "json", "math", "os", "pickle", "random", "re",
+    "shutil", "sqlite3", "string", "subprocess", "sys", "threading", "time", "tkinter", "warnings",
+)  # fmt: skip
+_ALLOWS_SKLEARN = "SKLEARN_ALLOW_DEPRECATED_SKLEARN_PACKAGE_INSTALL"
+
+
+def report_unavailable(command: Command, listed: InstallList) -> None:
+    machine = command.machine
+    if machine.base_is_unknown or listed.is_locked or listed.wheel_folders:
+        return
+    for each in listed.requirements:
+        if not is_typed(each, command, listed):
+            continue
+        is_let_in = each.name == "sklearn" and (each.versions or command.is_on(_ALLOWS_SKLEARN))
+        # A list by itself may be meant for Windows.
+        if each.name in _NOT_FOR_LINUX and machine.is_building:
+            what = f"PyPI has no {each.name} for Linux: No matching distribution found."
+            remedy = "Take it out, or give it a marker such as `; sys_platform == 'win32'`."
+        elif each.name in _MISNAMED and not is_let_in:
+            what, remedy = f"pip cannot install {each.name}.", f"Ask for {_MISNAMED[each.name]}."
+        elif each.name in _PARTS_OF_PYTHON:
+            what, remedy = f"{each.name} is a part of Python, and pip cannot install it.", "Take it out."
+        else:
+            continue
+        machine.omissions.fault(what, remedy, each.origin, is_sure=command.surely_counts)
+        return
+
+
+def is_typed(requirement: Requirement, command: Command, listed: InstallList) -> bool:
+    """What a tool exports from a lock has markers, which the model of it may lack."""
+    file = (requirement.origin or command.origin).file
+    if command.machine.is_building and file == command.origin.file:
+        return any(word.lower().replace("_", "-").startswith(requirement.name) for word in command.arguments)
+    return file in listed.files

@@ -1,0 +1,82 @@
+"""Installs that cannot succeed, or whose GPU code is not seen."""
+
+import pytest
+
+from imagegen.model.steps import FailingStep, RiskyStep
+
+PIN = "torch==2.2.1+cu121"
+INDEX = "https://download.pytorch.org/whl"
+PYTHON = "FROM python:3.11-slim\n"
+
+
+@pytest.mark.parametrize(
+    ("steps", "kind"),
+    [
+        (f"RUN pip install {PIN}", FailingStep),
+        (f"RUN uv pip install --system {PIN}", FailingStep),
+        ("COPY . .\nRUN pip install -r requirements.txt", FailingStep),
+        (f"RUN pip install {PIN} --index-url {INDEX}/cu118", FailingStep),
+        (f"RUN pip install {PIN} -i https://pypi.org/simple", FailingStep),
+        (f"RUN pip install {PIN} || true", RiskyStep),
+        (f"RUN pip install {PIN} --extra-index-url {INDEX}/cu121", None),
+        (f"RUN pip install {PIN} -f {INDEX}/torch_stable.html", None),
+        (f"RUN pip install {PIN} -i https://wheels.example/simple", None),
+        (f"ENV PIP_EXTRA_INDEX_URL={INDEX}/cu121\nRUN pip install {PIN}", None),
+        (f"RUN pip install {PIN} -i {INDEX}/cu121\nCOPY . .\nRUN pip install -r requirements.txt", None),
+        (f"RUN uv pip install --system --torch-backend cu121 {PIN}", None),
+        (f"RUN pip install {INDEX}/cu121/torch-2.2.1%2Bcu121-cp311-cp311-linux_x86_64.whl", None),
+    ],
+)
+def test_a_local_version_needs_its_index(read, steps, kind):
+    stack = read({"Dockerfile": PYTHON + steps, "requirements.txt": PIN})
+    faults = [gap for gap in stack.gaps if "PyPI has no" in gap.what]
+    assert [type(gap) for gap in faults] == ([kind] if kind else [])
+    assert all(gap.remedy == f"Add --extra-index-url {INDEX}/cu121." for gap in faults)
+
+
+def test_a_list_may_get_its_index_on_the_command_line(read):
+    (note,) = read({"requirements.txt": PIN}).gaps
+    assert (note.matters, isinstance(note, FailingStep), "PyPI has no" in note.what) == (False, False, True)
+
+
+def test_a_wheel_that_names_cuda_is_never_passed_over(read):
+    wheel = "https://wheels.example/speech-1.1%2Bcuda12.cudnn9-cp311-cp311-linux_x86_64.whl"
+    stack = read({"Dockerfile": f"{PYTHON}RUN pip install torch==2.6.0 {wheel}"})
+    assert stack.package("speech").build is None
+
+
+def test_uv_takes_a_venv_by_its_bare_name(built):
+    steps = "WORKDIR /app\nRUN uv venv env && env/bin/pip install torch==2.5.1"
+    assert built(f"{steps}\nRUN uv pip install -p env torch==2.6.0") == "2.6.0+cu124"
+
+
+@pytest.mark.parametrize(
+    ("url", "alone", "beside_torch"),
+    [
+        ("https://get.nextflow.io", None, "2.6.0+cu124"),
+        ("https://ollama.com/install.sh", "gap", "2.6.0+cu124"),
+        ("https://scripts.example/install.sh", "gap", "gap"),
+    ],
+)
+def test_a_downloaded_installer(built, url, alone, beside_torch):
+    assert built(f"RUN curl {url} | sh") == alone
+    assert built(f"RUN curl {url} | sh\nRUN pip install torch==2.6.0") == beside_torch
+
+
+def test_a_script_that_installs_through_a_module_of_its_project(built):
+    files = {
+        "install.py": "from app import installer\ninstaller.run()",
+        "app/installer.py": "call([which('pip'), 'install', 'onnxruntime-gpu'])",
+    }
+    assert built("COPY . .\nRUN pip install torch==2.6.0 && python install.py", files) == "gap"
+
+
+@pytest.mark.parametrize(("words", "expected"), [("--version", None), ("--all", "gap")])
+def test_a_downloaded_program_that_only_prints_its_version(built, words, expected):
+    steps = f"RUN curl -o /usr/local/bin/tool https://tools.example/tool && tool {words}"
+    assert built(steps) == expected
+
+
+def test_a_slash_after_a_file_does_not_make_it_a_folder(built):
+    steps = "COPY requirements.txt/ ./\nRUN pip install -r requirements.txt"
+    assert built(steps, {"requirements.txt": "torch==2.6.0"}) == "2.6.0+cu124"
