@@ -42,7 +42,9 @@ class FirstMatrix(NamedTuple):
         }
 
 
-def init(path: Path, host_options: HostOptions, force: bool, catalog: Catalog) -> FirstMatrix:
+def init(
+    path: Path, host_options: HostOptions, force: bool, catalog: Catalog, resolve: bool = False
+) -> FirstMatrix:
     if os.path.lexists(path) and not force:
         raise BadInput(f"{path} exists already. Add --force to replace it.")
     try:
@@ -53,7 +55,7 @@ def init(path: Path, host_options: HostOptions, force: bool, catalog: Catalog) -
             raise
         choices = _example_hosts(parse_arch(host_options.platform or "amd64"), catalog)
         is_for_example_host = True
-    surveyed = survey(path, choices[0][0].arch, catalog)
+    surveyed = survey(path, choices[0][0].arch, catalog, asks_index=resolve)
     for hosts in choices:
         try:
             draft = Chooser(path, hosts, catalog).complete(surveyed)

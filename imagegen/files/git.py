@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,6 +45,16 @@ def find_commit(repository: Path, ref: str) -> str | None:
         f"--against: git finds no commit {ref!r} in {repository}. "
         "A CI job often has only the last commit: fetch the other one first, as in `git fetch origin main`."
     )
+
+
+def month_of_last_change(folder: Path, patterns: Sequence[str]) -> str | None:
+    """Such as 2024-03. None with no git, or where no such file was committed."""
+    if not enclosing_repository(folder) or not shutil.which("git"):
+        return None
+    # The repository's own settings could have git start other programs.
+    options = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false")
+    found = _git(folder, *options, "log", "-1", "--format=%cs", "--", *patterns)
+    return found.stdout.decode()[:7] or None
 
 
 def write_tree(repository: Path, commit: str, destination: Path) -> list[str]:

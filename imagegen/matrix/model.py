@@ -59,6 +59,8 @@ class Cell(NamedTuple):
     environment: Environment | None = None
     # Some package comes from a git repository, and NVIDIA's images have no git.
     uses_git: bool = False
+    # The makers' indexes that other pinned builds come from.
+    package_indexes: tuple[str, ...] = ()
     additions: Additions = Additions()
     # All that it asks pip for, in a form to compare. Empty where `imagegen lock` has nothing to pin.
     package_inputs: str = ""
@@ -82,7 +84,8 @@ class Cell(NamedTuple):
 
     @property
     def framework_indexes(self) -> list[str]:
-        return [index for wheel in self.first_wheels if (index := self.index_of(wheel))]
+        of_wheels = filter(None, map(self.index_of, self.first_wheels))
+        return list(dict.fromkeys([*of_wheels, *self.package_indexes]))
 
     @property
     def dockerfile(self) -> str:

@@ -39,6 +39,8 @@ class Demands(NamedTuple):
     # It names a hash, a URL or an index of its own, so nothing may be installed ahead of it from elsewhere.
     names_sources: bool = False
     uses_git: bool = False
+    # The makers' indexes of pins such as paddlepaddle-gpu==3.2.1+cu126, where nothing names one.
+    missing_indexes: tuple[str, ...] = ()
 
 
 def read_demands(settings: Settings, python: Version | None, root: Path, catalog: Catalog) -> Demands:
@@ -53,6 +55,8 @@ def read_demands(settings: Settings, python: Version | None, root: Path, catalog
         each._replace(origin=None) if each.origin == _IN_MATRIX else each for each in listed.requirements
     ]
     every_text = ["\n".join(lines), *texts.values()]
+    has_own_index = settings.index_url or settings.framework_index_url
+    missing = () if has_own_index else filter(None, map(listed.missing_index, listed.requirements))
     return Demands(
         tuple(requirements),
         tuple(listed.constraints),
@@ -65,6 +69,7 @@ def read_demands(settings: Settings, python: Version | None, root: Path, catalog
         of_projects=tuple(of_projects),
         names_sources=any(map(_OWN_SOURCE.search, every_text)),
         uses_git=any(map(mentions_git, every_text)),
+        missing_indexes=tuple(missing),
     )
 
 

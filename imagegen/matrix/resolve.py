@@ -120,6 +120,7 @@ class Resolver:
             requirement_files=packages.demands.files,
             project_requirements=packages.demands.of_projects,
             uses_git=packages.demands.uses_git,
+            package_indexes=packages.demands.missing_indexes,
             package_inputs=inputs,
             locked=locked
             and locked._replace(options=index_options(settings, packages.first_wheels, self.root)),

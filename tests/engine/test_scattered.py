@@ -17,9 +17,11 @@ FILES = {
     "data/in.txt": "1 2 3\n",
     "library/CMakeLists.txt": (
         "cmake_minimum_required(VERSION 3.18)\nproject(k CUDA)\nadd_library(k k.cu)\n"
+        "enable_language(CXX)\nadd_executable(version version.cpp)\ntarget_link_libraries(version k)\n"
         "if(FALSE)\n  ExternalProject_Add(other)\nendif()\n"
     ),
     "library/k.cu": KERNEL,
+    "library/version.cpp": "int main() {}\n",
     "hello.cu": "#include <cstdio>\n" + KERNEL + MAIN,
 }
 

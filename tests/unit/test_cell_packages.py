@@ -142,3 +142,22 @@ def test_packages_from_source_get_git_and_the_installed_torch(imagegen, project)
     text = generated(imagegen, project, framework="pytorch==2.7.1", pip=wanted)[1]
     assert "--no-build-isolation" in text
     assert "      git\n" in text.partition("# The image that ships.")[0]
+
+
+@pytest.mark.parametrize(("release", "is_held"), [("20240930", True), ("20250625", False)])
+def test_an_old_setup_script_gets_an_old_setuptools(imagegen, project, release, is_held):
+    text = generated(imagegen, project, framework="pytorch==2.7.1", pip=[f"openai-whisper=={release}"])[1]
+    assert ("'setuptools<82'" in text) is is_held
+
+
+@pytest.mark.parametrize(
+    ("entry", "is_added"),
+    [
+        ({}, True),
+        ({"index_url": "https://wheels.example/simple"}, False),
+    ],
+)
+def test_a_local_version_gets_its_makers_index(imagegen, project, entry, is_added):
+    files = {"r.txt": "torch==2.2.1+cu121\nnumpy<2"}
+    _, dockerfile = generated(imagegen, project, files, requirements="r.txt", **entry)
+    assert ("--extra-index-url https://download.pytorch.org/whl/cu121" in dockerfile) == is_added

@@ -613,3 +613,11 @@ def test_a_version_from_git_gets_a_stand_in(imagegen, project):
 def test_a_setup_script_that_needs_a_gpu_is_pointed_out(imagegen, project):
     project(files={"setup.py": "sm = torch.cuda.get_device_capability(0)\nsetup(ext_modules=['k.cu'])"})
     assert "setup.py asks which GPU there is" in imagegen("init", *HOST).said
+
+
+def test_a_gpu_newer_than_the_toolkit_gets_no_jetsons_target(imagegen, project):
+    root = project(files={"Dockerfile": "FROM nvidia/cuda:11.7.1-devel-ubuntu22.04", "a.cu": "int main() {}"})
+    settings = imagegen("init", "--gpu", "RTX 4090", "--driver", "570", "--json").json["settings"]
+    values = {each["key"]: each["value"] for each in settings}
+    assert (values["matrix.toolkit"], values["matrix.sm"]) == (["11.7"], [[86]])
+    assert (root / "matrix.yaml").is_file()

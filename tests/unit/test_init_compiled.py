@@ -393,3 +393,32 @@ def test_includes_from_windows_get_slashes(matrix_of):
     source = matrix_of({"CMakeLists.txt": CMAKE, "a.cu": "#include <thrust\\copy.h>\n" + PROGRAM})["source"]
     subprocess.run(source["before"][0], shell=True, check=True)
     assert Path("a.cu").read_text().startswith("#include <thrust/copy.h>")
+
+
+@pytest.mark.parametrize(("start", "is_given"), [("", True), ("#define USE_CUDA\n", False)])
+def test_a_loose_program_gets_the_switch_for_its_cuda_code(imagegen, project, start, is_given):
+    program = start + "#ifdef USE_CUDA\n__global__ void k() {}\n#endif\nint main() {}"
+    matrix = initialised(imagegen, project(files={"a.cu": program}))
+    assert ("-DUSE_CUDA" in str(matrix["source"]["command"])) == is_given
+
+
+@pytest.mark.parametrize(
+    ("line", "variable"),
+    [
+        ("target_link_libraries(a ${CUDA_CUDA_LIBRARY})", "CUDA_CUDA_LIBRARY"),
+        ("find_library(DRIVER NAMES cuda)", "DRIVER"),
+    ],
+)
+def test_cmake_is_given_the_drivers_stub(imagegen, project, line, variable):
+    files = {"CMakeLists.txt": f"project(a CUDA)\nadd_executable(a a.cu)\n{line}", "a.cu": "int main() {}"}
+    arguments = initialised(imagegen, project(files=files))["source"]["args"]
+    assert arguments == [f"-D{variable}=/usr/local/cuda/lib64/stubs/libcuda.so"]
+
+
+def test_cmake_that_runs_pip_gets_it(imagegen, project):
+    lists = "project(a CUDA)\nadd_executable(a a.cu)\nexecute_process(COMMAND python3 -m pip install jinja2)"
+    matrix = initialised(imagegen, project(files={"CMakeLists.txt": lists, "a.cu": "int main() {}"}))
+    assert ("python3-pip" in matrix["source"]["apt"], matrix["build_args"]) == (
+        True,
+        {"PIP_BREAK_SYSTEM_PACKAGES": "1"},
+    )

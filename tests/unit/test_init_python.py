@@ -126,8 +126,10 @@ def test_condas_old_torch_keeps_packages_that_work_with_it(imagegen, project):
 @pytest.mark.parametrize(
     ("pins", "code", "bounds"),
     [
-        ("torch==2.1.2\ntransformers", "", {"transformers<4.47", "numpy<2"}),
-        ("torch==2.1.2\ntransformers>=4.48\nnumpy==1.26.4", "", {"transformers<5"}),
+        ("torch==2.1.2\ntransformers", "", {"transformers<4.47", "huggingface-hub<1", "numpy<2"}),
+        ("torch==2.1.2\ntransformers>=4.48\nnumpy==1.26.4", "", {"transformers<5", "huggingface-hub<1"}),
+        ("torch==1.13.1\ntensorboard\nnumpy==1.23.5", "", {"six"}),
+        ("numpy==1.26.4\ndatasets", "", {"pyarrow<26"}),
         ("diffusers==0.24.0", "", {"huggingface-hub<0.26"}),
         ("diffusers==0.29.0\ntransformers==5.2.0", "", set()),
         ("moviepy", "from moviepy.editor import VideoFileClip", {"moviepy<2"}),
@@ -323,3 +325,34 @@ def test_plain_cupy_becomes_its_wheel(imagegen, project, code, beside):
     assert "scipy" in matrix["pip"]
     assert "cupy" not in matrix["pip"]
     assert "requirements" not in matrix
+
+
+def test_a_main_programs_import_of_a_widely_used_package_is_added(imagegen, project):
+    program = "import torch, pyod, config, igraph, strange_thing\nfrom pyannote.audio import Model"
+    root = project(files={"train.py": program, "tools/extra.py": "import runpod"})
+    (root / "igraph").mkdir()
+    matrix = initialised(imagegen, root)
+    assert {"pyod", "pyannote-audio"} <= set(matrix["pip"])
+    assert not {"config", "igraph", "runpod"} & set(matrix["pip"])
+    assert "also imports config, igraph, runpod, strange_thing." in (root / "matrix.yaml").read_text()
+
+
+def test_tensorflow_that_only_feeds_torch_brings_no_libraries(imagegen, project):
+    matrix = initialised(imagegen, project(files={"train.py": "import torch, tensorflow, tensorflow_hub"}))
+    (framework,) = matrix["matrix"]["framework"]
+    assert (framework.startswith("pytorch=="), "tensorflow" in matrix["pip"]) == (True, True)
+
+
+def test_a_pin_gives_way_to_its_build_on_the_makers_index(imagegen, project):
+    files = {"main.py": "import paddle", "README.md": fenced("pip install paddlepaddle-gpu==3.2.1")}
+    (pin,) = initialised(imagegen, project(files=files))["pip"]
+    name, variant = pin.split("+")
+    assert (name, f"paddlepaddle.org.cn/packages/stable/{variant}" in dockerfile()) == (
+        "paddlepaddle-gpu==3.2.1",
+        True,
+    )
+
+
+def test_a_published_alpha_keeps_its_name(imagegen, project):
+    files = {"requirements.txt": "googletrans==3.1.0a0\npywin32==306", "main.py": ""}
+    assert initialised(imagegen, project(files=files))["pip"] == ["googletrans==3.1.0a0"]

@@ -20,6 +20,9 @@ def command(
     instance: options.Instances = None,
     platform: options.Platform = None,
     force: Annotated[bool, Option("--force", help="Replace the matrix if there is one.")] = False,
+    resolve: Annotated[
+        bool, Option("--resolve", help="Look on the package index for imports that no file lists.")
+    ] = False,
     catalog: options.CatalogFile = None,
     as_json: options.AsJson = False,
 ) -> None:
@@ -30,7 +33,7 @@ def command(
       imagegen init --gpu A100 --gpu H100 --driver 570
     """
     hosts = HostOptions(host or (), gpu or (), driver, platform, instance or ())
-    first = init(matrix, hosts, force, load_catalog(catalog))
+    first = init(matrix, hosts, force, load_catalog(catalog), resolve)
     if first.is_for_example_host:
         output.paragraph(
             "This machine has no GPU, so an example host stands in. Describe yours with --gpu and --driver."

@@ -17,6 +17,7 @@ from imagegen.matrix.scaffold.releases import ReleaseChooser
 from imagegen.model.errors import BadInput, ImagegenError
 from imagegen.model.findings import Assessment, Finding
 from imagegen.model.host import Host, oldest_driver_cuda
+from imagegen.model.loading import cubin_reaches
 from imagegen.model.targets import Target
 from imagegen.model.versions import Version, dotted, parse_version
 from imagegen.rules.assess import assess
@@ -158,8 +159,8 @@ class Chooser:
         draft.found("matrix.toolkit", [dotted(toolkit)], why)
         native = native_targets(self.hosts, self.catalog)
         known = self.catalog.toolkits.get(toolkit)
-        compiled = [_accepted(target, frozenset(known.sms if known else ())) for target in native]
-        targets = tuple(dict.fromkeys(_accepted(target, draft.framework_sms) for target in compiled))
+        compiled = [self._accepted(target, frozenset(known.sms if known else ())) for target in native]
+        targets = tuple(dict.fromkeys(self._accepted(target, draft.framework_sms) for target in compiled))
         sms = [int(name) if name.isdigit() else name for name in map(str, targets)]
         why = "The hosts' GPUs. Each item is an image, and an inner list is one with several targets."
         if targets != native:
@@ -167,8 +168,8 @@ class Chooser:
         draft.found("matrix.sm", sms if draft.takes_one_sm else [sms], why)
         return draft
 
-
-def _accepted(target: Target, sms: frozenset[int]) -> Target:
-    """A cubin runs on the later GPUs of its major, as sm_86's does on sm_89."""
-    earlier = [sm for sm in sms if sm // 10 == target.sm // 10 and sm <= target.sm]
-    return target._replace(sm=max(earlier, default=target.sm))
+    def _accepted(self, target: Target, sms: frozenset[int]) -> Target:
+        """The newest of these SMs whose code runs on the target's GPU, as sm_86's does on sm_89."""
+        tegra = self.catalog.tegra_sms
+        reaching = [sm for sm in sms if cubin_reaches(Target(sm), target.sm, tegra)]
+        return target._replace(sm=max(reaching, default=target.sm))

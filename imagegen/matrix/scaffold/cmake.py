@@ -90,6 +90,11 @@ def survey_cmake(folder: Path, draft: Draft) -> None:
     draft.extend(
         "source.args", _cuda_switch(top, everything, readme_of(folder)), "CUDA is off by default.", True
     )
+    why = "A build has no driver, so it links the toolkit's stub of libcuda."
+    draft.extend("source.args", _driver_stubs(everything), why)
+    if re.search(r"-m +pip +install", everything):
+        draft.extend("source.apt", ["python3-pip"], "CMake runs pip.")
+        draft.add_build_argument("PIP_BREAK_SYSTEM_PACKAGES", "1", "CMake runs the system's pip.")
     for_others = [f"-D{name}=OFF" for name in _SWITCH_FOR_OTHER_SOFTWARE.findall(top)]
     draft.extend("source.args", for_others, "The image has no ROS and no MATLAB.", is_guess=True)
     _point_out_what_is_left(folder, top, draft)
@@ -103,6 +108,12 @@ def survey_cmake(folder: Path, draft: Draft) -> None:
     binding = _DEFAULT_TARGETS.sub("", f"{everything}\n{included}")
     if _OWN_TARGETS.search(binding) or names_targets(binding) or names_own_tools(binding):
         replace_targets(binding, "CMakeLists.txt", draft)
+
+
+def _driver_stubs(everything: str) -> list[str]:
+    variables = re.findall(r"(?i:find_library)\s*\(\s*(\w+)\s+(?:NAMES\s+)?\"?cuda\"?[\s)]", everything)
+    variables += re.findall(r"\$\{(CUDA_CUDA_LIBRARY)\}", everything)
+    return [f"-D{name}=/usr/local/cuda/lib64/stubs/libcuda.so" for name in dict.fromkeys(variables)]
 
 
 def _cuda_switch(top: str, everything: str, readme: str) -> list[str]:

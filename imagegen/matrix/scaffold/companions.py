@@ -8,8 +8,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from imagegen.matrix.scaffold.dating import first_series_after
 from imagegen.matrix.scaffold.draft import Draft
 from imagegen.matrix.scaffold.imports import Code
+from imagegen.matrix.scaffold.modules import FRAMEWORKS
 from imagegen.matrix.scaffold.old_pins import ends_before, starts_from
 from imagegen.model.requirement import Requirement
 from imagegen.model.versions import parse_release
@@ -38,7 +40,7 @@ _HOLDS = (
     _Hold("huggingface-hub", "0.26", "diffusers<0.29 sentence-transformers<2.3", True),
     _Hold("huggingface-hub", "1", "diffusers<0.35 gradio<5.49 datasets<4 timm<0.6.12", True),
     # Else a resolver may keep the newest hub, and go back to a transformers from before it had a bound.
-    _Hold("huggingface-hub", "1", "transformers<5"),
+    _Hold("huggingface-hub", "1", "transformers<5", True),
     # Its bound on the hub takes a resolver back to such a release.
     _Hold("datasets", "2.15", "tokenizers<0.15"),
     _Hold("trl", "0.26", "transformers<5"),
@@ -79,6 +81,7 @@ _NEEDS_NEWER = {
         ("opencv-contrib-python", "4.12"),
     ),
 }
+_BRING_ARROW = "pyarrow datasets streamlit mlflow"
 _IN_TRAINING_ARGUMENTS = r"(?:TrainingArguments|SFTConfig)\((?s:.){0,1500}?\b"
 # What the code may use, and the bound that keeps it.
 _REMOVED = (
@@ -86,6 +89,7 @@ _REMOVED = (
     (r"(?:from|import) moviepy\.editor\b", "moviepy", "2"),
     (r"from datasets import .*\bload_metric\b", "datasets", "3"),
     (r"from transformers(?:\.optimization)? import .*\bAdamW\b", "transformers", "4.50"),
+    (r"from transformers\.models\..* import .*\b_(?:expand|make_causal)_mask\b", "transformers", "4.35"),
     (_IN_TRAINING_ARGUMENTS + "evaluation_strategy *=", "transformers", "4.46"),
     (_IN_TRAINING_ARGUMENTS + "(?:overwrite_output_dir|warmup_ratio|logging_dir) *=", "transformers", "5"),
     (r"\b(?:Seq2Seq)?Trainer\([^)]{0,600}\btokenizer *=", "transformers", "5"),
@@ -114,12 +118,14 @@ _LAST_TORCH_FOR_CODE = (
     (r"(?:from|import) torchtext\b", "2.3.1"),
     (r"\bReduceLROnPlateau\([^)]{0,300}\bverbose *=", "2.6.0"),
     (r"torchaudio\.(?:load|save|info|backend|set_audio_backend|sox_effects)\b", "2.8.0"),
+    (r"\bjit\.(?:script|trace|load)\b", "2.15.0"),
 )
 _LAST_TORCH_FOR_PACKAGE = (
     ("mmcv-full mmcv<2", "1.13.1"),
-    ("basicsr gfpgan realesrgan mmcv pytorch-lightning<2 transformers<4.34 timm<0.6", "2.1.2"),
+    ("basicsr gfpgan realesrgan pytorchvideo mmcv pytorch-lightning<2 transformers<4.34 timm<0.6", "2.1.2"),
     ("fairseq pytorch3d detectron2 torch-scatter torch-sparse torch-cluster transformers<4.47", "2.5.1"),
     ("flash-attn transformers<5", "2.8.0"),
+    ("fvcore silero-vad", "2.15.0"),
 )
 
 
@@ -137,6 +143,25 @@ def hold_companions(draft: Draft, chosen: Sequence[Requirement] = ()) -> None:
             _hold(
                 hold.package, hold.below, draft, "The bounds keep out releases that break the older packages."
             )
+    if _has_any("torch<2", [*draft.requirements, *chosen]) and _has_any("tensorboard", draft.requirements):
+        draft.extend("pip", ["six"], "This torch's TensorBoard writer imports six.", is_guess=True)
+    if _has_any("numpy<2", draft.requirements) and _has_any(_BRING_ARROW, draft.requirements):
+        _hold(
+            "pyarrow",
+            "26",
+            draft,
+            "From 26, pyarrow does not load beside NumPy 1, and does not say so to pip.",
+        )
+
+
+def hold_to_its_time(draft: Draft, month: str) -> None:
+    """A framework is left to the search, which moves on to a release that the hosts can run."""
+    why = f"The bounds keep to the releases of {month}, the time of the project's code or its framework."
+    names = dict.fromkeys(each.name for each in draft.requirements if each.name not in FRAMEWORKS)
+    for name in (*names, "numpy") if names else ():
+        if below := first_series_after(name, month):
+            _hold(name, below, draft, why)
+    hold_companions(draft)
 
 
 def last_torch_for_use(code: Code, requirements: list[Requirement]) -> Requirement | None:

@@ -54,8 +54,8 @@ class Draft:
     late_wishes: list[Wish] = field(default_factory=list)
     first_command: Command | None = None
     last_command: Command | None = None
-    # Modules that the code imports, and for which no package is known.
-    unknown_imports: list[str] = field(default_factory=list)
+    # Imported modules for which no package is known, with the names that the code takes from each.
+    unknown_imports: dict[str, set[str]] = field(default_factory=dict)
     # The catalog's names for what is compiled here, such as cutlass.
     projects: list[str] = field(default_factory=list)
     compiles: bool = False
@@ -75,6 +75,8 @@ class Draft:
     # The framework's release and the Python in the repository's Dockerfile or README.
     preferred_releases: list[Requirement] = field(default_factory=list)
     preferred_python: Version | None = None
+    # When its Python code last changed, such as 2024-03.
+    month: str | None = None
     # Packages in folders of their own, and whether each needs `replace_targets`.
     extensions: dict[str, bool] = field(default_factory=dict)
     # There are scripts that installing the package would leave behind.

@@ -63,6 +63,16 @@ class Code:
         """Those without which a main program does not start."""
         return self._from_outside(self._reached)
 
+    def names_from(self, module: str) -> set[str]:
+        """The submodules, functions and classes that the code takes from it."""
+        imports = (each.split(".") for path in self._texts for each in self._imports_of(path))
+        names = {parts[1] for parts in imports if parts[0] == module and parts[1:]} - {"*"}
+        attribute = re.compile(rf"(?<![\w./\"']){re.escape(module)}\.([A-Za-z]\w*)")
+        for path, text in self._texts.items():
+            if module in self._imports_of(path):
+                names.update(attribute.findall(text))
+        return names
+
     def uses(self, pattern: str) -> bool:
         """Outside comments."""
         in_a_line = re.compile(rf"(?m)^[^#\n]*(?:{pattern})")
@@ -127,9 +137,9 @@ class Code:
                 if top in self._own_names and (not is_known or self._own_files(module, path)):
                     continue
                 starts = (".".join(module.split(".")[:count]) for count in (2, 3))
-                modules |= {top, *(start for start in starts if start in PACKAGES)}
-        if "google.protobuf" in modules:
-            modules.remove("google")
+                parts = {start for start in starts if start in PACKAGES}
+                # `google` and `pyannote` are only folders that several packages share.
+                modules |= parts if parts and not is_known else {top, *parts}
         return sorted(modules - _IN_EVERY_PYTHON)
 
     def _imports_of(self, path: Path) -> list[str]:

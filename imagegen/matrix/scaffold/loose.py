@@ -34,6 +34,7 @@ _NEEDED_FLAGS = (
         "-rdc=true",
     ),
 )
+_CUDA_SWITCH = re.compile(r"# *if(?:def +| +defined *\(?)((?:HAVE|HAS|USE|WITH|ENABLE)_(?:CUDA|GPU))\b")
 _DEVICE_DECLARATION = r"__device__[^;{}=]{0,300}\)\s*(?:const\s*)?;"
 
 
@@ -140,6 +141,13 @@ def _names(root: Path, written: dict[Path, _Line | None]) -> dict[Path, str]:
     return {main: re.sub(r"[^\w.]+", "-", name) for main, name in names.items()}
 
 
+def _cuda_switches(code: Code, files: list[Path]) -> list[str]:
+    """Without them, such a program is built for the CPU."""
+    text = "\n".join(code.texts[path] for path in files)
+    names = dict.fromkeys(_CUDA_SWITCH.findall(text))
+    return [f"-D{name}" for name in names if not re.search(rf"# *define +{name}\b", text)]
+
+
 def _command(code: Code, program: Program, name: str, written: list[str]) -> str:
     def word(path: Path) -> str:
         relative = path.relative_to(code.folder).as_posix()
@@ -153,6 +161,7 @@ def _command(code: Code, program: Program, name: str, written: list[str]) -> str
         needed.append("-rdc=true")
     if not any(flag.startswith("-O") for flag in flags):
         flags.insert(0, "-O3")
+    needed += [] if written else _cuda_switches(code, files)
     host_files = [path for path in program.sources if path.suffix != ".cu"]
     if code.has(r"<<<|__global__[^;]{0,500}\{", host_files):
         needed.append("-x cu")

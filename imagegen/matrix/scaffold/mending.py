@@ -79,7 +79,9 @@ def _published(requirement: Requirement) -> Requirement:
         is_same_numbering = requirement.name in ("pytorch", "pil", "yaml", "skimage")
         return requirement._replace(name=name, versions=requirement.versions if is_same_numbering else "")
     # What was installed from a checkout is nearest to the release that it led to.
-    versions = re.sub(r"(==[0-9.]*[0-9])(?:\.dev[0-9]*|a0)$", r"\1", requirement.versions)
+    # An `a0` with no local version may be a release, as googletrans 3.1.0a0 is.
+    unreleased = r"\.dev[0-9]*|a0" if requirement.variant or "torch" in requirement.name else r"\.dev[0-9]*"
+    versions = re.sub(rf"(==[0-9.]*[0-9])(?:{unreleased})$", r"\1", requirement.versions)
     variant = (
         None if requirement.variant == "cpu" or versions != requirement.versions else requirement.variant
     )

@@ -1,5 +1,8 @@
 """Which package on PyPI serves an import. No other name is guessed at, since anyone can publish under it."""
 
+from functools import cache
+
+from imagegen.catalog.storage import DATA
 from imagegen.read.projects.markers import canonical
 
 _SAME_NAME = """
@@ -75,7 +78,13 @@ PACKAGES = {name: canonical(name) for name in _SAME_NAME.split()} | {
     "ffmpeg": "ffmpeg-python",
     "fitz": "pymupdf",
     "git": "gitpython",
+    "google.genai": "google-genai",
+    "google.generativeai": "google-generativeai",
     "google.protobuf": "protobuf",
+    "googleapiclient": "google-api-python-client",
+    "pyannote.audio": "pyannote-audio",
+    "Crypto": "pycryptodome",
+    "magic": "python-magic",
     "grpc": "grpcio",
     "haiku": "dm-haiku",
     "hydra": "hydra-core",
@@ -88,6 +97,7 @@ PACKAGES = {name: canonical(name) for name in _SAME_NAME.split()} | {
     "open_clip": "open-clip-torch",
     "orbax": "orbax-checkpoint",
     "ot": "pot",
+    "paddle": "paddlepaddle-gpu",
     "pkg_resources": "setuptools",
     "pylab": "matplotlib",
     "pyro": "pyro-ppl",
@@ -130,12 +140,37 @@ _ALSO_FROM = {
     "onnxruntime-gpu": ("onnxruntime",),
     "opencv-python-headless": ("opencv", "py-opencv"),
     "opencv-python": ("opencv", "py-opencv"),
+    "paddlepaddle-gpu": ("paddlepaddle",),
     "pillow": ("pillow",),
     "pynvml": ("nvidia-ml-py",),
     "omegaconf": ("hydra-core",),
     "rdkit": ("rdkit",),
     "thop": ("ultralytics",),
 }
+
+# PyPI has these, but a project that imports one has more likely lost a file of its own.
+_USUALLY_ITS_OWN = """
+    arch args binary build clip config configs constraint crypto dataset distributed english envs events
+    extras first helper helpers id ignore installer interface kernels lib limits llm log logger metrics model
+    models names network ops options path progress public records result rope routes rules runs schema
+    settings status stream tools trainer util utilities utils
+"""
+
+
+@cache
+def _measured() -> dict[str, str]:
+    """Each entry is MODULE=PACKAGE, or a module that has its package's name."""
+    entries = (entry.partition("=") for entry in (DATA / "imports.txt").read_text().split())
+    return {module: name or canonical(module) for module, _, name in entries}
+
+
+def is_usually_its_own(module: str) -> bool:
+    return module.lower() in _USUALLY_ITS_OWN.split()
+
+
+def widely_used_package(module: str) -> str | None:
+    """For a module that PACKAGES lacks."""
+    return None if is_usually_its_own(module) else _measured().get(module)
 
 
 def package_for_conda_name(name: str) -> str | None:

@@ -3,6 +3,7 @@
 import re
 
 from imagegen.matrix.scaffold.companions import last_torch_for_use
+from imagegen.matrix.scaffold.dating import first_series_after, month_of_project
 from imagegen.matrix.scaffold.draft import Draft
 from imagegen.matrix.scaffold.extensions import last_torch_for
 from imagegen.matrix.scaffold.mentions import readme_of
@@ -10,10 +11,12 @@ from imagegen.matrix.scaffold.modules import FRAMEWORKS
 from imagegen.matrix.scaffold.pip_project import PipProject
 from imagegen.matrix.scaffold.wishes import Weight
 from imagegen.model.requirement import Requirement
-from imagegen.model.versions import parse_release
+from imagegen.model.versions import parse_release, release_matches
 
 # From 2.6, torch.load refuses most older checkpoints. From 2.9, torchaudio reads no files by itself.
 _TORCH_UP_TO = ((2024, "2.5.1"), (2025, "2.8.0"))
+# A year after Python 3.12 came out.
+_WHEELS_FOR_USUAL_PYTHON = "2024-10"
 _REMOVED_FROM_PYTHON = r"^(?:import|from) imp\b|importlib\.find_loader"
 
 
@@ -47,6 +50,11 @@ def prefer_the_authors_releases(project: PipProject, draft: Draft) -> None:
     limits = [last_torch_for(project.folder) if draft.compiles else None]
     limits.append(last_torch_for_use(project.code, [*draft.requirements, *late]))
     limits.append(None if project.is_library else _torch_of_its_time(project))
+    draft.month = month_of_project(project.folder)
+    if draft.month:
+        limits += [_last_of(name, draft.month, project) for name in ("torch", "tensorflow", "jax")]
+        if draft.month < _WHEELS_FOR_USUAL_PYTHON:
+            draft.preferred_python = draft.preferred_python or (3, 10)
     mentions += sorted(filter(None, limits), key=lambda each: parse_release(each.exact_version or ""))
     used = {each.name for each in draft.requirements}
     used |= {module for module, name in FRAMEWORKS.items() if name in draft.imported_frameworks}
@@ -68,6 +76,13 @@ def _torch_of_its_time(project: PipProject) -> Requirement | None:
     years = re.findall(r"(?i)\byear *= *[{\"]? *(20[0-9]{2})", readme_of(project.folder))
     releases = (release for year, release in _TORCH_UP_TO if years and int(max(years)) <= year)
     return next((Requirement("torch", f"=={release}") for release in releases), None)
+
+
+def _last_of(name: str, month: str, project: PipProject) -> Requirement | None:
+    below = first_series_after(name, month)
+    builds = project.catalog.packages.builds(name, project.platform) if below else ()
+    earlier = (build.version for build in builds if release_matches(build.version, f"<{below}"))
+    return next((Requirement(name, f"=={version}") for version in earlier), None)
 
 
 def _release_of(mention: Requirement, project: PipProject) -> str | None:

@@ -8,7 +8,8 @@ from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.hosts import native_targets
 from imagegen.matrix.packages import wheels_among
 from imagegen.matrix.records import ENVIRONMENT_KINDS
-from imagegen.matrix.scaffold.companions import hold_companions
+from imagegen.matrix.scaffold.companions import hold_companions, hold_to_its_time
+from imagegen.matrix.scaffold.dating import month_that_has
 from imagegen.matrix.scaffold.draft import Draft
 from imagegen.matrix.scaffold.old_pins import PREFERRED_PYTHONS, pins_without_wheels, prefer_wheels
 from imagegen.model.build import Build
@@ -41,15 +42,15 @@ class ReleaseChooser:
     def drafts(self, surveyed: Draft) -> Iterator[Draft]:
         """Those nearest to the author's own releases come first, and the newest that suit come last."""
         was_picked = False
-        for releases in self._nearest_first(surveyed.preferred_releases):
-            wishes = _merged([*surveyed.requirements, *releases])
-            for python in self._pythons(surveyed, releases):
-                stack = self._pick(surveyed, wishes, python)
+        for bounded, releases in self._attempts(surveyed):
+            wishes = _merged([*bounded.requirements, *releases])
+            for python in self._pythons(bounded, releases):
+                stack = self._pick(bounded, wishes, python)
                 if stack and releases and self._went_back_to_source(stack):
                     continue
                 if stack and all(self._has_wheel(stack, each.name) for each in releases):
                     was_picked = True
-                    yield self._with_stack(deepcopy(surveyed), stack, wishes, python)
+                    yield self._with_stack(deepcopy(bounded), stack, wishes, python)
                     break
         if not was_picked:
             draft = deepcopy(surveyed)
@@ -57,6 +58,16 @@ class ReleaseChooser:
             draft.extend("pip", frameworks, "The project's framework.")
             _set_python(draft, self._pythons(draft)[0])
             yield draft
+
+    def _attempts(self, surveyed: Draft) -> Iterator[tuple[Draft, list[Requirement]]]:
+        """Each choice of a framework, with the other packages of its time. The last has no such bounds."""
+        for releases in self._nearest_first(surveyed.preferred_releases):
+            if surveyed.month and (releases or not surveyed.preferred_releases):
+                bounded = deepcopy(surveyed)
+                hold_to_its_time(bounded, month_that_has([*surveyed.requirements, *releases], surveyed.month))
+                yield bounded, releases
+            if not surveyed.month or not releases:
+                yield surveyed, releases
 
     def _nearest_first(self, preferred: list[Requirement]) -> Iterator[list[Requirement]]:
         """Code for a release that the hosts cannot run is likeliest to work on the next one that they can."""
@@ -140,7 +151,9 @@ class ReleaseChooser:
         fixed = [package._replace(unpinned=False) for package in stack.packages]
         for wheel in wheels_among(fixed, self.catalog):
             draft.framework_sms |= {target.sm for target in wheel.arch_values}
-            if all(pin.name != wheel.pin.name for pin in pins):
+            if not _is_only_for_data(wheel.package_name, stack) and all(
+                pin.name != wheel.pin.name for pin in pins
+            ):
                 pins += (wheel.pin,)
         names = [str(pin) for pin in pins] or ["cuda"]
         axis = [names] if len(names) > 1 else names
@@ -158,7 +171,8 @@ class ReleaseChooser:
             draft.found("matrix.framework", axis, "What the repository builds on, in a build for the hosts.")
 
         held = [line for line in pip if self._needs_holding(line, wishes, stack)]
-        draft.drop("pip", [line.partition("==")[0] for line in held])
+        # A line gives way to the same one with a release, or with the build of its release.
+        draft.drop("pip", [line.partition(sign)[0] for line in held for sign in ("==", "+")])
         draft.extend("pip", held, "The versions are the newest that suit the hosts.", is_guess=True)
         if draft.value("source.build") not in ENVIRONMENT_KINDS:
             hold_companions(
@@ -187,6 +201,12 @@ class ReleaseChooser:
         brought = (each for each in stack.packages if each.brought_by == name)
         has_engine = any(each.build and each.build.cuda and not _is_of_torch(each) for each in brought)
         return bool(builds[0].cuda or builds[0].source_only or "+" in version or has_engine)
+
+
+def _is_only_for_data(name: str, stack: Stack) -> bool:
+    """As a `framework` it would get CUDA libraries of its own, which overwrite torch's."""
+    package = stack.package(name)
+    return bool(name in _NEED_AN_EXTRA and package and not package.extras and stack.package("torch"))
 
 
 def _is_of_torch(package: Package) -> bool:

@@ -10,6 +10,7 @@ from imagegen.matrix.scaffold.compiled import has_cuda_sources, known_projects, 
 from imagegen.matrix.scaffold.draft import Draft
 from imagegen.matrix.scaffold.existing import survey_dockerfile
 from imagegen.matrix.scaffold.folders import files_ending, subfolders, text_of
+from imagegen.matrix.scaffold.lookup import look_up_imports
 from imagegen.matrix.scaffold.pip_project import PipProject
 from imagegen.matrix.scaffold.python import survey_python
 from imagegen.matrix.scaffold.scattered import survey_scattered
@@ -25,7 +26,7 @@ _PACKAGE_COMPILES = re.compile(
 )
 
 
-def survey(matrix: Path, platform: str, catalog: Catalog) -> Draft:
+def survey(matrix: Path, platform: str, catalog: Catalog, asks_index: bool = False) -> Draft:
     root = matrix.parent
     name = re.sub(r"[^a-z0-9]+", "-", root.resolve().name.lower()).strip("-") or "app"
     start = Draft()
@@ -56,8 +57,11 @@ def survey(matrix: Path, platform: str, catalog: Catalog) -> Draft:
     if system and system.packager != "apt" and draft.value("source.apt"):
         # The packages have Ubuntu's names.
         del draft.settings["os"]
-    if names := ", ".join(draft.unknown_imports[:20]):
-        draft.remarks.append(f"The code also imports {names}. Add their packages to `pip`.")
+    if asks_index:
+        look_up_imports(draft, platform)
+    if names := ", ".join(islice(draft.unknown_imports, 20)):
+        other_way = "" if asks_index else ", or have `imagegen init --force --resolve` look for them"
+        draft.remarks.append(f"The code also imports {names}. Add their packages to `pip`{other_way}.")
     if draft.value("source.build") or draft.value("source"):
         return draft
     if dockerfile:

@@ -9,7 +9,7 @@ from imagegen.matrix.scaffold.implied import implied_packages
 from imagegen.matrix.scaffold.imports import Code
 from imagegen.matrix.scaffold.late_builds import compiles_against_torch, is_late
 from imagegen.matrix.scaffold.mending import mend
-from imagegen.matrix.scaffold.modules import FRAMEWORKS, PACKAGES, is_served, may_serve
+from imagegen.matrix.scaffold.modules import FRAMEWORKS, PACKAGES, is_served, may_serve, widely_used_package
 from imagegen.matrix.scaffold.wishes import Weight, Wish
 from imagegen.model.requirement import Requirement
 from imagegen.read.machine.everyday import is_everyday
@@ -85,7 +85,7 @@ def add_imported(project: "PipProject", draft: Draft) -> None:
     code = project.code
     wishes, unknown = [], []
     for module in code.imported:
-        name = PACKAGES.get(module)
+        name = PACKAGES.get(module) or _package_for_a_main_program(module, project)
         is_of_a_framework = module in FRAMEWORKS or module in ("cupyx", "jaxlib")
         if is_of_a_framework or any(may_serve(each, module) for each in draft.listed_names):
             continue
@@ -103,7 +103,15 @@ def add_imported(project: "PipProject", draft: Draft) -> None:
     add_wishes(wishes, draft, "The code imports these, and no file lists them.")
     setup_scripts = "\n".join(map(text_of, files_ending(project.folder, "setup.py")))
     worth_naming = [name for name in unknown if lists_nothing or name in code.needed]
-    draft.unknown_imports = [name for name in worth_naming if name not in setup_scripts]
+    draft.unknown_imports = {
+        name: code.names_from(name) for name in worth_naming if name not in setup_scripts
+    }
+
+
+def _package_for_a_main_program(module: str, project: "PipProject") -> str | None:
+    """An empty folder of that name is a submodule that is not checked out."""
+    is_wanted = module in project.code.needed and not (project.folder / module).exists()
+    return widely_used_package(module) if is_wanted else None
 
 
 def _is_heavy(wish: Wish, project: "PipProject") -> bool:

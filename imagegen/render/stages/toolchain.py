@@ -2,6 +2,7 @@
 
 import shlex
 
+from imagegen.catalog.package_notes import needs_old_setuptools
 from imagegen.catalog.systems import python_packages
 from imagegen.model.labels import VENV
 from imagegen.model.package import Package
@@ -106,7 +107,8 @@ def _other_packages(steps: Steps, job: Job) -> None:
     flags = []
     has_torch = has_framework_step(cell) or (cell.environment and cell.stack.package("torch"))
     if has_torch and any(map(_compiles_against_torch, cell.stack.packages)):
-        steps.run_with(PIP_CACHE, job.pip_install(*_SETUP_HELPERS))
+        bound = ["setuptools<82"] if any(map(needs_old_setuptools, cell.stack.packages)) else []
+        steps.run_with(PIP_CACHE, job.pip_install(*_SETUP_HELPERS, *bound))
         flags.append("--no-build-isolation")
     if cell.locked:
         for name in locked_files(cell):

@@ -80,6 +80,10 @@ ship_what_was_built() {
   # Some projects have their programs written among their sources.
   if [[ $PWD == /build || $PWD == /build/* ]]; then (cd /src && ship_built_files); fi
   has_shipped || find . -name '*.a' -cnewer "$started" -exec install -D -m 644 -t "$app/lib" {} +
+  # A program takes from a static library only what it calls, which may be none of the kernels.
+  local with_kernels=(-cnewer "$started" -exec grep -qa nv_fatbin {} ';')
+  [[ -n $(find "$app" -type f "${with_kernels[@]}" -print -quit) ]] ||
+    find . -name '*.a' "${with_kernels[@]}" -exec install -D -m 644 -t "$app/lib" {} +
 }
 
 # Prints the name of each library that it ships for the file.
