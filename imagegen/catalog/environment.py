@@ -135,7 +135,8 @@ class Environment:
         """A fault matters less in a package that is not the one that the GPU is for."""
         traits = self.traits(package)
         parent = self.by_name.get(package.brought_by or "")
-        if severity == "warning" and parent and _uses_gpu(parent) and not traits.part_of:
+        is_always_used = traits.part_of or package.name == "torch"
+        if severity == "warning" and parent and _uses_gpu(parent) and not is_always_used:
             # vLLM brings xformers and CuPy, and uses each for a few models only.
             return "info"
         has_no_gpu_code = not _uses_gpu(package) and not traits.falls_back and not traits.gpu_from

@@ -37,6 +37,8 @@ class Stack(NamedTuple):
     # What the user's own code is compiled for.
     targets: Targets = ()
     targets_origin: Origin | None = None
+    # No step builds a Python extension, so PyTorch has no say in the toolkit or the targets.
+    compiles_only_programs: bool = False
     needs: frozenset[str] = frozenset()
     # Features that a workaround has compiled out.
     avoids: frozenset[str] = frozenset()
@@ -64,6 +66,10 @@ class Stack(NamedTuple):
     @property
     def compiles(self) -> bool:
         return bool(self.targets) or "extensions" in self.needs
+
+    @property
+    def may_compile_extensions(self) -> bool:
+        return (self.compiles and not self.compiles_only_programs) or "extensions" in self.needs
 
     @property
     def uses_conda(self) -> bool:

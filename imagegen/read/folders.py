@@ -32,7 +32,13 @@ _PROJECT_FILES = (
     (("setup.py",), ()),
 )
 # These take in .devcontainer, which seldom installs the project.
-_DOCKERFILES_OF_PARTS = ("*/Dockerfile*", "*/*.[Dd]ockerfile", "*/Containerfile*", "*/*/Dockerfile*")
+_DOCKERFILES_OF_PARTS = (
+    "*/Dockerfile*",
+    "*/*.[Dd]ockerfile",
+    "*/Containerfile*",
+    "*/*/Dockerfile*",
+    "[!.]*/*/*.[Dd]ockerfile",
+)
 _DEEP_DOCKERFILES = ("*/*/*/Dockerfile*", "*/*/*/*/Dockerfile*")
 _LISTS_OF_PARTS = ("*/uv.lock", "*/poetry.lock", "*/requirements*.txt")
 _MANIFESTS = ("*.y*ml", "*/*.y*ml", "*/*/*.y*ml")
@@ -44,6 +50,7 @@ _NOT_FOR_NVIDIA = re.compile(
     r"|(?<![a-z])(npu|tpu|mac|macos|win|windows|venv|vendor)(?![a-z])"
 )
 _CUDA_VERSION = re.compile(r"(?i)(?<![a-z])(cuda[-_.]?|cu)1[0-9]+(?:[._-][0-9]+)*")
+_FOR_ARM = re.compile(r"(?i)aarch64|arm64|jetson|l4t")
 _FOR_A_CHORE = re.compile(r"(?i)(?<![a-z])(docs?|tests?|lint|dev)(?![a-z])")
 
 
@@ -53,7 +60,7 @@ def read_folder(folder: Path, read: Callable[[Path], Iterable[Stack]]) -> list[S
     in_doubt: list[Stack] = []
     for paths in _choices(folder):
         stacks = [stack for path in paths for stack in read(path)]
-        relevant = [stack for stack in stacks if may_use_gpu(stack)]
+        relevant = _for_this_platform([stack for stack in stacks if may_use_gpu(stack)])
         if relevant and all(map(_is_only_a_doubt, relevant)):
             in_doubt = in_doubt or relevant
         elif relevant and all(map(_is_an_image_for_the_cpu, relevant)) and (own := _file_for_cuda(folder)):
@@ -74,19 +81,30 @@ def read_folder(folder: Path, read: Callable[[Path], Iterable[Stack]]) -> list[S
     return _doubted(first, folder)
 
 
+def _for_this_platform(stacks: list[Stack]) -> list[Stack]:
+    """Dockerfile.cuda-arm64 is not for a PC, if another file is."""
+    fitting = []
+    for stack in stacks:
+        is_for_arm = bool(_FOR_ARM.search(Path(stack.name).name))
+        if not is_for_arm or stack.platform == "arm64":
+            fitting.append(stack)
+    return fitting or stacks
+
+
 def _is_an_image_for_the_cpu(stack: Stack) -> bool:
     """Such as a demo for a host with no GPU. On a CUDA base, the same build is a mistake."""
     asks_for_gpu = stack.toolkit or stack.placement or _FOR_GPU.search(Path(stack.name).name)
-    has_cpu_torch = any(each.name == "torch" and each.variant == "cpu" for each in stack.packages)
+    frameworks = [each for each in stack.packages if each.name in ("torch", "tensorflow", "tensorflow-cpu")]
+    has_cpu_build = any(each.variant == "cpu" or (each.build and each.build.cpu_only) for each in frameworks)
     is_a_dockerfile = "dockerfile" in Path(stack.name).name.lower()
-    return is_a_dockerfile and not asks_for_gpu and has_cpu_torch
+    return is_a_dockerfile and not asks_for_gpu and has_cpu_build
 
 
 def _file_for_cuda(folder: Path) -> Path | None:
     """A part's Dockerfile for a GPU, or else a list that is named for one or asks for a CUDA build."""
     if of_parts := _gpu_dockerfiles_of_parts(folder):
         return of_parts[0]
-    if lists := _named_for_gpu(folder, _matching(folder, _OTHER_LISTS)):
+    if lists := _named_for_gpu(folder, _matching(folder, (*_OTHER_LISTS, "environment*.y*ml"))):
         return lists[0]
     for path in _matching(folder, ("uv.lock", "requirements.txt", "pyproject.toml")):
         if re.search(rb"(?m)^[^#\n]*(whl/|\+)cu1[0-9]+", path.read_bytes()):
@@ -201,6 +219,12 @@ def _starts_from_cuda(dockerfile: Path) -> bool:
     return bool(re.search(rb"(?im)^FROM .*(nvidia/|:.*cuda)", dockerfile.read_bytes()))
 
 
+def _is_for_amd(dockerfile: Path) -> bool:
+    """Its name may say only `gpu`."""
+    bases = re.findall(rb"(?im)^FROM +(\S+)", dockerfile.read_bytes())
+    return bool(bases) and all(base.startswith(b"rocm/") for base in bases)
+
+
 def _all_for_gpu(folder: Path) -> list[Path]:
     return _named_for_gpu(folder, _matching(folder, _OTHER_DOCKERFILES, with_chores=True))
 
@@ -234,6 +258,8 @@ def _says_something(path: Path) -> bool:
     """A pyproject.toml often holds only the settings of a formatter, and a template is not yet a file."""
     if path.name == "pyproject.toml":
         return bool(re.search(rb"(?m)^\[(project|tool\.(poetry|pixi)|dependency-groups)", path.read_bytes()))
+    if "dockerfile" in path.name.lower() and _is_for_amd(path):
+        return False
     is_template = path.suffix in (".j2", ".jinja", ".template", ".tmpl", ".in", ".md", ".bak", ".sh")
     return not is_template and path.stat().st_size > 0
 

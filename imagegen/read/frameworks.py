@@ -94,6 +94,8 @@ def _packages_in(image: Image, platform: str, catalog: Catalog) -> tuple[Package
             # A later torchaudio would also take this torch, but is not the one in the image.
             # In the 2.0 series alone, its numbers ran ahead of torch's.
             newest = "2.0.2" if wheel.version.startswith("2.0.") else wheel.version
+            if name == "torchaudio" and newest.startswith("1."):
+                newest = "0." + newest.removeprefix("1.")
             companion = Requirement(name, f"<={newest}", variant=torch.variant)
             more = install(packages, [torch, companion], InstallOptions(platform), catalog)
             packages = more if all(each.build for each in more[len(packages) :]) else packages

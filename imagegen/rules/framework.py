@@ -42,7 +42,7 @@ def _cannot_be_compiled_against(chain: Chain, package: Package, wheel: Wheel) ->
 
 def _how_much_compiling_matters(chain: Chain, package: Package, wheel: Wheel) -> Severity | None:
     stack, has_extensions = chain.stack, wheel.framework.extensions
-    if has_extensions and (stack.compiles or stack.projects):
+    if has_extensions and (stack.may_compile_extensions or stack.projects):
         return "error"
     if package.framework:
         return "warning"
@@ -116,6 +116,8 @@ def projects_take_targets(chain: Chain) -> Findings:
 
 
 def wheels_take_targets(chain: Chain) -> Findings:
+    if not chain.stack.may_compile_extensions:
+        return
     for package, wheel in chain.software.wheels:
         for target in chain.stack.targets:
             if not wheel.arch_values or _accepts(wheel, target):

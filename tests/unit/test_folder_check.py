@@ -296,3 +296,31 @@ def test_tensorflow_gets_the_cudnn_of_a_torch_from_its_own_index(imagegen, proje
     """
     project(files={"Dockerfile": steps})
     assert ("refuses the older" in imagegen("check", ".", *A100).said) == is_refused
+
+
+CUDA = "FROM nvidia/cuda:12.4.1-base-ubuntu22.04"
+
+
+@pytest.mark.parametrize(
+    ("files", "judged"),
+    [
+        ({"Dockerfile.cuda": CUDA, "Dockerfile.cuda-aarch64": CUDA}, "Dockerfile.cuda"),
+        ({"Dockerfile.gpu": "FROM rocm/pytorch", "requirements.txt": "torch==2.7.1"}, "requirements.txt"),
+        ({"scripts/docker/cuda.Dockerfile": CUDA}, "scripts/docker/cuda.Dockerfile"),
+        (
+            {
+                "Dockerfile": "FROM python:3.7\nRUN pip install tensorflow==1.13.1",
+                "environment_gpu.yml": "dependencies: [tensorflow-gpu=2.10.0]",
+            },
+            "environment_gpu.yml",
+        ),
+    ],
+)
+def test_the_file_for_this_kind_of_host(imagegen, project, files, judged):
+    project(files=files)
+    assert [each["name"] for each in imagegen("check", ".", *A100, "--json").json["subjects"]] == [judged]
+
+
+def test_torch_matters_though_another_package_brings_it(imagegen, project):
+    project(files={"requirements.txt": "torchvision==0.4.2"})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == "risky"

@@ -55,7 +55,7 @@ def from_stage(stage: Stage, source: Stage, copied: Copied, origin: Origin) -> N
 
     # What was not read in a stage matters only if its results can arrive here.
     may_hold_packages = has_packages or bool(_MAY_HOLD_PACKAGES.search(copied.source))
-    if may_hold_packages or theirs.compilations or theirs.nvcc:
+    if may_hold_packages or theirs.compilations or theirs.nvcc or theirs.downloads_gpu_code:
         ours.omissions.add(theirs.omissions)
     elif theirs.environments.system.python or theirs.environments.by_prefix:
         ours.omissions.add_as_doubts(theirs.omissions)

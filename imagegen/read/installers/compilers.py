@@ -16,6 +16,7 @@ from imagegen.read.shell.arguments import Arguments
 from imagegen.read.shell.command import NOT_FOLLOWED, Command, Result
 from imagegen.read.shell.text_tools import nvcc_version
 
+LLAMA_CPP = "llama-cpp-python"
 _BUILDS_CUDA = re.compile(
     r"CUDAExtension|\.cu\b|nvcc|LANGUAGES[^)]{0,40}CUDA|_language\(CUDA|CUDAToolkit|scikit.build"
 )
@@ -25,6 +26,13 @@ _LEAVES_TARGETS_TO_OTHERS = re.compile(
     r"(?m)-arch\b|-gencode|^-?include |\bsubdir\(|\$[({]MAKE[)}]|\bmake -C|\bcmake |\bsetup\.py"
 )
 _BUILD_FILES = {"make": "Makefile", "meson": "meson.build", "cargo": "build.rs"}
+_OWN_COMPILERS = ("nvcc", "cmake", "meson", "cargo", "go")
+# Libraries and tools that images often build from a download, and that have no GPU code.
+_PLAIN_SOURCES = re.compile(
+    r"(?i)/(abseil-cpp|ccache|cmake|curl|doxygen|fmt|gflags|git|glog|googletest|grpc|gtest|hdf5|libsndfile"
+    r"|libvpx|nasm|ninja|openssl|protobuf|pybind11|python|redis|sentencepiece|spdlog|sqlite(-autoconf)?|swig|tmux"
+    r"|vim|x26[45]|yaml-cpp|yasm|zlib)(-(release-|v)?[0-9][^/]*)?(/_?build)?$"
+)
 _STATE_THE_TARGETS = (
     f"State the targets in the step or in ENV. Or: {CHECK_THE_IMAGE[0].lower()}{CHECK_THE_IMAGE[1:]}"
 )
@@ -67,7 +75,9 @@ def cmake_settings(command: Command) -> dict[str, str]:
     return _settings(command.variables.get("CMAKE_ARGS", "").split() + from_options)
 
 
-def record(command: Command, certainty: Certainty, targets: Targets, origin: Origin) -> None:
+def record(
+    command: Command, certainty: Certainty, targets: Targets, origin: Origin, is_without_torch: bool = False
+) -> None:
     machine = command.machine
     compiler = re.search(
         r"g(?:cc|\+\+)-([0-9]{1,2})$",
@@ -77,15 +87,20 @@ def record(command: Command, certainty: Certainty, targets: Targets, origin: Ori
     program = (command.folder, command.name, *(word for word in command.arguments if word.endswith(".cu")))
     is_installer = "install" in command.arguments
     compilation = Compilation(origin, certainty, targets, machine.nvcc, gcc, () if is_installer else program)
-    machine.compilations.append(compilation)
+    # A Makefile whose flags were not read may well run setup.py.
+    is_own_compiler = command.name in _OWN_COMPILERS or (command.name == "make" and bool(targets))
+    is_without_torch |= is_own_compiler and "torch" not in " ".join(command.arguments).lower()
+    machine.compilations.append(compilation._replace(is_without_torch=is_without_torch))
 
 
-def _record_from_variables(command: Command, variables: Mapping[str, str]) -> bool:
+def _record_from_variables(
+    command: Command, variables: Mapping[str, str], is_without_torch: bool = False
+) -> bool:
     for name, value in variables.items():
         if targets := targets_in({name: value}):
             is_from_env = name in command.shell.exported and name in command.machine.variable_origins
             origin = command.machine.variable_origins[name] if is_from_env else command.origin
-            record(command, Certainty.INHERITED, targets, origin)
+            record(command, Certainty.INHERITED, targets, origin, is_without_torch)
             return True
     for name, value in variables.items():
         if UNKNOWN in value and targets_in({name: "80"}):
@@ -167,6 +182,9 @@ def build_tool(command: Command, makefile: File | None = None) -> Result:
     file = makefile or (entry if isinstance(entry, File) else None)
     if file and not re.search(r"(?i)cuda|nvcc|\.cu\b", file.text()):
         return NOT_FOLLOWED
+    is_downloaded = isinstance(entry, Unread) and bool(entry.url)
+    if (entry is None or is_downloaded) and _PLAIN_SOURCES.search(folder):
+        return NOT_FOLLOWED
     was_configured = any(each.certainty is not Certainty.DECLARED for each in command.machine.compilations)
     was_configured |= not file and command.machine.files.was_placed(absolute("CMakeCache.txt", folder))
     if not file and was_configured:
@@ -243,15 +261,17 @@ def note_python_build(command: Command, listed: InstallList) -> None:
             if isinstance(file, File) and _BUILDS_CUDA.search(file.text()):
                 scripts.append(file)
     unmeasured = [each for each in listed.requirements if not catalog.knows(each.name) and not each.variant]
-    is_compiled = any(
-        catalog.looks_like_gpu_code(each.name) and "-cu" not in each.name for each in unmeasured
-    )
+    compiled = {
+        each.name for each in unmeasured if catalog.looks_like_gpu_code(each.name) and "-cu" not in each.name
+    }
     for source in listed.remote_sources:
         builds = catalog.builds(source.name, listed.platform)
-        is_compiled |= not builds or builds[0].targets != () or builds[0].source_only
-    if not scripts and not is_compiled:
+        if not builds or builds[0].targets != () or builds[0].source_only:
+            compiled.add(source.name)
+    if not scripts and not compiled:
         return
+    is_without_torch = not scripts and compiled == {LLAMA_CPP}
     if stated := targets_in(cmake_settings(command)):
-        record(command, Certainty.STATED, stated, command.origin)
-    elif not _record_from_variables(command, command.variables) and scripts:
+        record(command, Certainty.STATED, stated, command.origin, is_without_torch)
+    elif not _record_from_variables(command, command.variables, is_without_torch) and scripts:
         _record_from_file(command, scripts[0])

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from imagegen.model.requirement import Requirement
 from imagegen.model.versions import parse_version
 from imagegen.read.installer import InstallOptions
+from imagegen.read.installers import conda_tensorflow
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.everyday import is_everyday
 from imagegen.read.machine.unknown import CHECK_THE_IMAGE
@@ -24,6 +25,7 @@ _LAST_ON_PYTORCH_CHANNEL = Requirement("torch", "<=2.5.1")
 _GPU_LIBRARIES = ("tensorflow", "jax", "jaxlib", "cupy", "cudf", "cuml", "rapids", "paddlepaddle", "vllm")
 # Conda picks the build that suits its PyTorch, so that one mostly decides.
 _TORCH_EXTENSIONS = ("pytorch3d", "xformers", "flash-attn", "dgl", "pytorch-scatter", "pytorch-sparse")
+_PIN_TENSORFLOW = "Name its release, or create the environment and check it with `imagegen check FOLDER`."
 _GPU_CHANNELS = ("rapidsai", "nvidia")
 # The toolkit, compilers and other tools: none is a program with kernels of its own.
 _TOOLS = (
@@ -42,8 +44,9 @@ def install_specs(
         environment.python = python_in(python.version or "") or environment.python
     if torch_family := [spec for spec in install.specs.values() if spec.name in _TORCH_FAMILY]:
         install.add_torch(torch_family, is_locked)
+    settled = {*_TORCH_FAMILY, *install.add_tensorflow()}
     for spec in install.specs.values():
-        if spec.name not in _TORCH_FAMILY:
+        if spec.name not in settled:
             install.add_system_package(spec)
             install.add_library(spec)
 
@@ -63,7 +66,9 @@ class _CondaInstall:
         self.specs = {spec.name: spec for spec in listed.specs}
         self.channels = " ".join(listed.channels)
         versions = (self.specs[name].version for name in _CUDA_CHOOSERS if name in self.specs)
-        self.cuda = next(filter(None, versions), "")
+        # dgl-cuda10.2 needs that cudatoolkit.
+        in_names = re.findall(r"-cuda([0-9]+\.[0-9])\b", " ".join(self.specs))
+        self.cuda = next(filter(None, [*versions, *in_names]), "")
         self.asks_for_gpu = any(map(_asks_for_gpu, listed.specs)) or _has_gpu_channel(self.channels)
 
     @property
@@ -101,7 +106,7 @@ class _CondaInstall:
         requirements = []
         for spec in family:
             name = "torch" if spec.name in _TORCH else spec.name
-            requirements.append(Requirement(name, spec.versions, origin=spec.origin))
+            requirements += self._with_gpu_code(Requirement(name, spec.versions, origin=spec.origin))
         is_pinned = any(spec.version for spec in family)
         is_capped = is_pytorchs_own and not is_pinned and not self.has_torch
         options = InstallOptions(
@@ -113,6 +118,17 @@ class _CondaInstall:
         self.machine.install(self.environment, requirements, options, self.command.shell.condition)
         added = (each for each in self.environment.packages if each not in before)
         self.environment.stand_ins |= {each.name for each in added if each.is_nvidia_library}
+
+    def _with_gpu_code(self, wanted: Requirement) -> list[Requirement]:
+        """An early torchaudio has one build for every CUDA, and only says which torch goes with it."""
+        builds = self.machine.catalog.packages.builds(wanted.name, self.machine.options.platform)
+        allowed = [each for each in builds if wanted.allows(each.version)]
+        if not allowed or wanted.name == "torch" or any(each.variant for each in allowed):
+            return [wanted]
+        if any(name in self.specs and self.specs[name].versions for name in _TORCH):
+            return []
+        needs = (each.requirement for each in allowed[0].dependencies)
+        return [each._replace(origin=wanted.origin) for each in needs if each.name == "torch"]
 
     def _torch_variant(self) -> str | None:
         for name in (*_TORCH, "libtorch"):
@@ -128,6 +144,20 @@ class _CondaInstall:
         pretends = bool(self.command.variables.get("CONDA_OVERRIDE_CUDA"))
         return self.machine.is_building and not (asks_for_gpu or pretends or self.has_torch)
 
+    def add_tensorflow(self) -> Sequence[str]:
+        """Returns the names that it has dealt with."""
+        first_channel = self.channels.partition(" ")[0]
+        package = conda_tensorflow.stand_in(self.command, self.specs, self.cuda, first_channel)
+        if not package or self.command.shell.condition:
+            return ()
+        environment = self.environment
+        environment.take((package._replace(environment=environment.prefix, python=environment.python),))
+        if package.variant != "cpu":
+            self._note_stand_in(
+                next(self.specs[each] for each in conda_tensorflow.NAMES if each in self.specs)
+            )
+        return conda_tensorflow.NAMES
+
     def add_library(self, spec: Spec) -> None:
         if spec.name == "jax" and "jaxlib" in self.specs:
             return
@@ -141,8 +171,9 @@ class _CondaInstall:
             self._note_stand_in(spec)
         elif spec.name in _GPU_LIBRARIES or spec.name.endswith("-gpu"):
             what = f"Conda's build of {spec.name} is not in the catalog, which holds wheels."
-            self.machine.omissions.gap(what, CHECK_THE_IMAGE, spec.origin)
-        elif spec.name in _TORCH_EXTENSIONS:
+            remedy = _PIN_TENSORFLOW if spec.name in conda_tensorflow.NAMES else CHECK_THE_IMAGE
+            self.machine.omissions.gap(what, remedy, spec.origin)
+        elif spec.name.partition("-cuda")[0] in _TORCH_EXTENSIONS:
             what = f"Conda's build of {spec.name} holds GPU code that was not measured."
             self.machine.omissions.doubt(what, CHECK_THE_IMAGE, spec.origin)
         elif not self.has_torch and self._needs_torch(spec.name):

@@ -3,6 +3,7 @@
 import posixpath
 import re
 
+from imagegen.model.origin import Origin
 from imagegen.model.requirement import Requirement
 from imagegen.model.versions import Version, release_matches
 from imagegen.read.indexes import makers_index
@@ -26,6 +27,7 @@ _DECIDING = ("torch", "tensorflow", "jax", "jaxlib", "vllm", "sglang", "onnxrunt
 # These run on an engine of their own, whose release their source chooses.
 _WRAPPERS = ("faster-whisper", "whisperx", "fastembed-gpu")
 _ON_MIXED_PAGE = ">=1.7.1,<2.4"
+_CONDAS_PIN = re.compile(r"([\w.-]{1,100}) ?= ?([0-9][\w.*+]{0,50})(=\w+)?")
 _CORRECT_THE_LINE = "Write one such as torch==2.7.1, or put # before the line. A current pip stops at it."
 
 
@@ -47,8 +49,7 @@ def carry_out(
     if not options.first_index:
         options = options._replace(not_upgraded=frozenset(each.name for each in listed.requirements) - named)
     for text, origin in listed.invalid:
-        remedy = _CORRECT_THE_LINE if origin.file in listed.files else SET_THE_VALUE
-        listed.omissions.gap(f"{quoted(text)} is not a requirement.", remedy, origin)
+        _report_invalid(command, listed, text, origin)
     for source in listed.remote_sources:
         _report_source(command, listed, environment, source)
     machine.omissions.add(listed.omissions)
@@ -87,6 +88,16 @@ def carry_out(
         note_old_setup(command, environment, before)
 
 
+def _report_invalid(command: Command, listed: InstallList, text: str, origin: Origin) -> None:
+    what = f"{quoted(text)} is not a requirement."
+    # Other oddities may be this reader's fault, or may pass with an older pip.
+    if (slip := _CONDAS_PIN.fullmatch(text)) and command.surely_counts:
+        listed.omissions.fault(what, f"pip stops at it. Write {slip[1]}=={slip[2]}.", origin, is_sure=True)
+    else:
+        remedy = _CORRECT_THE_LINE if origin.file in listed.files else SET_THE_VALUE
+        listed.omissions.gap(what, remedy, origin)
+
+
 def _torch_from_mixed_page(
     requirements: list[Requirement], options: InstallOptions, environment: Environment
 ) -> Requirement | None:
@@ -109,6 +120,8 @@ def _without_other_builds(listed: InstallList) -> list[Requirement]:
     if not feed:
         return listed.requirements
     builds = listed.catalog.packages.builds("onnxruntime-gpu", listed.platform)
+    if python := listed.python:
+        builds = [build for build in builds if build.installs_on(python)]
     requirements = []
     for each in listed.requirements:
         on_pypi = next((build for build in builds if each.allows(build.version)), None)

@@ -11,6 +11,7 @@ from imagegen.model.targets import Targets, describe
 from imagegen.model.versions import Version, release_matches
 from imagegen.read.image_config import targets_in
 from imagegen.read.indexes import makers_index
+from imagegen.read.installers.compilers import LLAMA_CPP as NAME
 from imagegen.read.installers.compilers import cmake_settings, record
 from imagegen.read.installers.ggml import every_target
 from imagegen.read.machine.environments import Environment
@@ -19,7 +20,6 @@ from imagegen.read.machine.unknown import UNKNOWN
 from imagegen.read.projects.install_list import InstallList
 from imagegen.read.shell.command import Command
 
-NAME = "llama-cpp-python"
 _CUDA_IS_ON = re.compile(r"(?i)(GGML|LLAMA)_(CUDA|CUBLAS)(:BOOL)?=(on|1|true|yes)")
 # From the CMake files of its source archives. Later releases compile for the GPU of the machine that builds.
 _DEFAULT_TARGETS = {">=0.1.78,<0.2.80": "52;61;70", ">=0.2.80,<0.3.3": "52;61;70;75"}
@@ -77,7 +77,8 @@ def _default_targets(command: Command, asked: Requirement, settings: str, nvcc: 
     is_default = not is_computed and not _OTHER_TARGETS.search(settings)
     for releases, targets in _DEFAULT_TARGETS.items():
         if version and release_matches(version, releases) and is_default:
-            record(command, Certainty.STATED, targets_in({"CUDAARCHS": targets}), command.origin)
+            stated = targets_in({"CUDAARCHS": targets})
+            record(command, Certainty.STATED, stated, command.origin, is_without_torch=True)
             return ()
     is_recent = release_matches(version, _NATIVE_RELEASES) if version else "<" not in asked.versions
     if nvcc >= _NATIVE_SINCE_CUDA and (word == "native" or (is_default and is_recent)):
@@ -96,7 +97,7 @@ def _without_a_gpu(command: Command, nvcc: Version) -> Targets:
     command.machine.omissions.fault(what, _NAME_THE_GPUS, command.origin, is_sure=False)
     if "apt cmake" in command.machine.system_packages:
         # A CMake before 3.24 knows no `native`, and then gets a list that differs among releases.
-        record(command, Certainty.STATED, (), command.origin)
+        record(command, Certainty.STATED, (), command.origin, is_without_torch=True)
         return ()
     return targets
 

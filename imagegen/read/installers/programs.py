@@ -6,8 +6,10 @@ from importlib import import_module
 
 from imagegen.read.installers import compilers, pip, python
 from imagegen.read.installers.system import add_apt_source, system_installer
+from imagegen.read.machine.everyday import is_everyday
 from imagegen.read.machine.files import File, Unread
 from imagegen.read.machine.unknown import CHECK_THE_IMAGE, UNKNOWN
+from imagegen.read.projects.install_list import parse_requirement
 from imagegen.read.shell.arguments import Arguments
 from imagegen.read.shell.command import NO_ANSWER, NOT_FOLLOWED, Command, Program, Result
 from imagegen.read.shell.file_tools import FILE_TOOLS
@@ -27,6 +29,7 @@ _QUESTIONS = (
     "cmp",
     "diff",
 )
+_PLAIN_PIP_FLAGS = ("--no-cache-dir", "--upgrade", "-U", "--user", "--quiet", "-q", "--break-system-packages")
 # Each starts the command that follows its options and this many operands.
 _WRAPPERS = {
     "sudo": ("-u -g", 0),
@@ -96,10 +99,17 @@ def _looks_like_an_install(command: Command) -> bool:
     """Such as `$PYTHON -m pip install` with the variable unset, or a wrapper that is called like pip."""
     program, arguments = command.words[0], command.arguments
     if "install" in arguments[:3] and (UNKNOWN in program or "pip" in arguments[:2]):
-        return True
+        is_for_pip = "pip" in arguments[:2]
+        return not (is_for_pip and _are_everyday(arguments[arguments.index("install") + 1 :]))
     if "install" not in " ".join(command.words[:2]):
         return False
     return any(command.machine.is_gpu_package(re.split(r"[\[=<>~]", word)[0]) for word in arguments)
+
+
+def _are_everyday(words: list[str]) -> bool:
+    """Such packages change no GPU code, whichever Python gets them."""
+    wanted = [parse_requirement(word, None) for word in words if word not in _PLAIN_PIP_FLAGS]
+    return bool(wanted) and all(each and not each.extras and is_everyday(each.name) for each in wanted)
 
 
 def _wrapped(options: str, operands: int, command: Command) -> Result:

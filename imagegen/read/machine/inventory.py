@@ -90,7 +90,14 @@ def _with_compiled_code(stack: Stack, machine: Machine, has_framework: bool) -> 
     gcc = chosen.gcc if chosen.certainty is not Certainty.DECLARED else machine.gcc or chosen.gcc
     origin = chosen.origin if chosen.targets else None
     targets = _with_other_builds(chosen, with_targets, machine)
-    return stack._replace(cuda=chosen.cuda, gcc=gcc, targets=targets, targets_origin=origin)
+    only_programs = all(each.is_without_torch for each in counted)
+    return stack._replace(
+        cuda=chosen.cuda,
+        gcc=gcc,
+        targets=targets,
+        targets_origin=origin,
+        compiles_only_programs=only_programs,
+    )
 
 
 def _with_other_builds(chosen: Compilation, compilations: Sequence[Compilation], machine: Machine) -> Targets:

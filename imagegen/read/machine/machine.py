@@ -46,6 +46,8 @@ class Compilation(NamedTuple):
     gcc: int | None = None
     # The folder, the tool and the sources that it names: the same for each build of one program.
     program: tuple[str, ...] = ()
+    # It is sure not to go through PyTorch's build tools.
+    is_without_torch: bool = False
 
 
 class Machine:
@@ -69,6 +71,7 @@ class Machine:
         self.gcc: int | None = None
         self.compat_removed = False
         self.base_is_unknown = False
+        self.downloads_gpu_code = False
         # apt may find more than the distribution's own packages.
         self.has_other_apt_sources = True
         # During `docker build` there is no GPU for an installer to detect.
@@ -105,6 +108,7 @@ class Machine:
 
     def take_compiled_code(self, other: "Machine") -> None:
         self.compilations = list(dict.fromkeys([*other.compilations, *self.compilations]))
+        self.downloads_gpu_code |= other.downloads_gpu_code
 
     def add_system_package(self, name: str, version: str | None, installer: str, origin: Origin) -> None:
         self.system_packages[f"{installer} {name}"] = SystemPackage(name, version, installer, origin)

@@ -118,6 +118,7 @@ def _download(command: Command) -> Result:
     if _BUILT_FOR_A_GPU.search(url[-200:]) and not _OF_NVIDIAS_OWN.search(url):
         what = f"{quoted(posixpath.basename(url))} holds GPU code that comes ready-made, and was not read."
         command.machine.omissions.doubt(what, CHECK_THE_IMAGE, command.origin)
+        command.machine.downloads_gpu_code = True
     name = arguments.value(*naming)
     if not name and (not is_curl or arguments.has("-O", "--remote-name")):
         folder = arguments.value("-P", "--directory-prefix") or "."

@@ -80,3 +80,54 @@ def test_a_downloaded_program_that_only_prints_its_version(built, words, expecte
 def test_a_slash_after_a_file_does_not_make_it_a_folder(built):
     steps = "COPY requirements.txt/ ./\nRUN pip install -r requirements.txt"
     assert built(steps, {"requirements.txt": "torch==2.6.0"}) == "2.6.0+cu124"
+
+
+def test_ready_made_gpu_code_from_another_stage(built):
+    download = "FROM ubuntu:22.04 AS tools\nRUN curl -O https://files.example/server-{}.tar.gz\n"
+    last = "FROM nvidia/cuda:12.4.1-runtime-ubuntu22.04\nCOPY --from=tools /server /server"
+    assert built(download.format("cuda-12") + last) == "gap"
+    assert built(download.format("linux") + last) is None
+
+
+@pytest.mark.parametrize(
+    ("folder", "expected"),
+    [
+        ("googletest-1.17.0/build", None),
+        ("Python-3.11.9", None),
+        ("gitworld", "gap"),
+        ("solver/build", "gap"),
+    ],
+)
+def test_well_known_source_has_no_gpu_code(built, folder, expected):
+    steps = f"RUN wget https://files.example/src.tgz && tar xf src.tgz && cd {folder} && make"
+    assert built(steps, base="nvidia/cuda:12.4.1-devel-ubuntu22.04") == expected
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"), [("-U mpmath==1.2.1", None), ("torch", "gap"), ("-r flask", "gap"), ("", "gap")]
+)
+def test_pip_of_a_python_that_is_not_followed(built, words, expected):
+    assert built(f"RUN pypy3 -m pip install {words}") == expected
+
+
+def test_condas_way_to_pin_stops_pip(read):
+    files = {"Dockerfile": f"{PYTHON}COPY . .\nRUN pip install -r list.txt", "list.txt": "rich\nscipy=1.7.3"}
+    (fault,) = read(files).gaps
+    assert (type(fault), fault.origin.line, fault.remedy) == (
+        FailingStep,
+        2,
+        "pip stops at it. Write scipy==1.7.3.",
+    )
+    files["Dockerfile"] += " || true"
+    assert [(gap.matters, isinstance(gap, FailingStep)) for gap in read(files).gaps] == [(True, False)]
+
+
+def test_microsofts_feed_adds_nothing_where_pypi_has_that_cuda(read):
+    step = "RUN pip install onnxruntime-gpu --extra-index-url https://feed.example/onnxruntime-cuda-12/simple"
+    assert read({"Dockerfile": f"FROM python:3.10\n{step}"}).package("onnxruntime-gpu").build.cuda[0] == 12
+    assert read({"Dockerfile": f"FROM python:3.12\n{step}"}).package("onnxruntime-gpu").build is None
+
+
+def test_an_old_image_of_pytorch_has_no_later_torchaudio(read):
+    stack = read({"Dockerfile": "FROM pytorch/pytorch:1.9.1-cuda11.1-cudnn8-runtime"})
+    assert [each.version for each in stack.packages] == ["1.9.1", "0.10.1"]
