@@ -123,7 +123,7 @@ class _CondaInstall:
         """An early torchaudio has one build for every CUDA, and only says which torch goes with it."""
         builds = self.machine.catalog.packages.builds(wanted.name, self.machine.options.platform)
         allowed = [each for each in builds if wanted.allows(each.version)]
-        if not allowed or wanted.name == "torch" or any(each.variant for each in allowed):
+        if not allowed or wanted.name == "torch" or any(each.cuda for each in allowed):
             return [wanted]
         if any(name in self.specs and self.specs[name].versions for name in _TORCH):
             return []

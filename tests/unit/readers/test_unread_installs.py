@@ -131,3 +131,9 @@ def test_microsofts_feed_adds_nothing_where_pypi_has_that_cuda(read):
 def test_an_old_image_of_pytorch_has_no_later_torchaudio(read):
     stack = read({"Dockerfile": "FROM pytorch/pytorch:1.9.1-cuda11.1-cudnn8-runtime"})
     assert [each.version for each in stack.packages] == ["1.9.1", "0.10.1"]
+
+
+def test_uv_with_a_torch_backend_cannot_install_a_part_of_python(read):
+    stack = read({"Dockerfile": f"{PYTHON}RUN uv pip install --system --torch-backend cu126 torch json"})
+    (fault,) = [gap for gap in stack.gaps if isinstance(gap, FailingStep)]
+    assert fault.what.startswith("json is a part of Python")

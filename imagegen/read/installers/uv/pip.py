@@ -74,6 +74,7 @@ def install(command: Command, arguments: Arguments, environment: Environment, wo
     pip.note_other_folder(command, arguments, environment)
     if not in_file and not options.torch_backend:
         report_pins_with_no_index(command, environment, listed)
+    if not in_file:
         report_unavailable(command, listed)
     carry_out(command, environment, listed, options)
 
