@@ -10,6 +10,7 @@ from imagegen.read.indexes import makers_index
 from imagegen.read.installer import InstallOptions
 from imagegen.read.installers import llama_cpp, source_builds
 from imagegen.read.installers.compilers import note_python_build
+from imagegen.read.installers.deleted import report_deleted
 from imagegen.read.installers.numpy_pins import report_numpy_conflict
 from imagegen.read.installers.old_setup import note_old_setup
 from imagegen.read.machine.environments import Environment
@@ -81,6 +82,7 @@ def carry_out(
         )
     if with_dependencies:
         report_numpy_conflict(command, environment, listed)
+    report_deleted(command, environment, listed)
     before = environment.packages
     machine.install(environment, requirements, options, command.shell.condition)
     source_builds.settle(command, environment, listed, before, is_pip=not options.first_index)

@@ -16,8 +16,7 @@ def report_numpy_conflict(command: Command, environment: Environment, listed: In
     is_lenient = any(word.startswith(("--use-deprecated", "--override")) for word in command.arguments)
     if not numpy or is_lenient or not is_typed(numpy, command, listed):
         return
-    # It tells of what is installed already, and nobody may mean to install it again.
-    may_be_a_freeze = not command.machine.is_building and len(pins) == len(listed.requirements)
+    may_be_a_freeze = listed.may_be_a_freeze(command.machine.is_building)
     for pin in pins:
         limit = _limit_of(pin, listed)
         if limit.allows(numpy.exact_version or ""):

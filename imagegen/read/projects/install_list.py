@@ -23,6 +23,8 @@ _NAME = r"[A-Za-z0-9][A-Za-z0-9._-]*"
 _BOUND = r"[<>!~=]=[0-9]+(?:\.[0-9]+)*|[<>][0-9]+(?:\.[0-9]+)*"
 _PLAIN = re.compile(rf"({_NAME})(?:\[([\w,-]+)\])?((?:{_BOUND})(?:,(?:{_BOUND}))*)?")
 _NAMED_URL = re.compile(rf"({_NAME})\s*(\[[^\]]*\])?\s*@\s*(\S+)")
+# PyPI and its mirrors file each archive under its hash.
+_SOURCE_ON_PYPI = re.compile(rf".*/packages/\w\w/\w\w/\w{{60}}/({_NAME})-([0-9][\w.]*)\.tar\.gz")
 _ARCHIVES = (".whl", ".tar.gz", ".zip")
 # Repositories whose package has another name.
 _REPOSITORIES = {
@@ -86,6 +88,10 @@ class InstallList:
     def is_gpu_package(self, name: str) -> bool:
         return self.catalog.packages.is_gpu_package(name)
 
+    def may_be_a_freeze(self, is_building: bool) -> bool:
+        """That tells of what is installed already, and nobody may mean to install it again."""
+        return not is_building and all(each.exact_version for each in self.requirements)
+
     def add(self, text: str, origin: Origin, folder: str = "/", extras: Collection[str] = ()) -> None:
         """One requirement, URL or path, as pip takes it. `extras` are those that its marker may test."""
         is_url = "://" in text.partition(";")[0]
@@ -122,6 +128,8 @@ class InstallList:
             self.local_paths.append(LocalPath(absolute(path, folder), extras, origin))
         elif wheel := self.wheel_requirement(location, origin):
             self.requirements.append(wheel._replace(extras=extras))
+        elif release := _SOURCE_ON_PYPI.fullmatch(location):
+            self.add_release(release[1], release[2], origin)
         else:
             egg = re.search(rf"egg=({_NAME})", url)
             repository = canonical(repository_name(re.sub(r"(?<=[\w.])@[^:]*$|/archive/.*", "", location)))

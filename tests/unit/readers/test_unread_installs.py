@@ -137,3 +137,30 @@ def test_uv_with_a_torch_backend_cannot_install_a_part_of_python(read):
     stack = read({"Dockerfile": f"{PYTHON}RUN uv pip install --system --torch-backend cu126 torch json"})
     (fault,) = [gap for gap in stack.gaps if isinstance(gap, FailingStep)]
     assert fault.what.startswith("json is a part of Python")
+
+
+@pytest.mark.parametrize(
+    ("files", "kind"),
+    [
+        ({"Dockerfile": f"{PYTHON}RUN pip install onnxruntime-gpu==1.20.1"}, FailingStep),
+        ({"Dockerfile": f"{PYTHON}RUN pip install onnxruntime-gpu==1.20.2"}, None),
+        ({"Dockerfile": f"{PYTHON}RUN pip install onnxruntime-gpu==1.20.1 -i https://mirror.example"}, None),
+        (
+            {"requirements.txt": f"--extra-index-url {INDEX}/cu121\nrich\nonnxruntime-gpu==1.20.1"},
+            FailingStep,
+        ),
+        ({"requirements.txt": "rich==13.0.0\nonnxruntime-gpu==1.20.1"}, RiskyStep),
+    ],
+)
+def test_a_release_that_was_deleted(read, files, kind):
+    faults = [gap for gap in read(files).gaps if "was deleted" in gap.what]
+    assert [(type(gap), gap.remedy) for gap in faults] == (
+        [(kind, "The next release is 1.20.2.")] if kind else []
+    )
+
+
+def test_a_source_archive_on_pypi_is_a_release(read):
+    url = "https://index.example/packages/ab/cd/" + "e" * 60 + "/{}.tar.gz"
+    stack = read({"requirements.txt": url.format("docopt-0.6.2") + "\n" + url.format("deepspeed-0.14.4")})
+    assert stack.package("deepspeed").version == "0.14.4"
+    assert not any("source that was not read" in gap.what for gap in stack.gaps)
