@@ -40,6 +40,9 @@ def parse_document(text: str, path: Path) -> Node:
 def _syntax_message(error: yaml.MarkedYAMLError, text: str, path: Path) -> str:
     index = error.problem_mark.line if error.problem_mark else 0
     line = "".join(text.split("\n")[index : index + 1])
+    for number, each in enumerate(text.split("\n"), 1):
+        if each.startswith("<<<<<<< "):
+            return f"{path}:{number}: this is the mark of a merge conflict. Resolve it."
     if "\t" in line:
         return f"{path}:{index + 1}: YAML cannot be indented with a tab. Use spaces."
     if line.lstrip().startswith("```"):

@@ -154,6 +154,15 @@ class _ComposeFile:
             return checkout[1].folder
         return Path(os.path.normpath(folder / written))
 
+    def _named_contexts(self, build: Table, folder: Path) -> dict[str, Path]:
+        """Those that are images, services or repositories stay unread."""
+        named = {}
+        for name, written in self._pairs(build, "additional_contexts").items():
+            path = Path(os.path.normpath(folder / written))
+            if written and os.path.isdir(path):  # noqa: PTH112
+                named[name] = path
+        return named
+
     def _stage(self, service: Table, origin: Origin) -> Stage | Gap:
         if "build" not in service:
             ref = self._value(service.text("image"))
@@ -167,12 +176,14 @@ class _ComposeFile:
         build = (
             Table({"context": service.get("build")}, service.file, {}) if is_short else service.table("build")
         )
-        context = self._context(self._value(build.text("context")), Path(service.file.start.file).parent)
+        folder = Path(service.file.start.file).parent
+        context = self._context(self._value(build.text("context")), folder)
         dockerfile = Path(os.path.normpath(context / (self._value(build.text("dockerfile")) or "Dockerfile")))
         options = self.options._replace(
             build_args=self._pairs(build, "args") | dict(self.options.build_args),
             target=self._value(build.text("target")) or None,
             context=context,
+            named_contexts=self._named_contexts(build, folder),
         )
         if inline := build.text("dockerfile_inline"):
             text = "\n" * (build.origin(inline).line or 0) + self._value(inline)

@@ -23,6 +23,8 @@ class ReadOptions(NamedTuple):
     target: str | None = None
     # The build context of a Dockerfile. None is the nearest folder that holds what it copies.
     context: Path | None = None
+    # The folders that `COPY --from` may name, as a compose file's additional_contexts gives them.
+    named_contexts: Mapping[str, Path] = MappingProxyType({})
     # What to take from a project's own file or lock, beyond what its tool installs by default.
     extras: tuple[str, ...] = ()
     groups: tuple[str, ...] = ()

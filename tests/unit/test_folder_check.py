@@ -324,3 +324,36 @@ def test_the_file_for_this_kind_of_host(imagegen, project, files, judged):
 def test_torch_matters_though_another_package_brings_it(imagegen, project):
     project(files={"requirements.txt": "torchvision==0.4.2"})
     assert imagegen("check", ".", *A100, "--json").json["verdict"] == "risky"
+
+
+def test_a_dockerfile_alone_in_its_folder_copies_the_repository(imagegen, project):
+    steps = "FROM python:3.12-slim\nCOPY . .\nRUN pip install -r api/requirements.txt"
+    project(files={"docker/gpu/Dockerfile": steps, "api/requirements.txt": "torch==2.7.1"})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == "ok"
+
+
+@pytest.mark.parametrize(
+    ("contexts", "verdict"),
+    [
+        ("{lists: ./shared}", "ok"),
+        ("[lists=shared]", "ok"),
+        ("{lists: 'docker-image://own/lists'}", "unknown"),
+    ],
+)
+def test_a_services_additional_contexts(imagegen, project, contexts, verdict):
+    build = f"{{context: app, additional_contexts: {contexts}}}"
+    files = {
+        "compose.yaml": f"services:\n  app:\n    gpus: all\n    build: {build}",
+        "app/Dockerfile": "FROM python:3.12\nCOPY --from=lists . /lists\nRUN pip install -r /lists/gpu.txt",
+        "shared/gpu.txt": "torch==2.7.1",
+    }
+    project(files=files)
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
+def test_a_merge_conflict_is_named(imagegen, project):
+    project(files={"compose.yaml": "<<<<<<< HEAD\nservices: {}\n=======\nservices: {}\n>>>>>>> main\n"})
+    assert (
+        "compose.yaml:1: this is the mark of a merge conflict"
+        in imagegen("check", "compose.yaml", *A100).said
+    )

@@ -14,6 +14,7 @@ from imagegen.read.dockerfile.copying import Destination, copy_files, is_ignored
 from imagegen.read.dockerfile.running import run, start_words
 from imagegen.read.dockerfile.syntax import Instruction, bind_mounts, escape_character, parse_instructions
 from imagegen.read.image_config import targets_in
+from imagegen.read.machine.disk import BuildContext
 from imagegen.read.machine.files import File, Files, Folder, Subtree, Tree, absolute
 from imagegen.read.machine.limits import Budget, PastLimit
 from imagegen.read.machine.machine import Certainty, Compilation
@@ -187,9 +188,11 @@ class Build:
                 machine.compilations.append(declared)
 
     def _source(self, name: str | None, step: Instruction) -> tuple[Stage | None, Tree]:
-        """What `--from` names: a stage, an image, or with none the build context."""
+        """What `--from` names: a folder, a stage, an image, or with none the build context."""
         if not name:
             return None, self.context or Files(self._budget)
+        if folder := self.options.named_contexts.get(name):
+            return None, BuildContext(folder)
         number = self._numbers.get(name.lower())
         source = self._image(name, step) if number is None else self._stage(number)
         return source, source.machine.files.snapshot()

@@ -41,10 +41,14 @@ def find_context(dockerfile: Path, instructions: Sequence[Instruction]) -> Build
         _FOLDERS_OF_DOCKERFILES.search(each.folder.resolve().name) for each in contexts[:-1]
     )
 
-    def fit(context: BuildContext) -> tuple[int, bool]:
+    # Nobody means `COPY . .` for a folder that holds only Dockerfiles.
+    stands_alone = all("dockerfile" in each.name.lower() for each in dockerfile.parent.glob("*"))
+
+    def fit(context: BuildContext) -> tuple[int, bool, bool]:
         found = sum(bool(glob(context, absolute(source, "/"))) for source in sources)
         is_project = any(glob(context, f"/{name}") for name in _PROJECT_FILES)
-        return found, is_project and is_in_folder_of_dockerfiles and bool(sources)
+        may_be_above = is_in_folder_of_dockerfiles and bool(sources)
+        return found, is_project and may_be_above, stands_alone and may_be_above and context is contexts[-1]
 
     best = max(contexts, key=fit) if len(contexts) > 1 else contexts[0]
     first_parts = {source.removeprefix("./").partition("/")[0] for source in sources}

@@ -1,9 +1,14 @@
-"""Pins such as torch==2.2.1+cu121, which PyPI cannot serve, in a command that names no index for them."""
+"""Builds such as torch==2.2.1+cu121, which PyPI cannot serve, in a command with no index that can."""
+
+import re
 
 from imagegen.model.requirement import Requirement
 from imagegen.read.machine.environments import Environment
 from imagegen.read.projects.install_list import InstallList
 from imagegen.read.shell.command import Command
+
+# Before CUDA 13, the catalog has each index that PyTorch's build scripts name.
+_PYTORCH_INDEX = re.compile(r"https?://download\.pytorch\.org/whl/(cu1[12][0-9])/?")
 
 
 def report_pins_with_no_index(command: Command, environment: Environment, listed: InstallList) -> None:
@@ -11,11 +16,33 @@ def report_pins_with_no_index(command: Command, environment: Environment, listed
     # What was not read may have set an index, or installed the package.
     if machine.base_is_unknown or machine.omissions.matter or listed.omissions.matter:
         return
+    _report_absent_index(command, environment, listed)
     for pin in listed.requirements:
         home = listed.missing_index(pin)
         if home and _is_typed(pin, command) and not _is_installed(pin, environment):
             _report(command, pin, home)
             return
+
+
+def _report_absent_index(command: Command, environment: Environment, listed: InstallList) -> None:
+    """People write their own CUDA's number there, though PyTorch is built for only some."""
+    index = _PYTORCH_INDEX.fullmatch(listed.index_url or "")
+    torch = next((each for each in listed.requirements if each.name == "torch"), None)
+    if (
+        not index
+        or not torch
+        or listed.extra_index_urls
+        or listed.wheel_folders
+        or torch in listed.from_wheels
+    ):
+        return
+    variants = {each.variant or "" for each in listed.catalog.packages.builds("torch", "amd64")}
+    if index[1] in variants or _is_installed(torch, environment):
+        return
+    same_major = sorted(each for each in variants if each[:-1] == index[1][:-1])
+    what = f"PyTorch has no index {index[1]}: No matching distribution found."
+    remedy = f"Use the one of {', '.join(same_major)} that has your release."
+    command.machine.omissions.fault(what, remedy, torch.origin, is_sure=command.surely_counts)
 
 
 def _is_typed(pin: Requirement, command: Command) -> bool:

@@ -164,3 +164,19 @@ def test_a_source_archive_on_pypi_is_a_release(read):
     stack = read({"requirements.txt": url.format("docopt-0.6.2") + "\n" + url.format("deepspeed-0.14.4")})
     assert stack.package("deepspeed").version == "0.14.4"
     assert not any("source that was not read" in gap.what for gap in stack.gaps)
+
+
+@pytest.mark.parametrize(
+    ("options", "fails"),
+    [
+        (f"--index-url {INDEX}/cu123", True),
+        (f"--index-url {INDEX}/cu124", False),
+        (f"--extra-index-url {INDEX}/cu123", False),
+        (f"--index-url {INDEX}/cu123 --extra-index-url https://mirror.example", False),
+        ("--index-url https://boards.example/whl/cu122", False),
+    ],
+)
+def test_an_index_that_pytorch_never_had(read, options, fails):
+    stack = read({"Dockerfile": f"{PYTHON}RUN pip install torch==2.4.1 {options}"})
+    faults = [gap.remedy for gap in stack.gaps if isinstance(gap, FailingStep)]
+    assert faults == (["Use the one of cu121, cu124, cu126, cu128, cu129 that has your release."] * fails)
