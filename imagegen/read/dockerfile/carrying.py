@@ -11,6 +11,7 @@ from imagegen.read.dockerfile.bases import Stage
 from imagegen.read.dockerfile.copying import Copied
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import absolute, is_within
+from imagegen.read.machine.machine import CONDAS_NVCC
 from imagegen.read.machine.unknown import CHECK_THE_IMAGE, quoted
 
 _MAY_HOLD_PACKAGES = re.compile(
@@ -49,6 +50,8 @@ def from_stage(stage: Stage, source: Stage, copied: Copied, origin: Origin) -> N
         ours.passed_over_by_conda += theirs.passed_over_by_conda
         conda = {key: each for key, each in theirs.system_packages.items() if each.installer == "conda"}
         ours.system_packages = conda | ours.system_packages
+        if any(each.name in CONDAS_NVCC for each in conda.values()):
+            ours.nvcc = ours.nvcc or theirs.nvcc
     ours.take_compiled_code(theirs)
     if source.image.cuda or theirs.nvcc:
         _carry_toolkit(stage, source, copied.source, origin)

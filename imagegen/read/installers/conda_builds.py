@@ -10,6 +10,7 @@ from imagegen.read.installer import InstallOptions
 from imagegen.read.installers import conda_tensorflow
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.everyday import is_everyday
+from imagegen.read.machine.machine import CONDAS_NVCC
 from imagegen.read.machine.unknown import CHECK_THE_IMAGE
 from imagegen.read.projects.conda import CondaList, Spec, variant_of_build
 from imagegen.read.projects.markers import python_in
@@ -19,7 +20,6 @@ _TORCH = ("pytorch", "pytorch-gpu", "pytorch-cpu")
 _TORCH_FAMILY = (*_TORCH, "torchvision", "torchaudio", "torchtext")
 # In order of authority.
 _CUDA_CHOOSERS = ("pytorch-cuda", "cudatoolkit", "cuda-version", "cuda-toolkit", "cuda", "cuda-runtime")
-_COMPILERS = ("cuda", "cuda-toolkit", "cuda-nvcc", "cuda-compiler", "cudatoolkit-dev")
 # PyTorch's own channel has nothing later.
 _LAST_ON_PYTORCH_CHANNEL = Requirement("torch", "<=2.5.1")
 _GPU_LIBRARIES = ("tensorflow", "jax", "jaxlib", "cupy", "cudf", "cuml", "rapids", "paddlepaddle", "vllm")
@@ -82,7 +82,7 @@ class _CondaInstall:
         if label and not version and spec.name.startswith("cuda"):
             version = label[1]
         self.machine.add_system_package(spec.name, version, "conda", spec.origin)
-        if spec.name in _COMPILERS and version and re.fullmatch(r"[0-9]{1,2}(\.[0-9]{1,3})+", version):
+        if spec.name in CONDAS_NVCC and version and re.fullmatch(r"[0-9]{1,2}(\.[0-9]{1,3})+", version):
             self.machine.nvcc = parse_version(version)
 
     def add_torch(self, family: Sequence[Spec], is_locked: bool) -> None:

@@ -13,6 +13,7 @@ from imagegen.read.installers.compilers import note_python_build
 from imagegen.read.installers.deleted import report_deleted
 from imagegen.read.installers.numpy_pins import report_numpy_conflict
 from imagegen.read.installers.old_setup import note_old_setup
+from imagegen.read.installers.wheel_tags import report_foreign_wheels
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import File, Subtree, absolute
 from imagegen.read.machine.unknown import CHECK_THE_IMAGE, UNKNOWN, quoted
@@ -83,6 +84,7 @@ def carry_out(
     if with_dependencies:
         report_numpy_conflict(command, environment, listed)
     report_deleted(command, environment, listed)
+    report_foreign_wheels(command, listed)
     before = environment.packages
     machine.install(environment, requirements, options, command.shell.condition)
     source_builds.settle(command, environment, listed, before, is_pip=not options.first_index)

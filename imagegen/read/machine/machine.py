@@ -22,6 +22,8 @@ from imagegen.read.machine.urls import repository_name
 from imagegen.read.options import ReadOptions
 
 FRAMEWORKS = ("torch", "jax", "jaxlib", "tensorflow")
+# The packages of conda that bring nvcc.
+CONDAS_NVCC = ("cuda", "cuda-toolkit", "cuda-nvcc", "cuda-compiler", "cudatoolkit-dev")
 
 
 class Certainty(IntEnum):

@@ -76,6 +76,8 @@ class InstallList:
     files: list[str] = field(default_factory=list)
     # The requirements that a wheel's path or URL gave.
     from_wheels: list[Requirement] = field(default_factory=list)
+    # The names of the wheels that must be installed, unlike those that a folder only offers.
+    wheel_files: list[tuple[str, Origin]] = field(default_factory=list)
     # What follows requirements on their lines, such as --config-settings.
     build_options: list[str] = field(default_factory=list)
     # Lines that pip would refuse.
@@ -128,6 +130,7 @@ class InstallList:
             self.local_paths.append(LocalPath(absolute(path, folder), extras, origin))
         elif wheel := self.wheel_requirement(location, origin):
             self.requirements.append(wheel._replace(extras=extras))
+            self.wheel_files.append((posixpath.basename(location), origin))
         elif release := _SOURCE_ON_PYPI.fullmatch(location):
             self.add_release(release[1], release[2], origin)
         else:

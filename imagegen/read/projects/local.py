@@ -87,6 +87,7 @@ def _add_wheel(listed: InstallList, local: LocalPath, with_dependencies: bool) -
         requirement = listed.wheel_requirement(entry.url.replace("%2B", "+"), local.origin)
     if requirement and listed.is_gpu_package(requirement.name):
         listed.requirements.append(requirement._replace(extras=local.extras))
+        listed.wheel_files.append((posixpath.basename(local.path), local.origin))
     elif isinstance(entry, File) and isinstance(entry.content, str):
         # A wheel that an earlier step built stands for its requirements.
         if with_dependencies:

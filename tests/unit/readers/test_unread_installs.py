@@ -180,3 +180,43 @@ def test_an_index_that_pytorch_never_had(read, options, fails):
     stack = read({"Dockerfile": f"{PYTHON}RUN pip install torch==2.4.1 {options}"})
     faults = [gap.remedy for gap in stack.gaps if isinstance(gap, FailingStep)]
     assert faults == (["Use the one of cu121, cu124, cu126, cu128, cu129 that has your release."] * fails)
+
+
+@pytest.mark.parametrize(
+    ("tags", "wanted"),
+    [
+        ("cp311-cp311-linux_x86_64", None),
+        ("cp311-cp311-manylinux_2_17_x86_64.manylinux2014_x86_64", None),
+        ("cp39-abi3-manylinux_2_28_x86_64", None),
+        ("py3-none-any", None),
+        ("cp312-abi3-manylinux_2_28_x86_64", "Python 3.11"),
+        ("cp310-cp310-linux_x86_64", "Python 3.11"),
+        ("cp311-cp311-linux_aarch64", "Linux on x86_64"),
+        ("cp311-cp311-win_amd64", "Linux on x86_64"),
+        ("cp311-cp311-macosx_11_0_x86_64", "Linux on x86_64"),
+    ],
+)
+def test_a_wheel_for_another_machine(read, tags, wanted):
+    url = f"{INDEX}/cu121/torch-2.4.1%2Bcu121-{tags}.whl"
+    for steps in (f"RUN pip install {url}", f"RUN wget {url} && pip install torch-2.4.1%2Bcu121-{tags}.whl"):
+        faults = [
+            gap.remedy for gap in read({"Dockerfile": PYTHON + steps}).gaps if isinstance(gap, FailingStep)
+        ]
+        assert faults == ([f"Name the wheel for {wanted}."] if wanted else [])
+
+
+def test_a_wheel_that_a_marker_leaves_out(read):
+    line = f"{INDEX}/cu121/torch-2.4.1%2Bcu121-cp311-cp311-win_amd64.whl"
+    assert not read({"requirements.txt": f"{line} ; sys_platform == 'win32'"}).gaps
+    assert [type(gap) for gap in read({"requirements.txt": line}).gaps] == [FailingStep]
+
+
+@pytest.mark.parametrize(("spec", "fails"), [("cuda=11.8.0", False), ("cudatoolkit=11.8.0", True)])
+def test_condas_nvcc_is_copied_with_its_prefix(read, spec, fails):
+    steps = (
+        f"FROM continuumio/miniconda3 AS tools\n"
+        f"RUN conda install python=3.10 pytorch=2.0.1 {spec} -c pytorch\n"
+        "FROM debian:12\nCOPY --from=tools /opt/conda /opt/conda\nENV PATH=/opt/conda/bin:$PATH\n"
+        "RUN pip install --no-build-isolation flash-attn==2.3.3"
+    )
+    assert any("needs nvcc" in gap.what for gap in read({"Dockerfile": steps}).gaps) == fails
