@@ -172,7 +172,9 @@ def may_use_gpu(stack: Stack) -> bool:
         return True
     for package in stack.packages:
         build = package.build
-        if not build or build.cuda or build.targets != () or (build.cpu_only and not package.brought_by):
+        if not build or build.cuda or build.targets != ():
+            return True
+        if not package.brought_by and (build.cpu_only or package.name == "jax"):
             return True
     return False
 

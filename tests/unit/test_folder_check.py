@@ -306,6 +306,7 @@ CUDA = "FROM nvidia/cuda:12.4.1-base-ubuntu22.04"
     [
         ({"Dockerfile.cuda": CUDA, "Dockerfile.cuda-aarch64": CUDA}, "Dockerfile.cuda"),
         ({"Dockerfile.gpu": "FROM rocm/pytorch", "requirements.txt": "torch==2.7.1"}, "requirements.txt"),
+        ({"requirements-gpu.txt": "jax", "tools/requirements.txt": "torch"}, "requirements-gpu.txt"),
         ({"scripts/docker/cuda.Dockerfile": CUDA}, "scripts/docker/cuda.Dockerfile"),
         (
             {

@@ -10,7 +10,13 @@ from imagegen.model.origin import Origin
 from imagegen.read.dockerfile import carrying
 from imagegen.read.dockerfile.apt_sources import stale_sources
 from imagegen.read.dockerfile.bases import Stage, stage_on
-from imagegen.read.dockerfile.copying import Destination, copy_files, is_ignored_file, source_at
+from imagegen.read.dockerfile.copying import (
+    Destination,
+    absent_from_context,
+    copy_files,
+    is_ignored_file,
+    source_at,
+)
 from imagegen.read.dockerfile.running import run, start_words
 from imagegen.read.dockerfile.syntax import Instruction, bind_mounts, escape_character, parse_instructions
 from imagegen.read.image_config import targets_in
@@ -230,6 +236,10 @@ class Build:
                 if is_ignored_file(tree, copied.source):
                     what = f".dockerignore leaves out {quoted(copied.source[1:])}, so it cannot be copied."
                     stage.machine.omissions.fault(what, "Take it out of .dockerignore.", origin, is_sure=True)
+        if absent := absent_from_context(tree, local_sources):
+            what = f"{quoted(absent[0])} is not in the build context, so {step.name} stops there."
+            remedy = "Make or fetch it before the build, or name the build context with --context."
+            stage.machine.omissions.fault(what, remedy, origin, is_sure=False)
 
     def _run(self, stage: Stage, step: Instruction, expander: Expander) -> None:
         files = stage.machine.files

@@ -17,6 +17,7 @@ from imagegen.read.machine.files import (
     glob,
     has_wildcard,
 )
+from imagegen.read.machine.unknown import UNKNOWN
 
 
 class Copied(NamedTuple):
@@ -70,6 +71,16 @@ def source_at(tree: Tree, path: str) -> Subtree | Unread:
     if os.path.lexists(tree.folder / path.lstrip("/")):
         return Unread("is left out of the build context by .dockerignore")
     return Unread(f"is not in the build context ({tree.folder}/)")
+
+
+def absent_from_context(tree: Tree, sources: Sequence[str]) -> list[str]:
+    """Empty for a folder that holds only Dockerfiles, since the real context may then lie anywhere."""
+    if not isinstance(tree, BuildContext) or all("dockerfile" in name.lower() for name in tree.names("/")):
+        return []
+    plain = (absolute(word, "/")[1:] for word in sources if not has_wildcard(word) and UNKNOWN not in word)
+    return [
+        path for path in plain if tree.find(f"/{path}") is None and not os.path.lexists(tree.folder / path)
+    ]
 
 
 def is_ignored_file(tree: Tree, path: str) -> bool:

@@ -198,7 +198,7 @@ class _CondaInstall:
         in_build = re.search(r"cuda(1[0-9])", spec.build)
         major = in_build[1] if in_build else self.cuda.partition(".")[0]
         if spec.name == "cupy" and major:
-            return Requirement(f"cupy-cuda{major}x", spec.versions, origin=spec.origin)
+            return self._cupy_wheel(spec, major)
         if spec.name == "jaxlib" and "cpu" in spec.build:
             return Requirement("jax", spec.versions, origin=spec.origin)
         if spec.name == "jaxlib" and "cuda" in spec.build and major:
@@ -206,6 +206,16 @@ class _CondaInstall:
         if spec.name == "tensorflow" and "cpu" in spec.build:
             return Requirement("tensorflow-cpu", spec.versions, origin=spec.origin)
         return None
+
+    def _cupy_wheel(self, spec: Spec, major: str) -> Requirement:
+        """Early releases have a wheel for each minor of CUDA."""
+        for_major = Requirement(f"cupy-cuda{major}x", spec.versions, origin=spec.origin)
+        for_minor = for_major._replace(name="cupy-cuda" + "".join(self.cuda.split(".")[:2]))
+        for wanted in (for_major, for_minor):
+            builds = self.machine.catalog.packages.builds(wanted.name, self.machine.options.platform)
+            if any(wanted.allows(each.version) for each in builds):
+                return wanted
+        return for_major
 
     def _needs_torch(self, name: str) -> bool:
         builds = self.machine.catalog.packages.builds(name, self.machine.options.platform)

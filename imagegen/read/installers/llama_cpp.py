@@ -24,6 +24,8 @@ _CUDA_IS_ON = re.compile(r"(?i)(GGML|LLAMA)_(CUDA|CUBLAS)(:BOOL)?=(on|1|true|yes
 # From the CMake files of its source archives. Later releases compile for the GPU of the machine that builds.
 _DEFAULT_TARGETS = {">=0.1.78,<0.2.80": "52;61;70", ">=0.2.80,<0.3.3": "52;61;70;75"}
 _NATIVE_RELEASES = ">=0.3.3"
+_NEW_SWITCH = ">=0.2.80"
+_OLD_SWITCH = re.compile(r"(?i)LLAMA_CUBLAS(:BOOL)?=(on|1|true|yes)")
 _OTHER_TARGETS = re.compile(r"CUDA_(DMMV_)?F16|CUDA_ARCHITECTURES|CUDAARCHS|(?i:GGML_NATIVE=(off|0|false))")
 _NATIVE_SINCE_CUDA = (11, 6)
 _TURN_IT_ON = 'Install it on a devel image, with CMAKE_ARGS="-DGGML_CUDA=on".'
@@ -45,8 +47,17 @@ def settle_build(command: Command, environment: Environment, listed: InstallList
         return
     variables = [f"{name}={value}" for name, value in command.variables.items() if "PATH" not in name]
     settings = " ".join([*variables, *command.arguments, *listed.build_options])
-    if _CUDA_IS_ON.search(settings):
+    switches = settings
+    if _is_within(asked, _NEW_SWITCH):
+        # CMake takes its options from no other variables.
+        for_cmake = [each for each in variables if each.startswith(("CMAKE_ARGS=", "SKBUILD_"))]
+        switches = " ".join([*for_cmake, *command.arguments, *listed.build_options])
+    if _CUDA_IS_ON.search(switches):
         environment.remove([NAME])
+        if _is_within(asked, _NEW_SWITCH) and _OLD_SWITCH.search(switches):
+            what = f"From 0.2.80, the CMake files of {NAME} stop at LLAMA_CUBLAS."
+            remedy = "Write -DGGML_CUDA=on in its place."
+            machine.omissions.fault(what, remedy, command.origin, is_sure=command.surely_counts)
         if not machine.nvcc:
             what = f"This step compiles {NAME} for CUDA, and no nvcc was seen."
             machine.omissions.gap(what, _TURN_IT_ON, command.origin)
@@ -61,6 +72,12 @@ def settle_build(command: Command, environment: Environment, listed: InstallList
         what = f"This step compiles {NAME} with CUDA off, since CMAKE_ARGS does not turn it on."
         machine.omissions.note(what, _TURN_IT_ON, command.origin)
     listed.requirements = [each for each in listed.requirements if each.name != NAME]
+
+
+def _is_within(asked: Requirement, later_releases: str) -> bool:
+    if asked.exact_version:
+        return release_matches(asked.exact_version, later_releases)
+    return not re.search("<|==|~=", asked.versions)
 
 
 def _record(command: Command) -> Extension:
@@ -80,7 +97,7 @@ def _default_targets(command: Command, asked: Requirement, settings: str, nvcc: 
             stated = targets_in({"CUDAARCHS": targets})
             record(command, Certainty.STATED, stated, command.origin, is_without_torch=True)
             return ()
-    is_recent = release_matches(version, _NATIVE_RELEASES) if version else "<" not in asked.versions
+    is_recent = _is_within(asked, _NATIVE_RELEASES)
     if nvcc >= _NATIVE_SINCE_CUDA and (word == "native" or (is_default and is_recent)):
         return _without_a_gpu(command, nvcc)
     what = f"This step compiles {NAME} for CUDA, and does not say for which GPUs."

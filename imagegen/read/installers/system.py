@@ -3,7 +3,7 @@
 import re
 
 from imagegen.model.versions import parse_version
-from imagegen.read.installers.ubuntu import note_absent_python
+from imagegen.read.installers.ubuntu import is_emptied_archive, note_absent_python
 from imagegen.read.machine.files import Unread
 from imagegen.read.machine.machine import Machine
 from imagegen.read.machine.unknown import CHECK_THE_IMAGE, UNKNOWN, quoted
@@ -45,7 +45,7 @@ def system_installer(command: Command) -> Result:
 
 
 def add_apt_source(command: Command) -> Result:
-    command.machine.has_other_apt_sources = True
+    command.machine.has_other_apt_sources |= not is_emptied_archive(command)
     return NOT_FOLLOWED
 
 

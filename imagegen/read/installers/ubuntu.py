@@ -8,6 +8,13 @@ from imagegen.read.shell.command import Command
 _ALSO_THERE = {"ubuntu22.04": ("3.11",)}
 # Later ones may yet gain a Python.
 _SETTLED = ("ubuntu18.04", "ubuntu20.04", "ubuntu22.04", "ubuntu24.04")
+# It deletes what it has for a release that is out of support: github.com/deadsnakes/issues/issues/251.
+_WITHOUT_DEADSNAKES = ("ubuntu18.04", "ubuntu20.04")
+
+
+def is_emptied_archive(command: Command) -> bool:
+    """Whether `add-apt-repository` names an archive that has nothing for this Ubuntu any more."""
+    return command.machine.os in _WITHOUT_DEADSNAKES and "ppa:deadsnakes/" in " ".join(command.arguments)
 
 
 def note_absent_python(command: Command, names: list[str]) -> None:
@@ -27,4 +34,7 @@ def note_absent_python(command: Command, names: list[str]) -> None:
     is_sure = bool(worst[2]) and command.shell.must_succeed
     what = f"Ubuntu {machine.os.removeprefix('ubuntu')} has no package {worst[0]}."
     remedy = f"Use its own python{offered[0]}, or first run `add-apt-repository ppa:deadsnakes/ppa`."
+    if machine.os in _WITHOUT_DEADSNAKES:
+        what += " The deadsnakes archive has deleted its Pythons for this release."
+        remedy = f"Use its own python{offered[0]}, a later Ubuntu, or `uv python install {worst[1]}`."
     machine.omissions.fault(what, remedy, command.origin_of(worst[0]), is_sure=is_sure)

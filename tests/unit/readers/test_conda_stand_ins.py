@@ -50,3 +50,11 @@ def test_a_package_that_is_named_for_a_cuda_chooses_it(read):
     stack = read({"environment.yml": environment("pytorch=1.9.0", "dgl-cuda11.1", channel="pytorch")})
     assert stack.package("torch").variant == "cu111"
     assert any("dgl-cuda11.1 holds GPU code" in gap.what for gap in stack.gaps)
+
+
+@pytest.mark.parametrize(
+    ("cupy", "cuda", "wheel"), [("10.6.0", "10.2", "cupy-cuda102"), ("12.3.0", "11.8", "cupy-cuda11x")]
+)
+def test_the_wheel_for_condas_cupy(read, cupy, cuda, wheel):
+    stack = read({"environment.yml": environment(f"cupy={cupy}", f"cudatoolkit={cuda}")})
+    assert stack.package(wheel).build.version == cupy

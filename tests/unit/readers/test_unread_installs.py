@@ -220,3 +220,40 @@ def test_condas_nvcc_is_copied_with_its_prefix(read, spec, fails):
         "RUN pip install --no-build-isolation flash-attn==2.3.3"
     )
     assert any("needs nvcc" in gap.what for gap in read({"Dockerfile": steps}).gaps) == fails
+
+
+@pytest.mark.parametrize(("ubuntu", "fails"), [("20.04", True), ("22.04", False)])
+def test_deadsnakes_has_nothing_for_an_old_ubuntu(read, ubuntu, fails):
+    steps = "RUN add-apt-repository -y ppa:deadsnakes/ppa && apt-get install -y python3.12-dev"
+    gaps = read({"Dockerfile": f"FROM ubuntu:{ubuntu}\n{steps}"}).gaps
+    assert [(type(gap), "deadsnakes" in gap.remedy) for gap in gaps] == [(FailingStep, False)] * fails
+
+
+@pytest.mark.parametrize(
+    ("step", "outcome"),
+    [
+        ("CMAKE_ARGS=-DLLAMA_CUBLAS=on pip install llama-cpp-python", "fails"),
+        ("CMAKE_ARGS=-DLLAMA_CUBLAS=on pip install llama-cpp-python==0.2.80", "fails"),
+        ("CMAKE_ARGS=-DLLAMA_CUBLAS=on pip install llama-cpp-python==0.2.79", "cuda"),
+        ("LLAMA_CUBLAS=1 CMAKE_ARGS=-DGGML_CUDA=on pip install llama-cpp-python", "cuda"),
+        ("GGML_CUDA=1 pip install llama-cpp-python", "cpu"),
+    ],
+)
+def test_the_switches_of_llama_cpp_python(read, step, outcome):
+    stack = read({"Dockerfile": f"FROM nvidia/cuda:12.4.1-devel-ubuntu22.04\nRUN {step}"})
+    is_for_cpu = any(each.build.cpu_only for each in stack.packages)
+    fails = any(isinstance(gap, FailingStep) for gap in stack.gaps)
+    assert outcome == ("fails" if fails else "cpu" if is_for_cpu else "cuda")
+
+
+@pytest.mark.parametrize(
+    ("sources", "beside", "is_warned"),
+    [
+        ("main.py start.sh", "main.py", True),
+        ("main.py *.sh", "main.py", False),
+        ("start.sh", "Dockerfile.b", False),
+    ],
+)
+def test_a_file_that_copy_does_not_find(read, sources, beside, is_warned):
+    gaps = read({"Dockerfile": f"{PYTHON}COPY {sources} /app/", beside: "#"}).gaps
+    assert [(type(gap), "`start.sh`" in gap.what) for gap in gaps] == [(RiskyStep, True)] * is_warned
