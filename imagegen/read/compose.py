@@ -14,6 +14,7 @@ from imagegen.read.dockerfile.context import find_checkout
 from imagegen.read.dockerfile.stack import follow_dockerfile, stack_of_stage, stage_of_image
 from imagegen.read.machine.disk import BuildContext
 from imagegen.read.machine.files import File, Subtree, absolute
+from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.machine.limits import Budget, PastLimit
 from imagegen.read.machine.unknown import UNKNOWN, quoted
 from imagegen.read.machine.urls import repository_name
@@ -37,8 +38,14 @@ def read_compose(path: Path, text: str, options: ReadOptions, catalog: Catalog) 
 
 
 def with_cuda(stacks: list[Stack]) -> list[Stack]:
-    """A database beside the GPU program is none of our business, unless there is nothing else."""
-    return [stack for stack in stacks if stack.toolkit or stack.packages] or stacks
+    """A database or a twin for the CPU is none of our business, unless there is nothing else."""
+    with_packages = [stack for stack in stacks if stack.toolkit or stack.packages]
+    return [stack for stack in with_packages if not _is_for_the_cpu(stack)] or with_packages or stacks
+
+
+def _is_for_the_cpu(stack: Stack) -> bool:
+    has_gpu_code = stack.toolkit or any(not each.build or decides_gpu_code(each) for each in stack.packages)
+    return not has_gpu_code and not any(gap.matters for gap in stack.gaps)
 
 
 def _asks_for_gpu(service: Table) -> bool:

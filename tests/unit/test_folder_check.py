@@ -358,3 +358,29 @@ def test_a_merge_conflict_is_named(imagegen, project):
         "compose.yaml:1: this is the mark of a merge conflict"
         in imagegen("check", "compose.yaml", *A100).said
     )
+
+
+def test_a_service_for_the_cpu_beside_one_with_cuda(imagegen, project):
+    install = "FROM python:3.12\nRUN pip install torch==2.7.1 -i https://download.pytorch.org/whl/"
+    files = {"one/Dockerfile": install + "cpu", "two/Dockerfile": install + "cu126"}
+    project(files=files | {"compose.yaml": "services: {one: {build: one}, two: {build: two}}"})
+    done = imagegen("check", "compose.yaml", *A100, "--json")
+    assert (done.json["verdict"], [each["name"] for each in done.json["subjects"]]) == (
+        "ok",
+        ["compose.yaml:two"],
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "verdict"),
+    [("rich", "risky"), ("--extra-index-url https://download.pytorch.org/whl/cu126", "ok")],
+)
+def test_conda_gives_pip_no_index_but_the_files(imagegen, project, line, verdict):
+    project(files={"environment.yml": f"dependencies:\n- pip:\n  - {line}\n  - torch==2.7.1+cu126"})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("release", "verdict"), [("1.2.0", "fails"), ("1.4.0", "risky")])
+def test_the_cublas_of_cuda_10_0_fails_on_ampere(imagegen, project, release, verdict):
+    project(files={"requirements.txt": f"torch=={release}"})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict

@@ -5,6 +5,7 @@ import posixpath
 from imagegen.read.installer import InstallOptions
 from imagegen.read.installers.conda_builds import install_specs
 from imagegen.read.installers.installing import carry_out
+from imagegen.read.installers.local_versions import report_pins_with_no_index
 from imagegen.read.installers.pip_settings import configured_list
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import File
@@ -126,4 +127,5 @@ def _install_pip_section(command: Command, environment: Environment, listed: Con
     reader = RequirementsReader(for_pip, command.variables, folder)
     for line, origin in listed.pip_lines:
         reader.add_line(line.strip().replace("-r file:", "-r "), folder, origin)
+    report_pins_with_no_index(command, environment, for_pip)
     carry_out(command, environment, for_pip, InstallOptions(upgrade=True))

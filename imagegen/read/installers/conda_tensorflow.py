@@ -6,15 +6,17 @@ from collections.abc import Mapping
 from imagegen.model.build import Build
 from imagegen.model.package import Package
 from imagegen.model.requirement import Requirement
+from imagegen.model.targets import parse_targets
 from imagegen.model.versions import parse_release
 from imagegen.read.projects.conda import Spec
 from imagegen.read.shell.command import Command
 
 # The first holds the code, and the others only choose it.
 NAMES = ("tensorflow-base", "tensorflow-gpu", "tensorflow", "keras-gpu")
-# These three are from the recipes of conda-forge and Anaconda.
+# These four are from the recipes of conda-forge and Anaconda.
 _FIRST_WITH_CUDA_ON_CONDA_FORGE = (2, 6)
 _MAY_HAVE_OLDER_CUDA_THAN_WHEEL = ((2, 4), (2, 15))
+_ANACONDAS_2_4 = "35 52 60 61 70 75+PTX"
 _CPU_BUILDS = "cpu|mkl|eigen"
 _FIRST_WITH_GPU_IN_PLAIN_WHEEL = (2, 1)
 
@@ -56,9 +58,13 @@ def _like_the_wheel(command: Command, spec: Spec, cuda_major: str) -> Build | No
     wheel = next((each for each in builds if wanted.allows(each.version)), None)
     if not wheel or not wheel.cuda:
         return None
-    if cuda_major and cuda_major != str(wheel.cuda[0]):
-        return None
-    if not cuda_major and release[:2] in _MAY_HAVE_OLDER_CUDA_THAN_WHEEL:
+    is_like_the_wheel = release[:2] not in _MAY_HAVE_OLDER_CUDA_THAN_WHEEL
+    if cuda_major:
+        is_like_the_wheel = cuda_major == str(wheel.cuda[0])
+    if cuda_major == "10" and wheel.version == "2.4.1":
+        targets = parse_targets(_ANACONDAS_2_4)
+        wheel = wheel._replace(cuda=(10, 1), targets=targets, ptx_isa=None, evidence="documented")
+    elif not is_like_the_wheel:
         return None
     # Conda brings the libraries, and has builds for other Pythons and systems than PyPI has.
     return wheel._replace(

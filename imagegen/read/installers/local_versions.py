@@ -60,9 +60,11 @@ def _is_installed(pin: Requirement, environment: Environment) -> bool:
 
 def _report(command: Command, pin: Requirement, home: str) -> None:
     omissions, remedy = command.machine.omissions, f"Add --extra-index-url {home}."
-    if not command.machine.is_building:
+    # Conda passes no options to pip, so only the file could name an index.
+    is_from_conda = "env" in command.arguments[:1]
+    if not command.machine.is_building and not is_from_conda:
         what = f"PyPI has no {pin}, and the file names no index that has it, so its makers' was assumed."
         omissions.note(what, remedy, pin.origin)
         return
     what = f"PyPI has no {pin}, and this install names no index that has it: No matching distribution found."
-    omissions.fault(what, remedy, pin.origin, is_sure=command.surely_counts)
+    omissions.fault(what, remedy, pin.origin, is_sure=command.surely_counts and command.machine.is_building)

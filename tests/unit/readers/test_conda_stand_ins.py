@@ -25,7 +25,7 @@ def outcome(stack):
         (["tensorflow=2.15.0=cuda120py311_0"], "conda-forge", "2.15.0 12"),
         (["tensorflow=2.15.0=cuda118py311_0"], "conda-forge", "gap"),
         (["tensorflow-gpu=2.4.1"], "defaults", "gap"),
-        (["tensorflow-gpu=2.4.1", "cudatoolkit=10.1"], "defaults", "gap"),
+        (["tensorflow-gpu=2.4.1", "cudatoolkit=10.1"], "defaults", "2.4.1 10"),
         (["tensorflow=2.11.0"], "defaults", "gap"),
         (["tensorflow-gpu=2"], "defaults", "gap"),
         (["keras-gpu=2.2.4"], "defaults", "gap"),
