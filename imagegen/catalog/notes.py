@@ -46,6 +46,17 @@ class Condition(NamedTuple):
     # The driver cannot compile PTX from this library, or from the package "itself".
     ptx_from: str | None = None
 
+    @property
+    def is_about_torch_alone(self) -> bool:
+        return self == Condition(self.version, beside={"torch": self.beside.get("torch", "")})
+
+    def is_only_this_pair(self, version: str, torch_version: str) -> bool:
+        """Whether it holds for a release beside a release of torch, whatever else is there."""
+        if not self.is_about_torch_alone:
+            return False
+        torches = self.beside["torch"]
+        return release_matches(version, self.version or "") and release_matches(torch_version, torches)
+
 
 class ToolNeed(NamedTuple):
     when: Condition

@@ -60,4 +60,7 @@ def _weighed(finding: Finding, package: Package | None, cell: Cell) -> Finding:
         return finding._replace(severity="warning", remedy=remedy)
     if finding.code in _ABOUT_EXTENSIONS and finding.blocks and is_incidental and not _compiles(cell):
         return finding._replace(severity="warning")
+    if (finding.code, finding.package, finding.severity) == ("package-mismatch", "transformers", "error"):
+        # The image builds and its tokenizers work, so a stored matrix is not refused for it.
+        return finding._replace(severity="warning")
     return finding

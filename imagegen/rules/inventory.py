@@ -77,7 +77,9 @@ def _cannot_decide_gpu_code(chain: Chain, package: Package) -> bool:
     names = [package.name]
     for name in names:
         builds = chain.catalog.packages.builds(name, chain.stack.platform)
-        if not builds or name.startswith("nvidia-") or notes_on(name, chain.catalog).issues:
+        # An issue with torch is judged by the two versions, which are known.
+        has_issues = not all(each.when.is_about_torch_alone for each in notes_on(name, chain.catalog).issues)
+        if not builds or name.startswith("nvidia-") or has_issues:
             return False
         if any(build.cuda or build.targets != () or build.cpu_only for build in builds):
             return False

@@ -98,8 +98,11 @@ class Selector:
 
     def _loads_beside(self, build: Build, torch: Build) -> bool:
         """Some releases were built for one torch, and their metadata does not say so."""
-        traits = notes_on(build.name, self.catalog).traits
-        return not traits.other_torch_needed(build.version, torch.version)
+        notes = notes_on(build.name, self.catalog)
+        for issue in notes.issues:
+            if issue.severity == "error" and issue.when.is_only_this_pair(build.version, torch.version):
+                return False
+        return not notes.traits.other_torch_needed(build.version, torch.version)
 
     def rule_out(self, selection: Selection, faults: Sequence[Finding]) -> bool:
         """False if no fault is one that another build could mend."""

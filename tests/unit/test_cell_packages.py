@@ -161,3 +161,10 @@ def test_a_local_version_gets_its_makers_index(imagegen, project, entry, is_adde
     files = {"r.txt": "torch==2.2.1+cu121\nnumpy<2"}
     _, dockerfile = generated(imagegen, project, files, requirements="r.txt", **entry)
     assert ("--extra-index-url https://download.pytorch.org/whl/cu121" in dockerfile) == is_added
+
+
+def test_a_transformers_that_outgrew_its_torch_does_not_stop_a_stored_matrix(imagegen, project):
+    axes = "{framework: [pytorch==2.5.1], toolkit: ['12.4'], sm: [80]}"
+    project(files={"matrix.yaml": f"pip: [transformers]\nmatrix: {axes}"})
+    done = imagegen("generate")
+    assert (done.code, "warning [package-mismatch]" in done.said) == (0, True)

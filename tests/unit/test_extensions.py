@@ -90,11 +90,11 @@ def test_what_was_compiled_stays_with_its_torch(check):
 @pytest.mark.parametrize(
     ("steps", "expected"),
     [
-        (f"{RUNTIME}RUN pip install mamba-ssm==2.2.2", "fails known-issue"),
+        (f"{RUNTIME}RUN pip install mamba-ssm==2.2.2 transformers==4.44.2", "fails known-issue"),
         (f"{RUNTIME}RUN pip install flash-attn==2.5.8 || true", "risky known-issue"),
         (f"{RUNTIME}RUN FLASH_ATTENTION_SKIP_CUDA_BUILD=TRUE pip install flash-attn==2.5.8", "ok"),
         (f"{RUNTIME}RUN sh absent.sh && pip install flash-attn==2.5.8", "risky known-issue"),
-        (f"{DEVEL}RUN pip install mamba-ssm==2.2.2", "ok"),
+        (f"{DEVEL}RUN pip install mamba-ssm==2.2.2 transformers==4.44.2", "ok"),
         (f"{DEVEL}RUN pip wheel flash-attn==2.5.8 --no-deps", "ok"),
         (f"{CUDA_12}RUN pip install torch==2.3.1 flash-attn==2.5.8", "fails known-issue"),
         (f"{CUDA_12}RUN pip install torch==2.3.1 && pip install flash-attn==2.5.8", "ok"),

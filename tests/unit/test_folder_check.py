@@ -384,3 +384,23 @@ def test_conda_gives_pip_no_index_but_the_files(imagegen, project, line, verdict
 def test_the_cublas_of_cuda_10_0_fails_on_ampere(imagegen, project, release, verdict):
     project(files={"requirements.txt": f"torch=={release}"})
     assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("torch", "transformers", "verdict"),
+    [
+        ("2.3.1", "", "fails"),
+        ("2.3.1", "==5.1.0", "fails"),
+        ("2.3.1", "==5.0.0", "ok"),
+        ("2.4.1", "==5.1.0", "ok"),
+        ("2.6.0", "", "ok"),
+    ],
+)
+def test_transformers_switches_an_old_torch_off(imagegen, project, torch, transformers, verdict):
+    project(files={"requirements.txt": f"torch=={torch}\ntransformers{transformers}"})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
+def test_pick_goes_back_to_a_transformers_that_takes_its_torch(imagegen):
+    done = imagegen("pick", "--package", "torch==2.0.1", "--package", "peft", *A100, "--json")
+    assert {each["name"]: each["version"] for each in done.json["packages"]}["transformers"] == "4.51.3"

@@ -356,3 +356,9 @@ def test_a_pin_gives_way_to_its_build_on_the_makers_index(imagegen, project):
 def test_a_published_alpha_keeps_its_name(imagegen, project):
     files = {"requirements.txt": "googletrans==3.1.0a0\npywin32==306", "main.py": ""}
     assert initialised(imagegen, project(files=files))["pip"] == ["googletrans==3.1.0a0"]
+
+
+@pytest.mark.parametrize("listed", ["torch==2.5.1\npeft", "vllm==0.6.3"])
+def test_a_transformers_that_another_package_brings_is_held_to_an_old_torch(imagegen, project, listed):
+    matrix = initialised(imagegen, project(files={"requirements.txt": listed, "main.py": "import torch"}))
+    assert "transformers<5" in matrix["pip"]

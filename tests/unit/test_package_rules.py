@@ -72,7 +72,7 @@ LIBRARIES = [
 PAIRS = [
     ("torch==2.5.1 torchvision==0.20.1 torchaudio==2.5.1 xformers==0.0.28.post3", ""),
     ("torch==2.6.0 torchvision==0.20.1", "error package-mismatch torchvision", "Use torchvision==0.21.0, or install torch==2.5.1."),
-    ("torch==2.5.1 vllm==0.6.3", "error package-mismatch vllm", "requires torch==2.4.0"),
+    ("torch==2.5.1 vllm==0.6.3 transformers==4.45.2", "error package-mismatch vllm", "requires torch==2.4.0"),
     ("torch==2.7.1 nvidia-nccl-cu12==2.26.5", "", "requires nvidia-nccl-cu12==2.26.2"),
     ("torch==2.7.1 nvidia-nccl-cu12==2.21.5", "error package-mismatch torch"),
     ("torch==2.5.1 triton==3.2.0", "error package-mismatch torch"),
@@ -157,7 +157,7 @@ TOOLS_AND_ISSUES = [
 ]  # fmt: skip
 
 KERNELS_AND_DRIVERS = [
-    ("vllm==0.6.3 --gpu=5090", "error sm-not-built vllm, error sm-not-built torch, warning toolkit-too-old-for-gpu torch", "Use a release of vllm that takes a newer torch"),
+    ("vllm==0.6.3 transformers==4.45.2 --gpu=5090", "error sm-not-built vllm, error sm-not-built torch, warning toolkit-too-old-for-gpu torch", "Use a release of vllm that takes a newer torch"),
     (f"{CUDNN_9} ctranslate2==4.5.0 --gpu=B200", "warning toolkit-too-old-for-gpu", "Use an image of CUDA 12.8 or later."),
     ("nvidia/cuda:12.4.1-cudnn-devel-ubuntu22.04 ctranslate2==4.5.0 --gpu=B200", "warning toolkit-too-old-for-gpu", "compile for 90+PTX"),
     ("nvcr.io/nvidia/pytorch:24.02-py3 --gpu=5090", "warning toolkit-too-old-for-gpu, warning runs-through-ptx torch"),
@@ -200,8 +200,8 @@ KERNELS_AND_DRIVERS = [
     ("torch==2.8.0+cu126 --gpu=5090", "error sm-not-built torch, warning toolkit-too-old-for-gpu torch", "Use torch==2.8.0 from PyPI (cu128), which"),
     ("torch==2.8.0+cpu torchvision==0.23.0", "error cpu-only-build torch", "torchvision 0.23.0+cu128 needs a build with CUDA"),
     ("torch==2.8.0+cpu torchvision==0.23.0+cpu cupy-cuda12x==13.6.0", ""),
-    ("torch==2.0.1 auto-gptq==0.3.2", "warning unverified auto-gptq", "comes only as source"),
-    ("torch==2.0.1 auto-gptq==0.3.2 --sm=80", ""),
+    ("torch==2.0.1 auto-gptq==0.3.2 transformers==4.31.0", "warning unverified auto-gptq", "comes only as source"),
+    ("torch==2.0.1 auto-gptq==0.3.2 transformers==4.31.0 --sm=80", ""),
     ("tensorflow/tensorflow:2.17.0-gpu", ""),
     ("tensorflow/tensorflow:2.14.0-gpu-jupyter", ""),
     ("tensorflow/tensorflow:2.10.1-gpu", ""),

@@ -135,11 +135,11 @@ def hold_for_the_code(code: Code, draft: Draft) -> None:
             _hold(package, below, draft, "The code uses what later releases removed.")
 
 
-def hold_companions(draft: Draft, chosen: Sequence[Requirement] = ()) -> None:
-    """`chosen` are the releases that the search settled on."""
+def hold_companions(draft: Draft, chosen: Sequence[Requirement] = (), brought: Sequence[str] = ()) -> None:
+    """`chosen` are the releases that the search settled on, and `brought` what it saw others bring."""
     for hold in _HOLDS:
-        is_asked_for = any(each.name == hold.package for each in draft.requirements)
-        if (is_asked_for or hold.is_brought) and _has_any(hold.beside, [*draft.requirements, *chosen]):
+        is_there = hold.package in brought or any(each.name == hold.package for each in draft.requirements)
+        if (is_there or hold.is_brought) and _has_any(hold.beside, [*draft.requirements, *chosen]):
             _hold(
                 hold.package, hold.below, draft, "The bounds keep out releases that break the older packages."
             )

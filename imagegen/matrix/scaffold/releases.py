@@ -6,6 +6,7 @@ from copy import deepcopy
 
 from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.hosts import native_targets
+from imagegen.catalog.notes import notes_on
 from imagegen.matrix.packages import wheels_among
 from imagegen.matrix.records import ENVIRONMENT_KINDS
 from imagegen.matrix.scaffold.companions import hold_companions, hold_to_its_time
@@ -139,6 +140,11 @@ class ReleaseChooser:
             targets = ()
         request = Request(tuple(pins), tuple(packages), python=python, targets=targets)
         choice = pick(request, self.hosts, self.catalog, with_rejected=False)
+        if not choice.stack and "pytorch" in imported and packages:
+            # A package may pin a torch that is not the last of its series.
+            others = tuple(pin for pin in pins if pin.name != "pytorch")
+            request = request._replace(frameworks=others, packages=(*packages, Requirement("torch")))
+            choice = pick(request, self.hosts, self.catalog, with_rejected=False)
         if not choice.stack and not self.obstacles and wishes == _merged(draft.requirements):
             self.obstacles = [each for each in choice.assessment.blockers[:1] if each.severity == "error"]
         return choice.stack
@@ -175,9 +181,8 @@ class ReleaseChooser:
         draft.drop("pip", [line.partition(sign)[0] for line in held for sign in ("==", "+")])
         draft.extend("pip", held, "The versions are the newest that suit the hosts.", is_guess=True)
         if draft.value("source.build") not in ENVIRONMENT_KINDS:
-            hold_companions(
-                draft, [Requirement(each.name, f"=={each.version}") for each in fixed if each.name == "torch"]
-            )
+            torch = [Requirement(each.name, f"=={each.version}") for each in fixed if each.name == "torch"]
+            hold_companions(draft, torch, ["transformers"] if _outgrows_torch(stack, self.catalog) else [])
         unlisted = [
             str(each) for each in wishes if self.catalog.framework_of(each.name) and not self._builds(each)
         ]
@@ -201,6 +206,16 @@ class ReleaseChooser:
         brought = (each for each in stack.packages if each.brought_by == name)
         has_engine = any(each.build and each.build.cuda and not _is_of_torch(each) for each in brought)
         return bool(builds[0].cuda or builds[0].source_only or "+" in version or has_engine)
+
+
+def _outgrows_torch(stack: Stack, catalog: Catalog) -> bool:
+    """The newest transformers, which pip would take, switches this torch off."""
+    torch = stack.package("torch")
+    if not torch or not stack.package("transformers"):
+        return False
+    newest = catalog.packages.builds("transformers", stack.platform)[0].version
+    issues = notes_on("transformers", catalog).issues
+    return any(issue.when.is_only_this_pair(newest, torch.version) for issue in issues)
 
 
 def _is_only_for_data(name: str, stack: Stack) -> bool:
