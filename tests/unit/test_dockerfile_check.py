@@ -148,3 +148,9 @@ def test_a_recommendation_holds_numpy_back(imagegen, project):
     done = imagegen("check", "requirements.txt", "--gpu", "T4", "--driver", "470.256.02", "--json")
     assert done.json["verdict"] == "fails"
     assert done.json["suggestion"]["install"][-1].endswith("onnxruntime-gpu==1.14.0 'numpy<2'")
+
+
+@pytest.mark.parametrize(("base", "verdict"), [("lab/caller:1.2-gpu", "unknown"), ("lab/base:1.2", "fails")])
+def test_a_cpu_torch_may_stand_beside_the_gpu_program_of_an_unknown_image(check, base, verdict):
+    step = "RUN pip install torch==2.5.1 --index-url https://download.pytorch.org/whl/cpu"
+    assert check(f"FROM {base}\n{step}", "--gpu", "A100", "--driver", "550").json["verdict"] == verdict

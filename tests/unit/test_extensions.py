@@ -172,3 +172,10 @@ def test_a_pages_wheel_is_not_recommended_as_source_beside_another_torch(imagege
     done = imagegen("check", "requirements.txt", "--gpu", "RTX 5090", "--driver", "580")
     assert "Verdict: fails" in done.said
     assert "This works" not in done.said
+
+
+@pytest.mark.parametrize("program", ["mim", "python -m mim"])
+def test_mim_is_pip_with_the_page_for_this_torch(check, program):
+    with_pip = check(f"{RUNTIME}RUN pip install mmcv==2.1.0 {MMCV.format('cu121/torch2.1.0')}")
+    assert check(f"{RUNTIME}RUN {program} install mmcv==2.1.0") == with_pip == "unknown unknown-package"
+    assert check(f"{RUNTIME}RUN {program} install mmengine") == "ok"

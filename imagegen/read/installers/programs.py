@@ -183,7 +183,7 @@ _PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(("dnf", "yum", "microdnf", "tdnf", "zypper", "pacman"), system_installer),
     **dict.fromkeys(("conda", "mamba", "micromamba"), _in("conda", "conda")),
     **dict.fromkeys(
-        ("pdm", "hatch", "rye", "spack", "conda-lock", "mim", "comfy", "ltt", "flit", "pixi-pack"),
+        ("pdm", "hatch", "rye", "spack", "conda-lock", "comfy", "ltt", "flit", "pixi-pack"),
         _in("poetry", "other_installer"),
     ),
     **dict.fromkeys(("meson", "ninja", "cargo", "go", "bazel", "colcon"), compilers.build_tool),
@@ -193,6 +193,7 @@ _PROGRAMS: dict[str, Program] = {
     "env": partial(_wrapped, "-u -C", 0),
     "find": _find,
     "make": _in("make", "make"),
+    "mim": _in("mim", "mim"),
     "nvcc": compilers.nvcc,
     "pex": _may_install,
     "shiv": _may_install,

@@ -4,6 +4,7 @@ from imagegen.catalog.environment import Environment
 from imagegen.catalog.notes import notes_on
 from imagegen.model.build import Build
 from imagegen.model.findings import Finding, Severity
+from imagegen.model.image import Image
 from imagegen.model.package import Package
 from imagegen.rules.chain import Chain, Findings, either
 from imagegen.rules.wording import about, in_words, other_build
@@ -57,7 +58,8 @@ def _severity(chain: Chain, environment: Environment, package: Package) -> Sever
         return None
     if not _gpu_has_another_use(chain):
         # A twin's name says that it is for the CPU, so that may be what the user wants.
-        return "warning" if traits.gpu_twin and not traits.gpu_from else "error"
+        is_twin = traits.gpu_twin and not traits.gpu_from
+        return "warning" if is_twin or _may_hold_a_gpu_program(chain.stack.image) else "error"
     # Nobody installs an extension of torch for its CPU code, even as one line in a list of everything.
     is_extension = traits.extends_torch and bool(package.build and not package.build.index_url)
     return traits.on_cpu if is_extension or environment.was_asked_for(package) else None
@@ -70,6 +72,10 @@ def _gpu_has_another_use(chain: Chain) -> bool:
     knows = chain.catalog.packages.knows
     has_unknown_package = any(not each.build and not knows(each.name) for each in stack.packages)
     return has_unknown_package or any(each.gpu_users for each in chain.software.environments)
+
+
+def _may_hold_a_gpu_program(image: Image | None) -> bool:
+    return bool(image and image.existence == "unknown" and "gpu" in image.ref.lower())
 
 
 def _remedy(chain: Chain, environment: Environment, package: Package) -> str:
