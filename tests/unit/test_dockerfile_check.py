@@ -154,3 +154,24 @@ def test_a_recommendation_holds_numpy_back(imagegen, project):
 def test_a_cpu_torch_may_stand_beside_the_gpu_program_of_an_unknown_image(check, base, verdict):
     step = "RUN pip install torch==2.5.1 --index-url https://download.pytorch.org/whl/cpu"
     assert check(f"FROM {base}\n{step}", "--gpu", "A100", "--driver", "550").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("backend", "names", "steps", "verdict"),
+    [
+        ("hatchling.build", 'readme = "README.md"', "RUN pip install .", "fails"),
+        ("hatchling.build", 'license = {file = "LICENSE"}', "RUN uv sync", "fails"),
+        ("hatchling.build", 'license = {text = "MIT"}', "RUN uv sync", "ok"),
+        ("hatchling.build", 'readme = "README.md"', "RUN uv sync --no-install-project", "ok"),
+        ("hatchling.build", 'readme = "README.md"', "RUN uv pip install --system -r pyproject.toml", "ok"),
+        ("hatchling.build", 'readme = "README.md"', "RUN touch README.md && pip install .", "ok"),
+        ("hatchling.build", 'readme = "README.md"', "COPY *.md ./\nRUN pip install .", "ok"),
+        ("hatchling.build", 'readme = "README.md"', "RUN pip install . || true", "risky"),
+        ("setuptools.build_meta", 'readme = "README.md"', "RUN pip install .", "ok"),
+    ],
+)
+def test_a_project_is_built_without_a_file_that_it_names(check, backend, names, steps, verdict):
+    project = f'[project]\nname = "demo"\ndependencies = ["torch==2.6.0"]\n{names}\n'
+    files = {"pyproject.toml": f'{project}[build-system]\nbuild-backend = "{backend}"', "README.md": ""}
+    start = "FROM python:3.12\nWORKDIR /app\nCOPY pyproject.toml .\n"
+    assert check(start + steps, "--gpu", "A100", "--driver", "550", files=files).json["verdict"] == verdict

@@ -11,6 +11,7 @@ from imagegen.read.installer import InstallOptions
 from imagegen.read.installers import llama_cpp, source_builds
 from imagegen.read.installers.compilers import note_python_build
 from imagegen.read.installers.deleted import report_deleted
+from imagegen.read.installers.named_files import report_named_files
 from imagegen.read.installers.numpy_pins import report_numpy_conflict
 from imagegen.read.installers.old_setup import note_old_setup
 from imagegen.read.installers.wheel_tags import report_foreign_wheels
@@ -47,6 +48,9 @@ def carry_out(
     _use_own_project(command, listed)
     use_wheel_folders(listed)
     named = {each.name for each in listed.requirements}
+    takes_only_its_list = any(word.endswith("pyproject.toml") for word in command.arguments)
+    for local in [] if listed.is_locked or takes_only_its_list else listed.local_paths:
+        report_named_files(command, listed, local.path)
     add_local_paths(listed, with_dependencies, with_uv_sources=options.first_index)
     if not options.first_index:
         options = options._replace(not_upgraded=frozenset(each.name for each in listed.requirements) - named)

@@ -1,6 +1,7 @@
 """`uv sync`, and the commands that sync a project first."""
 
 from imagegen.read.installers.installing import carry_out, new_list
+from imagegen.read.installers.named_files import report_named_files
 from imagegen.read.installers.uv import settings
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import File, absolute, folders_above
@@ -20,6 +21,11 @@ from imagegen.read.projects.requirements import RequirementsReader
 from imagegen.read.projects.tables import Table
 from imagegen.read.shell.arguments import Arguments
 from imagegen.read.shell.command import Command
+
+_LEAVE_THE_PROJECT_OUT = (
+    *("--no-install-project", "--no-install-workspace", "--no-install-local", "--no-install-package"),
+    *("--package", "--only-group", "--only-dev"),
+)
 
 
 class Project:
@@ -64,9 +70,16 @@ class Project:
             environment.packages = ()
         if not self.arguments.has("--no-install-project"):
             listed.built_folders.append(self.folder)
+        if self._builds_itself():
+            report_named_files(self.command, listed, self.folder)
         in_file = settings.settings_in(listed, self.folder)
         options = settings.install_options(self.command, self.arguments, in_file)
         carry_out(self.command, environment, listed, options)
+
+    def _builds_itself(self) -> bool:
+        if not self._pyproject or self._pyproject.table("tool", "uv").get("package") is False:
+            return False
+        return not self.arguments.has(*_LEAVE_THE_PROJECT_OUT)
 
     def requirements(self, environment: Environment) -> InstallList:
         command, arguments = self.command, self.arguments
