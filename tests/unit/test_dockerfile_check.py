@@ -175,3 +175,18 @@ def test_a_project_is_built_without_a_file_that_it_names(check, backend, names, 
     files = {"pyproject.toml": f'{project}[build-system]\nbuild-backend = "{backend}"', "README.md": ""}
     start = "FROM python:3.12\nWORKDIR /app\nCOPY pyproject.toml .\n"
     assert check(start + steps, "--gpu", "A100", "--driver", "550", files=files).json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("beside", "verdict"),
+    [("", "risky"), ("transformers==4.45.2", "risky"), ("transformers==4.46.3", "fails")],
+)
+def test_transformers_imports_the_torchvision_that_an_upgrade_left_behind(check, beside, verdict):
+    steps = f"FROM pytorch/pytorch:2.4.1-cuda12.4-cudnn9-devel\nRUN pip install torch==2.6.0 {beside}"
+    assert check(steps, "--gpu", "A100", "--driver", "550").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("tags", "verdict"), [("-tags gpu", "unknown"), ("-tags netgo", "ok")])
+def test_a_go_build_for_the_gpu_is_not_read(check, tags, verdict):
+    steps = f"FROM nvidia/cuda:12.4.1-devel-ubuntu22.04\nRUN go build {tags} ./cmd/server"
+    assert check(steps, "--gpu", "A100", "--driver", "550").json["verdict"] == verdict

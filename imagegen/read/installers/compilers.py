@@ -166,7 +166,7 @@ def build_tool(command: Command, makefile: File | None = None) -> Result:
     if stated := _stated_targets(words):
         record(command, Certainty.STATED, stated, command.origin)
         return NOT_FOLLOWED
-    if command.name in ("cargo", "go") and _asks_for_cuda(words):
+    if command.name in ("cargo", "go") and _asks_for_cuda(command):
         # Its dependencies compile or download the GPU code, even where there is no nvcc.
         if not _record_from_variables(command, _variables_for(command)):
             _record_unread(command)
@@ -198,9 +198,13 @@ def _only_continues(words: list[str]) -> bool:
     return bool({"--build", "--install", "--version", "-E", "clean", "install"} & set(words[:1]))
 
 
-def _asks_for_cuda(words: list[str]) -> bool:
-    is_build = bool({"build", "install"} & set(words[:3]))
-    return is_build and any(re.search(r"(?i)\b(cuda|cudnn|cublas|tensorrt)\b", word) for word in words)
+def _asks_for_cuda(command: Command) -> bool:
+    if not {"build", "install"} & set(command.arguments[:3]):
+        return False
+    words = set(re.findall(r"\w+", " ".join(command.arguments).lower()))
+    # Away from a toolkit, a GPU may as well mean Vulkan.
+    is_beside_nvcc = bool(command.machine.nvcc and words & {"gpu", "nvidia"})
+    return is_beside_nvcc or bool(words & {"cuda", "cudnn", "cublas", "tensorrt"})
 
 
 def _variables_for(command: Command) -> dict[str, str]:

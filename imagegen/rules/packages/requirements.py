@@ -28,6 +28,9 @@ def are_met(chain: Chain) -> Findings:
             wanted = f"{requirement.name}{requirement.versions}"
             message = f"{in_words(package)} requires {wanted}, and is beside {in_words(other)}."
             severity = _severity(environment, package, requirement, other)
+            if severity == "warning" and _stops_transformers(environment, package, requirement, other):
+                severity = "error"
+                message += " transformers imports it with every model, and stops."
             remedy = _remedy(chain, package, wanted, other)
             yield about(package, Finding("package-mismatch", severity, message, remedy))
 
@@ -81,6 +84,16 @@ def _severity(environment: Environment, package: Package, wanted: Requirement, o
     is_extension = other.name == "torch" and environment.traits(package).extends_torch
     only_the_patch_differs = pinned[:2] == other.release[:2]
     return "error" if is_extension and not only_the_patch_differs else "warning"
+
+
+def _stops_transformers(
+    environment: Environment, package: Package, wanted: Requirement, other: Package
+) -> bool:
+    """From 4.46 its modeling_utils.py leads to any torchvision that is there."""
+    transformers = environment.by_name.get("transformers")
+    if (package.name, other.name) != ("torchvision", "torch") or not transformers or not wanted.exact_version:
+        return False
+    return transformers.release >= (4, 46) and parse_release(wanted.exact_version)[:2] != other.release[:2]
 
 
 def _are_installed_together(environment: Environment, first: Package, second: Package) -> bool:
