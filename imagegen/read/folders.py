@@ -67,6 +67,7 @@ def read_folder(folder: Path, read: Callable[[Path], Iterable[Stack]]) -> list[S
             what = f"{paths[0]} installs a build for the CPU, so {own.name} was judged in its place."
             return [_with_note(stack, what) for stack in read(own)]
         elif relevant:
+            relevant = _without_additions(relevant)
             if not any(map(_names_its_framework, relevant)):
                 relevant = _doubted(relevant, folder)
             return _with_note_of_the_rest(_as_alternatives(relevant), paths, folder)
@@ -89,6 +90,21 @@ def _for_this_platform(stacks: list[Stack]) -> list[Stack]:
         if not is_for_arm or stack.platform == "arm64":
             fitting.append(stack)
     return fitting or stacks
+
+
+def _without_additions(stacks: list[Stack]) -> list[Stack]:
+    """A list that leaves torch to another list is installed after it, and would get another torch alone."""
+    mains, additions = [], []
+    for stack in stacks:
+        torch = stack.package("torch")
+        if torch and stack.name.endswith(".txt"):
+            (additions if torch.brought_by else mains).append(stack)
+    if not mains or not additions:
+        return stacks
+    names = ", ".join(stack.name for stack in additions)
+    what = f"{names} adds to the torch of {mains[0].name}, and was not judged."
+    note = Gap(what, "To judge them together, list each with -r in one file.", matters=False)
+    return [stack._replace(gaps=(*stack.gaps, note)) for stack in stacks if stack not in additions]
 
 
 def _is_an_image_for_the_cpu(stack: Stack) -> bool:

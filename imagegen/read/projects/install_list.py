@@ -74,6 +74,8 @@ class InstallList:
     is_locked: bool = False
     # The requirements files that were read.
     files: list[str] = field(default_factory=list)
+    # pip-compile or uv wrote one of them.
+    is_compiled: bool = False
     # The requirements that a wheel's path or URL gave.
     from_wheels: list[Requirement] = field(default_factory=list)
     # The names of the wheels that must be installed, unlike those that a folder only offers.
@@ -92,7 +94,8 @@ class InstallList:
 
     def may_be_a_freeze(self, is_building: bool) -> bool:
         """That tells of what is installed already, and nobody may mean to install it again."""
-        return not is_building and all(each.exact_version for each in self.requirements)
+        is_meant_for_an_install = is_building or self.is_compiled
+        return not is_meant_for_an_install and all(each.exact_version for each in self.requirements)
 
     def add(self, text: str, origin: Origin, folder: str = "/", extras: Collection[str] = ()) -> None:
         """One requirement, URL or path, as pip takes it. `extras` are those that its marker may test."""
