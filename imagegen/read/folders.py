@@ -94,7 +94,8 @@ def _for_this_platform(stacks: list[Stack]) -> list[Stack]:
 
 def _without_additions(stacks: list[Stack]) -> list[Stack]:
     """A list that leaves torch to another list is installed after it, and would get another torch alone."""
-    mains, additions = [], []
+    mains: list[Stack] = []
+    additions: list[Stack] = []
     for stack in stacks:
         torch = stack.package("torch")
         if torch and stack.name.endswith(".txt"):

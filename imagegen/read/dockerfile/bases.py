@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from imagegen.catalog.catalog import Catalog
+from imagegen.catalog.contents import plain_system
 from imagegen.catalog.images import find_image
 from imagegen.catalog.recipes import recipe_of
 from imagegen.model.errors import BadInput
@@ -68,6 +69,8 @@ def stage_on(ref: str, origin: Origin, options: ReadOptions, catalog: Catalog, b
     tagged_system = re.search(r"ubuntu[:-]?([0-9]{2}\.04)", ref)
     machine.os = image.os or (f"ubuntu{tagged_system[1]}" if tagged_system else reference.path)
     machine.has_other_apt_sources = reference.path.removeprefix("library/") not in ("nvidia/cuda", "ubuntu")
+    machine.system = plain_system(ref, catalog) if machine.has_other_apt_sources else machine.os
+    machine.base_has_python = reference.path.rpartition("/")[2] not in ("cuda", "ubuntu", "debian")
     machine.nvcc = image.cuda if image.nvcc else None
     machine.gcc = catalog.systems[machine.os].gcc if image.nvcc and machine.os in catalog.systems else None
 

@@ -7,6 +7,7 @@ from imagegen.read.installers.conda_builds import install_specs
 from imagegen.read.installers.installing import carry_out
 from imagegen.read.installers.local_versions import report_pins_with_no_index
 from imagegen.read.installers.pip_settings import configured_list
+from imagegen.read.installers.stops.conda_terms import report_terms
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import File
 from imagegen.read.machine.unknown import CHECK_THE_IMAGE, UNKNOWN, quoted
@@ -81,6 +82,7 @@ def _install(command: Command, arguments: Arguments, words: list[str]) -> None:
     for word in words:
         _add_spec(command, listed, word)
     listed.channels += environments.conda_channels
+    report_terms(command, arguments, listed.channels)
 
     ignores_name_in_file = arguments.action == "install" and command.name != "micromamba"
     environment = _environment(command, arguments, "" if ignores_name_in_file else listed.name)

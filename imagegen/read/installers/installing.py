@@ -14,6 +14,7 @@ from imagegen.read.installers.deleted import report_deleted
 from imagegen.read.installers.named_files import report_named_files
 from imagegen.read.installers.numpy_pins import report_numpy_conflict
 from imagegen.read.installers.old_setup import note_old_setup
+from imagegen.read.installers.stops import poetry_2
 from imagegen.read.installers.wheel_tags import report_foreign_wheels
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import File, Subtree, absolute
@@ -89,6 +90,7 @@ def carry_out(
         report_numpy_conflict(command, environment, listed)
     report_deleted(command, environment, listed)
     report_foreign_wheels(command, listed)
+    poetry_2.note_release(command, listed.requirements, environment.python or command.environment.python)
     before = environment.packages
     machine.install(environment, requirements, options, command.shell.condition)
     source_builds.settle(command, environment, listed, before, is_pip=not options.first_index)

@@ -6,7 +6,13 @@ from dataclasses import replace
 from imagegen.read.installer import InstallOptions
 from imagegen.read.installers.installing import carry_out, new_list, write_wheel
 from imagegen.read.installers.local_versions import report_pins_with_no_index
-from imagegen.read.installers.pip_settings import PIP_OPTIONS, configured_list, set_setting
+from imagegen.read.installers.pip_settings import (
+    PIP_OPTIONS,
+    configured_list,
+    may_change_the_system,
+    set_setting,
+)
+from imagegen.read.installers.stops.system_pip import report_system_pip
 from imagegen.read.installers.unavailable import report_unavailable
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import File
@@ -111,6 +117,8 @@ def _install(command: Command, arguments: Arguments, environment: Environment) -
     note_other_folder(command, arguments, environment)
     report_pins_with_no_index(command, environment, listed)
     report_unavailable(command, listed)
+    if command.name != "pipx":
+        report_system_pip(command, arguments, environment, listed, may_change_the_system(command))
     carry_out(command, environment, listed, options)
 
 

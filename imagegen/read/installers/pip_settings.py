@@ -45,6 +45,10 @@ def set_setting(command: Command, name: str, value: str) -> None:
     write(command.machine.files, command.path(_USER_CONFIG), lines, append=True)
 
 
+def may_change_the_system(command: Command) -> bool:
+    return not _settings(command).keys().isdisjoint(("break-system-packages", "target", "prefix"))
+
+
 def _settings(command: Command) -> dict[str, str]:
     parser = configparser.RawConfigParser(strict=False)
     for name in filter(None, (*CONFIG_FILES, command.variables.get("PIP_CONFIG_FILE"))):

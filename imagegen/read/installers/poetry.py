@@ -4,6 +4,7 @@ from imagegen.read.installer import InstallOptions
 from imagegen.read.installers import pip
 from imagegen.read.installers.installing import build_project_wheel, carry_out, new_list
 from imagegen.read.installers.pip_tools import export
+from imagegen.read.installers.stops import poetry_2
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import File, absolute
 from imagegen.read.machine.unknown import CHECK_THE_IMAGE
@@ -37,6 +38,7 @@ def poetry(command: Command) -> Result:
     arguments, started = split_run(command.arguments, _OPTIONS)
     folder = command.path(arguments.value("-C", "--directory", "-P", "--project") or ".")
     action, *words = arguments.operands or [""]
+    poetry_2.report_old_usage(command, arguments, folder)
     if action == "run":
         return command.run_in(_environment(command, folder), started, "VIRTUAL_ENV")
     if action == "export":

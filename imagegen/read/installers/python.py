@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from imagegen.model.versions import dotted
 from imagegen.read.installers.compilers import note_python_build
 from imagegen.read.installers.installing import build_project_wheel, make_venv, new_list
-from imagegen.read.machine.files import File, why_unread
-from imagegen.read.machine.unknown import CHECK_THE_IMAGE, quoted
+from imagegen.read.installers.stops import poetry_2
+from imagegen.read.installers.stops.system_pip import report_get_pip
+from imagegen.read.machine.files import File, Unread, why_unread
+from imagegen.read.machine.unknown import CHECK_THE_IMAGE, UNKNOWN, quoted
 from imagegen.read.projects.local import add_local_paths
 from imagegen.read.projects.markers import python_in
 from imagegen.read.shell.arguments import Arguments
@@ -32,9 +34,16 @@ def python(command: Command) -> Result:
         return _module(command, words[0], words[1:]) if words else NOT_FOLLOWED
     if words[:1] == ["-c"] or words[:1] in ([], ["-"]):
         text = " ".join(words[1:2]) if words[:1] == ["-c"] else command.input.text() if command.input else ""
+        if text.strip() == UNKNOWN:
+            _note_installer(command, command.machine.last_download)
         _report_pip_calls(command, text, "The Python code of this step")
         return NOT_FOLLOWED
     return run_python_file(command, words) if not words[0].startswith("-") else NOT_FOLLOWED
+
+
+def _note_installer(command: Command, url: str) -> None:
+    report_get_pip(command, url)
+    poetry_2.note_installer_script(command, url)
 
 
 def choose_python(command: Command) -> None:
@@ -71,6 +80,7 @@ def run_python_file(command: Command, words: list[str]) -> Result:
     if name == "setup.py" and words[1:]:
         return _setup(command, posixpath.dirname(path), words[1:])
     if re.search(r"get-pip|poetry", name):
+        _note_installer(command, entry.url if isinstance(entry, Unread) else "")
         return DONE
     if isinstance(entry, File) and not entry.is_large:
         helpers = _installing_modules(command, entry.text(), posixpath.dirname(path))

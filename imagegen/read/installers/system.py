@@ -3,6 +3,7 @@
 import re
 
 from imagegen.model.versions import parse_version
+from imagegen.read.installers.stops.apt_names import report_dropped_names
 from imagegen.read.installers.ubuntu import is_emptied_archive, note_absent_python
 from imagegen.read.machine.files import Unread
 from imagegen.read.machine.machine import Machine
@@ -39,6 +40,7 @@ def system_installer(command: Command) -> Result:
         words = [*words, "build-essential", "python3-dev"]
     if installer == "apt":
         note_absent_python(command, words)
+        report_dropped_names(command, words)
     for word in words:
         _add(command, word, installer)
     return DONE

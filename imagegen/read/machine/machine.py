@@ -69,6 +69,11 @@ class Machine:
         # The ENV or ARG line that last set each variable.
         self.variable_origins: dict[str, Origin] = {}
         self.os: str | None = None
+        # Such as debian13, where the base is a plain system or NVIDIA's CUDA image.
+        self.system: str | None = None
+        self.base_has_python = False
+        # What earlier steps did that decides whether a later one stops.
+        self.signs: frozenset[str] = frozenset()
         self.nvcc: Version | None = None
         self.gcc: int | None = None
         self.compat_removed = False

@@ -1,0 +1,1 @@
+"""Steps that once worked, and that today's systems and tools stop at."""

@@ -1,0 +1,65 @@
+"""The pip that apt installs, and the script that replaces it."""
+
+from imagegen.model.versions import dotted
+from imagegen.read.installers.stops.signs import OTHER_PIP, UNMANAGED_PYTHON, is_read_in_full
+from imagegen.read.installers.system import default_python
+from imagegen.read.machine.environments import Environment
+from imagegen.read.projects.install_list import InstallList
+from imagegen.read.projects.markers import python_in
+from imagegen.read.shell.arguments import Arguments
+from imagegen.read.shell.command import Command
+
+_FLAG = "--break-system-packages"
+_MANAGED = ("ubuntu24.04", "ubuntu26.04", "debian12", "debian13")
+# The flag came with pip 23.0.1.
+_WITH_OLDER_PIP = ("ubuntu18.04", "ubuntu20.04", "ubuntu22.04")
+# github.com/openvinotoolkit/openvino/pull/35989
+_OLDEST_FOR_GET_PIP = (3, 10)
+
+
+def report_system_pip(
+    command: Command, arguments: Arguments, environment: Environment, listed: InstallList, is_allowed: bool
+) -> None:
+    """`is_allowed`: pip's own settings let it change the system's packages."""
+    machine = command.machine
+    if _is_apts_pip(command, environment) and not arguments.has("-t", "--target", "--prefix", "--root"):
+        is_protected = machine.system in _MANAGED and UNMANAGED_PYTHON not in machine.signs
+        has_flag = any(word.startswith("--break") for word in command.arguments)
+        if is_protected and not has_flag and not is_allowed:
+            what = f"pip refuses to change the Python of {machine.system}: externally-managed-environment."
+            remedy = f"Install into a venv, or add {_FLAG}."
+            machine.omissions.fault(what, remedy, command.origin, is_sure=command.surely_counts)
+        elif has_flag and machine.system in _WITH_OLDER_PIP and OTHER_PIP not in machine.signs:
+            what = f"The pip of {machine.system} has no option {_FLAG}."
+            machine.omissions.fault(what, "Take it out.", command.origin, is_sure=command.surely_counts)
+    if any(each.name == "pip" for each in listed.requirements):
+        machine.signs |= {OTHER_PIP}
+
+
+def _is_apts_pip(command: Command, environment: Environment) -> bool:
+    machine, environments = command.machine, command.machine.environments
+    if "apt python3-pip" not in machine.system_packages or not is_read_in_full(command):
+        return False
+    if environments.by_prefix or environments.managed_python or machine.base_has_python:
+        return False
+    own_programs = machine.files.names("/usr/local/bin") & {"python3", "pip", "pip3"}
+    if own_programs or "pyenv" in command.variables.get("PATH", ""):
+        return False
+    versions = {python_in(each.name) for each in machine.system_packages.values() if "python" in each.name}
+    return {*versions, environment.python} <= {None, default_python(machine)}
+
+
+def report_get_pip(command: Command, url: str) -> None:
+    if not url.endswith("bootstrap.pypa.io/get-pip.py"):
+        return
+    named = python_in(command.name)
+    python = named or command.environment.python
+    # A bare `python3` may still be the system's own.
+    usual = None if named else default_python(command.machine)
+    if not python or max(python, usual or ()) >= _OLDEST_FOR_GET_PIP:
+        return
+    what = f"Today's get-pip.py does not work on Python {dotted(python)}."
+    remedy = f"Fetch bootstrap.pypa.io/pip/{dotted(python)}/get-pip.py."
+    command.machine.omissions.fault(
+        what, remedy, command.origin, is_sure=bool(named) and command.surely_counts
+    )

@@ -1,0 +1,64 @@
+"""Steps that once worked, beside the repairs that people make."""
+
+import pytest
+
+JAMMY = "FROM nvidia/cuda:12.4.1-devel-ubuntu22.04\n"
+NOBLE = "FROM nvidia/cuda:12.6.3-devel-ubuntu24.04\n"
+PIP = "RUN apt-get update && apt-get install -y python3-pip\n"
+TORCH = "pip install torch==2.6.0"
+DEADSNAKES = "RUN add-apt-repository ppa:deadsnakes/ppa && apt-get install -y "
+GET_PIP = "https://bootstrap.pypa.io/get-pip.py"
+PYTHON = "FROM python:3.11\nCOPY pyproject.toml .\n"
+POETRY_SCRIPT = "RUN curl -sSL https://install.python-poetry.org | python3 -"
+MINICONDA = "RUN wget https://repo.anaconda.com/miniconda/{}-Linux-x86_64.sh -O m.sh && bash m.sh -b\n"
+LATEST = JAMMY + MINICONDA.format("Miniconda3-latest")
+CREATE = "conda create -n app python=3.11"
+PYPROJECT = '[tool.poetry.dependencies]\npython = "^3.11"\ntorch = "2.6.0"'
+
+STEPS = [
+    ("FROM python:3.11-slim\nRUN apt-get install libgl1-mesa-glx", "error: debian13, which has no package"),
+    ("FROM python:3.11-slim-bookworm\nRUN apt-get install libgl1-mesa-glx", ""),
+    ("FROM python:3.11-slim\nRUN apt-get install libgl1-mesa-glx || true", "warning: has no package"),
+    (f"{NOBLE}RUN apt-get install libgl1-mesa-glx", "error: ubuntu24.04, which has no package"),
+    (f"{JAMMY}RUN apt-get install libgl1-mesa-glx", ""),
+    (f"{JAMMY}{DEADSNAKES}python3.12 python3.12-distutils", "error: no package python3.12-distutils"),
+    (f"{JAMMY}{DEADSNAKES}python3.11 python3.11-distutils", ""),
+    (f"{NOBLE}{PIP}RUN {TORCH}", "error: externally-managed-environment"),
+    (f"{NOBLE}{PIP}RUN {TORCH} --break-system-packages", ""),
+    (f"{NOBLE}{PIP}ENV PIP_BREAK_SYSTEM_PACKAGES=1\nRUN {TORCH}", ""),
+    (f"{NOBLE}{PIP}RUN pip config set global.break-system-packages true && {TORCH}", ""),
+    (f"{NOBLE}{PIP}RUN rm /usr/lib/python3*/EXTERNALLY-MANAGED && {TORCH}", ""),
+    (f"{NOBLE}{PIP}RUN python3 -m venv /env && . /env/bin/activate && {TORCH}", ""),
+    (f"{NOBLE}{PIP}{DEADSNAKES}python3.11\nRUN {TORCH}", ""),
+    (f"FROM python:3.12\n{PIP}RUN {TORCH}", ""),
+    (f"{JAMMY}{PIP}RUN {TORCH}", ""),
+    (f"{JAMMY}{PIP}RUN {TORCH} --break-system-packages", "error: has no option"),
+    (f"{JAMMY}{PIP}RUN pip install -U pip && {TORCH} --break-system-packages", ""),
+    (f"{JAMMY}{DEADSNAKES}python3.9\nRUN curl {GET_PIP} | python3.9", "error: does not work on Python 3.9"),
+    (f"{JAMMY}{DEADSNAKES}python3.8\nRUN wget {GET_PIP} && python3.8 get-pip.py", "error: on Python 3.8"),
+    (f"{JAMMY}{DEADSNAKES}python3.9\nRUN curl {GET_PIP} | python3", ""),
+    (f"{JAMMY}{DEADSNAKES}python3.11\nRUN curl {GET_PIP} | python3.11", ""),
+    (f"{PYTHON}RUN pip install poetry && poetry install --no-dev", "error: no option --no-dev"),
+    (f"{PYTHON}RUN pip install poetry==1.8.5 && poetry install --no-dev", ""),
+    (f"{PYTHON}RUN pip install 'poetry<2' && poetry export", ""),
+    (f"{PYTHON}RUN pip install poetry==2.1.1 && poetry export", "error: no command `export`"),
+    (f"{PYTHON}RUN pip install poetry && poetry self add poetry-plugin-export && poetry export", ""),
+    (f"{PYTHON}{POETRY_SCRIPT} && poetry export", "error: no command `export`"),
+    (f"{PYTHON}{POETRY_SCRIPT} --version 1.8.5 && poetry export", ""),
+    (f"{PYTHON}ENV POETRY_VERSION=1.8.5\n{POETRY_SCRIPT} && poetry export", ""),
+    (f"{LATEST}RUN {CREATE}", "warning: CondaToSNonInteractiveError"),
+    (f"{LATEST}RUN conda tos accept && {CREATE}", ""),
+    (f"{LATEST}RUN {CREATE} --override-channels -c conda-forge", ""),
+    (f"{JAMMY}{MINICONDA.format('Miniconda3-py311_24.1.2-0')}RUN {CREATE}", ""),
+]
+
+
+@pytest.mark.parametrize(("dockerfile", "expected"), STEPS)
+def test_a_step_stops_unless_it_was_repaired(imagegen, project, dockerfile, expected):
+    project(files={"Dockerfile": dockerfile, "pyproject.toml": PYPROJECT})
+    findings = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "570", "--json").json["findings"]
+    faults = [each for each in findings if each["code"] == "known-issue" and each["severity"] != "info"]
+    severity, _, words = expected.partition(": ")
+    assert [(each["severity"], words in each["message"]) for each in faults] == [(severity, True)] * bool(
+        words
+    )
