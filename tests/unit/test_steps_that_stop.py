@@ -13,6 +13,8 @@ POETRY_SCRIPT = "RUN curl -sSL https://install.python-poetry.org | python3 -"
 MINICONDA = "RUN wget https://repo.anaconda.com/miniconda/{}-Linux-x86_64.sh -O m.sh && bash m.sh -b\n"
 LATEST = JAMMY + MINICONDA.format("Miniconda3-latest")
 CREATE = "conda create -n app python=3.11"
+CU124 = "https://download.pytorch.org/whl/cu124"
+TWO_PYTHONS = f"{JAMMY}{PIP}RUN apt-get install python3.11 && ln -s /usr/bin/python3.11 /usr/bin/python\n"
 PYPROJECT = '[tool.poetry.dependencies]\npython = "^3.11"\ntorch = "2.6.0"'
 
 STEPS = [
@@ -46,6 +48,15 @@ STEPS = [
     (f"{PYTHON}{POETRY_SCRIPT} && poetry export", "error: no command `export`"),
     (f"{PYTHON}{POETRY_SCRIPT} --version 1.8.5 && poetry export", ""),
     (f"{PYTHON}ENV POETRY_VERSION=1.8.5\n{POETRY_SCRIPT} && poetry export", ""),
+    (f"{PYTHON}RUN {TORCH} rouge-score --index-url {CU124}", "warning: which has no rouge-score"),
+    (f"{PYTHON}RUN {TORCH} rouge-score --extra-index-url {CU124}", ""),
+    (f"{PYTHON}RUN {TORCH} torchvision numpy --index-url {CU124}", ""),
+    (f"{PYTHON}RUN pip install rouge-score && {TORCH} rouge-score --index-url {CU124}", ""),
+    (f"{TWO_PYTHONS}RUN {TORCH}", "warning: installs for Python 3.10, and `python` is 3.11"),
+    (f"{TWO_PYTHONS}RUN python -m {TORCH}", ""),
+    (f"{TWO_PYTHONS}RUN python -m pip install -U pip && {TORCH}", ""),
+    (f"{TWO_PYTHONS}RUN ln -sf /usr/bin/python3.11 /usr/bin/python3 && {TORCH}", ""),
+    (f"{TWO_PYTHONS}RUN ln -sf /usr/bin/python /usr/bin/python3 && {TORCH}", ""),
     (f"{LATEST}RUN {CREATE}", "warning: CondaToSNonInteractiveError"),
     (f"{LATEST}RUN conda tos accept && {CREATE}", ""),
     (f"{LATEST}RUN {CREATE} --override-channels -c conda-forge", ""),

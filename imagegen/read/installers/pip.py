@@ -12,6 +12,7 @@ from imagegen.read.installers.pip_settings import (
     may_change_the_system,
     set_setting,
 )
+from imagegen.read.installers.stops.pytorch_index import report_other_packages
 from imagegen.read.installers.stops.system_pip import report_system_pip
 from imagegen.read.installers.unavailable import report_unavailable
 from imagegen.read.machine.environments import Environment
@@ -117,6 +118,7 @@ def _install(command: Command, arguments: Arguments, environment: Environment) -
     note_other_folder(command, arguments, environment)
     report_pins_with_no_index(command, environment, listed)
     report_unavailable(command, listed)
+    report_other_packages(command, environment, listed)
     if command.name != "pipx":
         report_system_pip(command, arguments, environment, listed, may_change_the_system(command))
     carry_out(command, environment, listed, options)

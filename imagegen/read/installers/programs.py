@@ -6,6 +6,7 @@ from importlib import import_module
 
 from imagegen.read.installers import compilers, pip, python
 from imagegen.read.installers.stops.signs import note_signs
+from imagegen.read.installers.stops.system_pip import report_other_python
 from imagegen.read.installers.system import add_apt_source, system_installer
 from imagegen.read.machine.everyday import is_everyday
 from imagegen.read.machine.files import File, Unread
@@ -62,6 +63,7 @@ def run_program(command: Command) -> Result:
         return python.python(command)
     if re.fullmatch(r"pip[0-9.]*", name):
         python.choose_python(command)
+        report_other_python(command)
         return pip.pip(command)
     return _run_file(command)
 

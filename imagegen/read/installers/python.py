@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from imagegen.model.versions import dotted
 from imagegen.read.installers.compilers import note_python_build
 from imagegen.read.installers.installing import build_project_wheel, make_venv, new_list
+from imagegen.read.installers.pip import pip
 from imagegen.read.installers.stops import poetry_2
 from imagegen.read.installers.stops.system_pip import report_get_pip
 from imagegen.read.machine.files import File, Unread, why_unread
@@ -16,7 +17,7 @@ from imagegen.read.projects.markers import python_in
 from imagegen.read.shell.arguments import Arguments
 from imagegen.read.shell.command import DONE, NOT_FOLLOWED, Command, Result
 
-_MODULES = ("pip", "uv", "poetry", "pipenv", "pipx", "pdm", "mim", "conda")
+_MODULES = ("uv", "poetry", "pipenv", "pipx", "pdm", "mim", "conda")
 _CALLS_PIP = re.compile(
     r"""["']pip3?["']\)?,\s*["']install|(system|run|call|Popen|_cmd)\(.{0,80}\bpip3? install|run_pip\("""
 )
@@ -54,6 +55,10 @@ def choose_python(command: Command) -> None:
 
 
 def _module(command: Command, module: str, words: list[str]) -> Result:
+    if module == "pip":
+        return pip(
+            command._replace(words=[posixpath.join(posixpath.dirname(command.words[0]), "pip"), *words])
+        )
     if module in _MODULES:
         return command.run([posixpath.join(posixpath.dirname(command.words[0]), module), *words])
     if module in ("venv", "virtualenv"):

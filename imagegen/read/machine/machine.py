@@ -74,6 +74,10 @@ class Machine:
         self.base_has_python = False
         # What earlier steps did that decides whether a later one stops.
         self.signs: frozenset[str] = frozenset()
+        # Every name that pip was given, also those that the catalog lacks.
+        self.asked_for: frozenset[str] = frozenset()
+        # The version that each of `python` and `python3` was linked to.
+        self.python_links: dict[str, Version] = {}
         self.nvcc: Version | None = None
         self.gcc: int | None = None
         self.compat_removed = False
@@ -100,6 +104,7 @@ class Machine:
         other.system_packages = dict(self.system_packages)
         other.variable_origins = dict(self.variable_origins)
         other.compilations = list(self.compilations)
+        other.python_links = dict(self.python_links)
         return other
 
     def is_own_repository(self, url: str) -> bool:

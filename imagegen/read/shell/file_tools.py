@@ -76,6 +76,9 @@ def _choose_default(command: Command, link: str, target: str) -> None:
     gcc = re.search(r"g(?:cc|\+\+)-([0-9]{1,2})$", target)
     if python and name in ("python", "python3"):
         environments.choose_python((3, int(python[1])))
+        command.machine.python_links[name] = (3, int(python[1]))
+    elif name == "python3":
+        command.machine.python_links.pop("python", None)
     if gcc and name in ("gcc", "g++", "cc", "c++"):
         command.machine.gcc = int(gcc[1])
 

@@ -49,6 +49,26 @@ def _is_apts_pip(command: Command, environment: Environment) -> bool:
     return {*versions, environment.python} <= {None, default_python(machine)}
 
 
+def report_other_python(command: Command) -> None:
+    """For `pip` itself. apt's starts `python3`, whatever `python` was linked to."""
+    machine, links = command.machine, command.machine.python_links
+    own = default_python(machine)
+    if (
+        not own
+        or links.get("python", own) == own
+        or "python3" in links
+        or command.name not in ("pip", "pip3")
+    ):
+        return
+    is_apts = "apt python3-pip" in machine.system_packages and OTHER_PIP not in machine.signs
+    is_in_the_system = command.environment is machine.environments.system and not machine.base_has_python
+    if is_apts and is_in_the_system and is_read_in_full(command):
+        linked = dotted(links.pop("python"))
+        what = f"This pip installs for Python {dotted(own)}, and `python` is {linked}, which will not see it."
+        machine.omissions.fault(what, "Write `python -m pip`.", command.origin, is_sure=False)
+        machine.environments.choose_python(own)
+
+
 def report_get_pip(command: Command, url: str) -> None:
     if not url.endswith("bootstrap.pypa.io/get-pip.py"):
         return
