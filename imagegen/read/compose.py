@@ -30,6 +30,7 @@ def read_compose(path: Path, text: str, options: ReadOptions, catalog: Catalog) 
     compose = _ComposeFile(path, text, options, catalog)
     services = compose.services()
     with_gpu = {name: service for name, service in services.items() if _asks_for_gpu(service)}
+    with_gpu = {name: each for name, each in with_gpu.items() if not _only_watches(each)} or with_gpu
     try:
         stacks = [compose.stack(name, service) for name, service in (with_gpu or services).items()]
     except (PastLimit, RecursionError) as error:
@@ -46,6 +47,11 @@ def with_cuda(stacks: list[Stack]) -> list[Stack]:
 def _is_for_the_cpu(stack: Stack) -> bool:
     has_gpu_code = stack.toolkit or any(not each.build or decides_gpu_code(each) for each in stack.packages)
     return not has_gpu_code and not any(gap.matters for gap in stack.gaps)
+
+
+def _only_watches(service: Table) -> bool:
+    """An exporter of metrics asks for the GPU, and runs no kernels on it."""
+    return bool(re.search(r"/(dcgm|nvidia.gpu).exporter\b", service.text("image")))
 
 
 def _asks_for_gpu(service: Table) -> bool:
@@ -186,6 +192,10 @@ class _ComposeFile:
         folder = Path(service.file.start.file).parent
         context = self._context(self._value(build.text("context")), folder)
         dockerfile = Path(os.path.normpath(context / (self._value(build.text("dockerfile")) or "Dockerfile")))
+        lower_case = dockerfile.with_name("dockerfile") if dockerfile.name == "Dockerfile" else dockerfile
+        if not os.path.isfile(dockerfile) and os.path.isfile(lower_case):  # noqa: PTH113
+            # Docker falls back on this spelling.
+            dockerfile = lower_case
         options = self.options._replace(
             build_args=self._pairs(build, "args") | dict(self.options.build_args),
             target=self._value(build.text("target")) or None,

@@ -179,6 +179,9 @@ def _names_its_framework(stack: Stack) -> bool:
 def _doubted(stacks: list[Stack], folder: Path) -> list[Stack]:
     installed = {package.name for stack in stacks for package in stack.packages}
     gap = unlisted_gpu_code(folder, installed, any(stack.toolkit and stack.image for stack in stacks))
+    if not gap and not any(map(may_use_gpu, stacks)):
+        what = "No CUDA code was found, so the GPU and the driver decide nothing here."
+        gap = Gap(what, "If another file installs some, name it.", matters=False)
     return [stack._replace(gaps=(*stack.gaps, gap)) for stack in stacks] if gap else stacks
 
 

@@ -190,3 +190,18 @@ def test_transformers_imports_the_torchvision_that_an_upgrade_left_behind(check,
 def test_a_go_build_for_the_gpu_is_not_read(check, tags, verdict):
     steps = f"FROM nvidia/cuda:12.4.1-devel-ubuntu22.04\nRUN go build {tags} ./cmd/server"
     assert check(steps, "--gpu", "A100", "--driver", "550").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("packages", "verdict"),
+    [
+        ("opencv-python numpy", "risky"),
+        ("opencv-python==4.10.0.84 numpy", "ok"),
+        ("opencv-python 'numpy<2'", "ok"),
+        ("opencv-python scipy==1.11.4", "ok"),
+        ("opencv-python && pip install 'numpy<2'", "ok"),
+    ],
+)
+def test_the_newest_opencv_replaces_the_numpy_of_an_old_torch(check, packages, verdict):
+    steps = f"FROM pytorch/pytorch:2.1.0-cuda11.8-cudnn8-runtime\nRUN pip install {packages}"
+    assert check(steps, "--gpu", "A100", "--driver", "550").json["verdict"] == verdict

@@ -418,3 +418,15 @@ def test_a_list_that_adds_to_another_lists_torch_is_not_judged_alone(imagegen, p
 def test_a_compiled_list_is_no_freeze(imagegen, project, head, verdict):
     project(files={"requirements.txt": f"{head}\nonnxruntime-gpu==1.20.1"})
     assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
+def test_compose_finds_a_dockerfile_in_lower_case_and_passes_over_an_exporter(imagegen, project):
+    services = "services:\n  app: {build: ., gpus: all}\n  watch: {image: nvidia/dcgm-exporter:4, gpus: all}"
+    project(files={"compose.yaml": services, "dockerfile": "FROM python:3.12\nRUN pip install torch==2.6.0"})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == "ok"
+
+
+def test_a_folder_with_no_cuda_code_says_so(imagegen, project):
+    project(files={"Dockerfile": "FROM denoland/deno:2.1.0"})
+    done = imagegen("check", ".", *A100, "--json")
+    assert (done.json["verdict"], "No CUDA code was found" in done.said) == ("ok", True)

@@ -12,7 +12,7 @@ from imagegen.read.installers import llama_cpp, source_builds
 from imagegen.read.installers.compilers import note_python_build
 from imagegen.read.installers.deleted import report_deleted
 from imagegen.read.installers.named_files import report_named_files
-from imagegen.read.installers.numpy_pins import report_numpy_conflict
+from imagegen.read.installers.numpy_pins import numpy_for_opencv, report_numpy_conflict
 from imagegen.read.installers.old_setup import note_old_setup
 from imagegen.read.installers.stops import poetry_2
 from imagegen.read.installers.wheel_tags import report_foreign_wheels
@@ -88,11 +88,13 @@ def carry_out(
         )
     if with_dependencies:
         report_numpy_conflict(command, environment, listed)
+        requirements = [*requirements, *numpy_for_opencv(command, environment, listed)]
     report_deleted(command, environment, listed)
     report_foreign_wheels(command, listed)
     poetry_2.note_release(command, listed.requirements, environment.python or command.environment.python)
     before = environment.packages
     machine.install(environment, requirements, options, command.shell.condition)
+    machine.asked_for |= {each.name for each in listed.requirements}
     source_builds.settle(command, environment, listed, before, is_pip=not options.first_index)
     if not listed.is_locked:
         note_old_setup(command, environment, before)

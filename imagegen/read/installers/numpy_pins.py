@@ -1,13 +1,18 @@
-"""A pin of NumPy that another pin of the same command rules out."""
+"""What the other lines of an install mean for NumPy."""
 
+from imagegen.catalog.numpy_bounds import missing_numpy_bound
+from imagegen.model.package import BASE_IMAGE
 from imagegen.model.requirement import Requirement
 from imagegen.read.installers.unavailable import is_typed
 from imagegen.read.machine.environments import Environment
+from imagegen.read.machine.everyday import is_everyday
 from imagegen.read.projects.install_list import InstallList
 from imagegen.read.shell.command import Command
 
 # An older Python may come with a pip from before 20.3, which installs both and only complains.
 _HAS_STRICT_PIP = (3, 9)
+# An old release of these may hold NumPy back, and the catalog does not measure them.
+_MAY_LIMIT_NUMPY = ("scipy", "pandas", "matplotlib", "scikit-learn", "scikit-image", "opencv-", "numpy")
 
 
 def report_numpy_conflict(command: Command, environment: Environment, listed: InstallList) -> None:
@@ -32,3 +37,25 @@ def _limit_of(pin: Requirement, listed: InstallList) -> Requirement:
     builds = listed.catalog.packages.builds(pin.name, listed.platform)
     limits = (each.numpy_limit for each in builds if pin.allows(each.version, each.variant))
     return Requirement("numpy", next(limits, ""))
+
+
+def numpy_for_opencv(command: Command, environment: Environment, listed: InstallList) -> list[Requirement]:
+    """From 4.12, OpenCV asks for NumPy 2, and so replaces the one that an image's older torch came with."""
+    machine = command.machine
+    is_at_risk = any(
+        each.brought_by == BASE_IMAGE and missing_numpy_bound(each, environment.python, machine.catalog)
+        for each in environment.packages
+    )
+    opencv = next((each for each in listed.requirements if each.name.startswith("opencv-")), None)
+    if not is_at_risk or not opencv or not environment.python or listed.constraints or listed.is_locked:
+        return []
+    if opencv.name in machine.asked_for:
+        return []
+    for each in listed.requirements:
+        has_upper_bound = any(sign in each.versions for sign in ("<", "==", "~="))
+        is_known = is_everyday(each.name) or listed.is_gpu_package(each.name)
+        if not is_known or (has_upper_bound and each.name.startswith(_MAY_LIMIT_NUMPY)):
+            return []
+        if not _limit_of(each, listed).allows("2.2.0"):
+            return []
+    return [Requirement("numpy", ">=2", origin=opencv.origin)]

@@ -7,6 +7,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from imagegen.catalog.catalog import Catalog
+from imagegen.catalog.numpy_bounds import missing_numpy_bound
 from imagegen.model.origin import Gap, Origin
 from imagegen.model.package import BASE_IMAGE, Package, SystemPackage
 from imagegen.model.requirement import Requirement
@@ -74,7 +75,7 @@ class Machine:
         self.base_has_python = False
         # What earlier steps did that decides whether a later one stops.
         self.signs: frozenset[str] = frozenset()
-        # Every name that pip was given, also those that the catalog lacks.
+        # Every name that an installer was given, also those that the catalog lacks.
         self.asked_for: frozenset[str] = frozenset()
         # The version that each of `python` and `python3` was linked to.
         self.python_links: dict[str, Version] = {}
@@ -154,14 +155,25 @@ class Machine:
             return
         if (self.omissions.matter or self.base_is_unknown) and not options.upgrade:
             after = _without_guesses(after, changed, requirements)
-        if any(each.brought_by == BASE_IMAGE for each in after) and not options.upgrade:
-            # A framework's image has a NumPy already, so pip leaves it alone.
+        if self._keeps_the_images_numpy(after, requirements) and not options.upgrade:
             after = tuple(
                 each for each in after if not (each in changed and each.name == "numpy" and each.unpinned)
             )
         self._note_replaced(environment.packages, after)
         environment.pinned |= {each.name for each in requirements if each.exact_version}
         environment.packages = _without_stale_stand_ins(after, changed, environment)
+
+    def _keeps_the_images_numpy(
+        self, packages: Sequence[Package], requirements: Sequence[Requirement]
+    ) -> bool:
+        """A framework's image has one already. pip replaces it where it is NumPy 1, and 2 is asked for."""
+        from_image = [each for each in packages if each.brought_by == BASE_IMAGE]
+        asks_for_2 = any(each.name == "numpy" and ">=2" in each.versions for each in requirements)
+        if asks_for_2 and any(
+            missing_numpy_bound(each, None, self.catalog) == "numpy<2" for each in from_image
+        ):
+            return False
+        return bool(from_image)
 
     def _note_replaced(self, before: tuple[Package, ...], after: tuple[Package, ...]) -> None:
         """Nobody expects a framework to change in a step that does not name it."""

@@ -12,13 +12,11 @@ _REMEDY = "Install PyTorch in a step of its own, and the rest from PyPI."
 def report_other_packages(command: Command, environment: Environment, listed: InstallList) -> None:
     """Only a warning: a base or another package may have brought it, and the index grows."""
     machine = command.machine
-    asked_before = machine.asked_for | {each.name for each in environment.packages}
-    machine.asked_for |= {each.name for each in listed.requirements}
     has_other_source = listed.extra_index_urls or listed.wheel_folders
     if "//download.pytorch.org/whl" not in (listed.index_url or "") or has_other_source:
         return
     index = machine.catalog.section("notes/pytorch_index")
-    available = {*index["names"].split(), *asked_before}
+    available = {*index["names"].split(), *machine.asked_for, *(each.name for each in environment.packages)}
     for each in listed.requirements:
         if each.name in available or each.name.startswith(tuple(index["prefixes"])):
             continue
