@@ -66,7 +66,7 @@ class Build(NamedTuple):
     # Withdrawn from the index, or a pre-release, so an installer takes it only when it is pinned exactly.
     yanked: bool = False
     dependencies: Iterable[Dependency] = ()
-    # Such as "<2". It is no dependency here, since NumPy is in a stack only where the user names it.
+    # Such as ">=1.23,<2". It is no dependency here, since NumPy is in a stack only where the user names it.
     numpy_limit: str = ""
     requires: tuple[Library, ...] = ()
     # Sonames, and tools such as `ptxas`.

@@ -161,8 +161,15 @@ class _Installer:
         for build in self._builds_seen(name, variant):
             if build.yanked and not any(each.exact_version for each in wishes):
                 continue
-            if all(meets(build, each) for each in wishes) and (not python or build.installs_on(python)):
+            fits = all(meets(build, each) for each in wishes) and (not python or build.installs_on(python))
+            if fits and (any(each.exact_version for each in wishes) or self._takes_the_numpy(build)):
                 yield build
+
+    def _takes_the_numpy(self, build: Build) -> bool:
+        """Beside a pin of NumPy, an open TensorFlow goes back to a release that allows it."""
+        pins = [each.exact_version for each in self.limits.get("numpy", ()) if each.exact_version]
+        is_bound = pins and build.numpy_limit and self.options.with_dependencies
+        return not is_bound or release_matches(pins[0], build.numpy_limit)
 
     def _upgrades(self, name: str) -> bool:
         return self.options.upgrade and name in self.asked_for and name not in self.options.not_upgraded

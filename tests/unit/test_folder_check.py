@@ -430,3 +430,9 @@ def test_a_folder_with_no_cuda_code_says_so(imagegen, project):
     project(files={"Dockerfile": "FROM denoland/deno:2.1.0"})
     done = imagegen("check", ".", *A100, "--json")
     assert (done.json["verdict"], "No CUDA code was found" in done.said) == ("ok", True)
+
+
+def test_an_open_tensorflow_goes_back_to_a_release_for_the_pinned_numpy(imagegen, project):
+    project(files={"requirements.txt": "numpy==1.19.3\ntensorflow"})
+    packages = imagegen("check", ".", *A100, "--json").json["packages"]
+    assert {each["name"]: each["version"] for each in packages}["tensorflow"].startswith("2.7.")

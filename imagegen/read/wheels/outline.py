@@ -8,7 +8,7 @@ from packaging.metadata import parse_email
 
 from imagegen.files.text import MEGABYTE
 from imagegen.model.build import Build
-from imagegen.model.versions import Version
+from imagegen.model.versions import Version, parse_release
 from imagegen.read.wheels.archive import open_wheel, reporting_damage, source_files
 from imagegen.read.wheels.cache import remembered
 from imagegen.read.wheels.download import Download
@@ -40,13 +40,17 @@ def outline(build: Build, downloads: Sequence[Download], known_names: Container[
 
 
 def _numpy_limit(metadata: Metadata, platform: str) -> str:
-    """The bounds that hold NumPy back, if they are the same on every Python."""
-    limits = set()
+    """The upper bounds, if they are the same on every Python, and the lowest of the lower ones."""
+    limits, floors = set(), []
     for requirement, extra, _ in dependencies_among({"numpy"}, metadata.requirements, platform):
         if not extra:
             bounds = requirement.versions.split(",")
             limits.add(",".join(bound for bound in bounds if bound.startswith(("<", "~=", "=="))))
-    return limits.pop() if len(limits) == 1 else ""
+            floors.append(next((bound[2:] for bound in bounds if bound.startswith(">=")), "0"))
+    ceiling = limits.pop() if len(limits) == 1 else ""
+    floor = min(floors, key=parse_release, default="0")
+    # Hardly anyone pins below an older floor, so it would only take room.
+    return ",".join(filter(None, (f">={floor}" if parse_release(floor) >= (1, 17) else "", ceiling)))
 
 
 def _pythons(downloads: Sequence[Download], requires_python: str) -> tuple[Version | None, Version | None]:
