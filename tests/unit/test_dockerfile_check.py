@@ -205,3 +205,11 @@ def test_a_go_build_for_the_gpu_is_not_read(check, tags, verdict):
 def test_the_newest_opencv_replaces_the_numpy_of_an_old_torch(check, packages, verdict):
     steps = f"FROM pytorch/pytorch:2.1.0-cuda11.8-cudnn8-runtime\nRUN pip install {packages}"
     assert check(steps, "--gpu", "A100", "--driver", "550").json["verdict"] == verdict
+
+
+def test_pip_stops_at_a_command_in_a_list(check):
+    steps = "FROM python:3.12\nCOPY list.txt .\nRUN pip install -r list.txt"
+    done = check(
+        steps, "--gpu", "A100", "--driver", "550", files={"list.txt": "torch==2.6.0\npip install rich"}
+    )
+    assert (done.json["verdict"], "List only the packages" in done.said) == ("fails", True)

@@ -32,6 +32,7 @@ _DECIDING = ("torch", "tensorflow", "jax", "jaxlib", "vllm", "sglang", "onnxrunt
 _WRAPPERS = ("faster-whisper", "whisperx", "fastembed-gpu")
 _ON_MIXED_PAGE = ">=1.7.1,<2.4"
 _CONDAS_PIN = re.compile(r"([\w.-]{1,100}) ?= ?([0-9][\w.*+]{0,50})(=\w+)?")
+_COMMAND = re.compile(r"!?(pip3?|conda) install\b")
 _CORRECT_THE_LINE = "Write one such as torch==2.7.1, or put # before the line. A current pip stops at it."
 
 
@@ -105,6 +106,8 @@ def _report_invalid(command: Command, listed: InstallList, text: str, origin: Or
     # Other oddities may be this reader's fault, or may pass with an older pip.
     if (slip := _CONDAS_PIN.fullmatch(text)) and command.surely_counts:
         listed.omissions.fault(what, f"pip stops at it. Write {slip[1]}=={slip[2]}.", origin, is_sure=True)
+    elif _COMMAND.match(text) and origin.file in listed.files and command.surely_counts:
+        listed.omissions.fault(what, "pip stops at it. List only the packages.", origin, is_sure=True)
     else:
         remedy = _CORRECT_THE_LINE if origin.file in listed.files else SET_THE_VALUE
         listed.omissions.gap(what, remedy, origin)
