@@ -213,3 +213,25 @@ def test_pip_stops_at_a_command_in_a_list(check):
         steps, "--gpu", "A100", "--driver", "550", files={"list.txt": "torch==2.6.0\npip install rich"}
     )
     assert (done.json["verdict"], "List only the packages" in done.said) == ("fails", True)
+
+
+@pytest.mark.parametrize(("option", "verdict"), [("", "unknown"), ("--require-hashes", "ok")])
+def test_a_list_with_hashes_brings_nothing_else(check, option, verdict):
+    steps = f"FROM python:3.12\nCOPY list.txt .\nRUN pip install {option} -r list.txt"
+    files = {"list.txt": "some-sql-helper==1.0 --hash=sha256:00"}
+    assert check(steps, "--gpu", "A100", "--driver", "550", files=files).json["verdict"] == verdict
+
+
+def test_llama_cpps_own_list_may_run_on_a_gpu_that_the_toolkit_predates(check):
+    steps = "RUN apt-get install cmake python3-pip && CMAKE_ARGS=-DGGML_CUDA=on pip install llama-cpp-python"
+    done = check(f"FROM nvidia/cuda:12.4.1-devel-ubuntu22.04\n{steps}", "--gpu", "5090", "--driver", "580")
+    assert done.json["verdict"] == "unknown"
+
+
+@pytest.mark.parametrize(("numpy", "verdict"), [("1.23.4", "ok"), ("1.21.2", "fails")])
+def test_a_pin_of_numpy_below_the_floor_of_another(check, numpy, verdict):
+    steps = f"RUN apt-get install python3-pip && pip install onnxruntime-gpu==1.17.1 numpy=={numpy}"
+    done = check(
+        f"FROM nvidia/cuda:11.8.0-cudnn8-runtime-ubuntu22.04\n{steps}", "--gpu", "A100", "--driver", "550"
+    )
+    assert done.json["verdict"] == verdict

@@ -94,7 +94,11 @@ def carry_out(
     report_foreign_wheels(command, listed)
     poetry_2.note_release(command, listed.requirements, environment.python or command.environment.python)
     before = environment.packages
+    strangers = machine.passed_over
     machine.install(environment, requirements, options, command.shell.condition)
+    if "--require-hashes" in command.arguments:
+        # pip then installs nothing that the list does not name.
+        machine.passed_over = strangers
     machine.asked_for |= {each.name for each in listed.requirements}
     source_builds.settle(command, environment, listed, before, is_pip=not options.first_index)
     if not listed.is_locked:

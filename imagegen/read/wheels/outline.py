@@ -35,22 +35,35 @@ def outline(build: Build, downloads: Sequence[Download], known_names: Container[
         glibc=first.glibc,
         source_only=not first.is_wheel,
         dependencies=dependencies_among(known_names, metadata.requirements, build.platform),
-        numpy_limit=_numpy_limit(metadata, build.platform),
+        numpy_limit=_numpy_limit(metadata, downloads, build.platform),
     )
 
 
-def _numpy_limit(metadata: Metadata, platform: str) -> str:
+def _numpy_limit(metadata: Metadata, downloads: Sequence[Download], platform: str) -> str:
     """The upper bounds, if they are the same on every Python, and the lowest of the lower ones."""
-    limits, floors = set(), []
-    for requirement, extra, _ in dependencies_among({"numpy"}, metadata.requirements, platform):
-        if not extra:
-            bounds = requirement.versions.split(",")
-            limits.add(",".join(bound for bound in bounds if bound.startswith(("<", "~=", "=="))))
-            floors.append(next((bound[2:] for bound in bounds if bound.startswith(">=")), "0"))
-    ceiling = limits.pop() if len(limits) == 1 else ""
-    floor = min(floors, key=parse_release, default="0")
-    # Hardly anyone pins below an older floor, so it would only take room.
-    return ",".join(filter(None, (f">={floor}" if parse_release(floor) >= (1, 17) else "", ceiling)))
+    ceilings = set()
+    for bounds in _numpy_bounds(metadata, platform):
+        ceilings.add(",".join(bound for bound in bounds if bound.startswith(("<", "~=", "=="))))
+    floor = _numpy_floor(metadata, platform)
+    oldest = min(downloads, key=lambda download: download.pythons[0] or ())
+    if floor and oldest is not downloads[0]:
+        # onnxruntime writes another one into the wheel for each Python.
+        floor = _numpy_floor(read_metadata(oldest), platform)
+    return ",".join(filter(None, (floor, ceilings.pop() if len(ceilings) == 1 else "")))
+
+
+def _numpy_floor(metadata: Metadata, platform: str) -> str:
+    floors = []
+    for bounds in _numpy_bounds(metadata, platform):
+        floors.append(next((bound[2:] for bound in bounds if bound.startswith(">=")), "0"))
+    lowest = min(floors, key=parse_release, default="0")
+    # Hardly anyone pins below an older one, so it would only take room.
+    return f">={lowest}" if parse_release(lowest) >= (1, 17) else ""
+
+
+def _numpy_bounds(metadata: Metadata, platform: str) -> list[list[str]]:
+    dependencies = dependencies_among({"numpy"}, metadata.requirements, platform)
+    return [each.requirement.versions.split(",") for each in dependencies if not each.extra]
 
 
 def _pythons(downloads: Sequence[Download], requires_python: str) -> tuple[Version | None, Version | None]:
