@@ -61,7 +61,7 @@ def read_folder(folder: Path, read: Callable[[Path], Iterable[Stack]]) -> list[S
     for paths in _choices(folder):
         stacks = [stack for path in paths for stack in read(path)]
         relevant = _for_this_platform([stack for stack in stacks if may_use_gpu(stack)])
-        if relevant and all(map(_is_only_a_doubt, relevant)):
+        if relevant and (all(map(_is_only_a_doubt, relevant)) or all(map(_is_for_arm, relevant))):
             in_doubt = in_doubt or relevant
         elif relevant and all(map(_is_an_image_for_the_cpu, relevant)) and (own := _file_for_cuda(folder)):
             what = f"{paths[0]} installs a build for the CPU, so {own.name} was judged in its place."
@@ -84,12 +84,13 @@ def read_folder(folder: Path, read: Callable[[Path], Iterable[Stack]]) -> list[S
 
 def _for_this_platform(stacks: list[Stack]) -> list[Stack]:
     """Dockerfile.cuda-arm64 is not for a PC, if another file is."""
-    fitting = []
-    for stack in stacks:
-        is_for_arm = bool(_FOR_ARM.search(Path(stack.name).name))
-        if not is_for_arm or stack.platform == "arm64":
-            fitting.append(stack)
-    return fitting or stacks
+    return [stack for stack in stacks if not _is_for_arm(stack)] or stacks
+
+
+def _is_for_arm(stack: Stack) -> bool:
+    """By its name or its base, where the host is a PC."""
+    names = f"{Path(stack.name).name} {stack.image.ref if stack.image else ''}"
+    return stack.platform != "arm64" and bool(_FOR_ARM.search(names))
 
 
 def _without_additions(stacks: list[Stack]) -> list[Stack]:

@@ -436,3 +436,11 @@ def test_an_open_tensorflow_goes_back_to_a_release_for_the_pinned_numpy(imagegen
     project(files={"requirements.txt": "numpy==1.19.3\ntensorflow"})
     packages = imagegen("check", ".", *A100, "--json").json["packages"]
     assert {each["name"]: each["version"] for each in packages}["tensorflow"].startswith("2.7.")
+
+
+def test_a_jetsons_dockerfile_gives_way_on_a_pc(imagegen, project):
+    jetson = "FROM nvcr.io/nvidia/l4t-pytorch:r35.2.1-pth2.0-py3"
+    project(files={"Dockerfile": jetson})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == "fails"
+    project(files={"docker/Dockerfile.gpu": "FROM nvidia/cuda:12.4.1-runtime-ubuntu22.04"})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == "ok"
