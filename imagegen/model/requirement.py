@@ -32,6 +32,10 @@ class Requirement(NamedTuple):
         return None
 
     @property
+    def has_upper_bound(self) -> bool:
+        return any(sign in self.versions for sign in ("<", "==", "~="))
+
+    @property
     def has_gpu_extra(self) -> bool:
         """As in spacy[cuda12x], where the extra brings GPU code that the name does not suggest."""
         return any(re.search(_GPU_EXTRA, extra) for extra in self.extras)

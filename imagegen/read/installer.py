@@ -158,11 +158,12 @@ class _Installer:
                 return
             yield present.build
         variant = next((each.variant for each in wishes if each.variant), None)
+        is_pinned = any(each.exact_version for each in wishes)
         for build in self._builds_seen(name, variant):
-            if build.yanked and not any(each.exact_version for each in wishes):
+            if build.yanked and not is_pinned:
                 continue
             fits = all(meets(build, each) for each in wishes) and (not python or build.installs_on(python))
-            if fits and (any(each.exact_version for each in wishes) or self._takes_the_numpy(build)):
+            if fits and (is_pinned or self._takes_the_numpy(build)):
                 yield build
 
     def _takes_the_numpy(self, build: Build) -> bool:

@@ -51,8 +51,9 @@ def carry_out(
     use_wheel_folders(listed)
     named = {each.name for each in listed.requirements}
     takes_only_its_list = any(word.endswith("pyproject.toml") for word in command.arguments)
-    for local in [] if listed.is_locked or takes_only_its_list else listed.local_paths:
-        report_named_files(command, listed, local.path)
+    if not listed.is_locked and not takes_only_its_list:
+        for local in listed.local_paths:
+            report_named_files(command, listed, local.path)
     add_local_paths(listed, with_dependencies, with_uv_sources=options.first_index)
     if not options.first_index:
         options = options._replace(not_upgraded=frozenset(each.name for each in listed.requirements) - named)

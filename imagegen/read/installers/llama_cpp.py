@@ -77,7 +77,7 @@ def settle_build(command: Command, environment: Environment, listed: InstallList
 def _is_within(asked: Requirement, later_releases: str) -> bool:
     if asked.exact_version:
         return release_matches(asked.exact_version, later_releases)
-    return not re.search("<|==|~=", asked.versions)
+    return not asked.has_upper_bound
 
 
 def _record(command: Command) -> Extension:

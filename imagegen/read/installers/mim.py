@@ -2,6 +2,7 @@
 
 import posixpath
 
+from imagegen.catalog.package_variants import CPU, variant_of
 from imagegen.read.installers.poetry import other_installer
 from imagegen.read.shell.command import Command, Result
 
@@ -12,7 +13,7 @@ def mim(command: Command) -> Result:
     if not torch or command.arguments[:1] != ["install"]:
         return other_installer(command)
     series = ".".join(torch.version.split(".")[:2])
-    variant = f"cu{torch.cuda[0]}{torch.cuda[1]}" if torch.cuda else "cpu"
+    variant = variant_of(torch) or CPU
     page = f"https://download.openmmlab.com/mmcv/dist/{variant}/torch{series}.0/index.html"
     pip = posixpath.join(posixpath.dirname(command.words[0]), "pip")
     return command.run([pip, *command.arguments, "--find-links", page])

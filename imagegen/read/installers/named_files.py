@@ -13,8 +13,10 @@ _STRICT_BACKENDS = ("hatchling", "poetry", "flit_core", "pdm", "uv_build")
 
 def report_named_files(command: Command, listed: InstallList, folder: str) -> None:
     machine = command.machine
+    if not machine.is_building or machine.base_is_unknown:
+        return
     pyproject = pyproject_in(listed, folder)
-    if not pyproject or not machine.is_building or machine.base_is_unknown:
+    if not pyproject:
         return
     backend = pyproject.table("build-system").text("build-backend").partition(".")[0]
     if backend not in _STRICT_BACKENDS:

@@ -42,19 +42,16 @@ def _limit_of(pin: Requirement, listed: InstallList) -> Requirement:
 def numpy_for_opencv(command: Command, environment: Environment, listed: InstallList) -> list[Requirement]:
     """From 4.12, OpenCV asks for NumPy 2, and so replaces the one that an image's older torch came with."""
     machine = command.machine
-    is_at_risk = any(
-        each.brought_by == BASE_IMAGE and missing_numpy_bound(each, environment.python, machine.catalog)
-        for each in environment.packages
-    )
     opencv = next((each for each in listed.requirements if each.name.startswith("opencv-")), None)
-    if not is_at_risk or not opencv or not environment.python or listed.constraints or listed.is_locked:
+    if not opencv or not environment.python or listed.constraints or listed.is_locked:
         return []
-    if opencv.name in machine.asked_for:
+    from_image = [each for each in environment.packages if each.brought_by == BASE_IMAGE]
+    is_at_risk = any(missing_numpy_bound(each, environment.python, machine.catalog) for each in from_image)
+    if not is_at_risk or opencv.name in machine.asked_for:
         return []
     for each in listed.requirements:
-        has_upper_bound = any(sign in each.versions for sign in ("<", "==", "~="))
         is_known = is_everyday(each.name) or listed.is_gpu_package(each.name)
-        if not is_known or (has_upper_bound and each.name.startswith(_MAY_LIMIT_NUMPY)):
+        if not is_known or (each.has_upper_bound and each.name.startswith(_MAY_LIMIT_NUMPY)):
             return []
         if not _limit_of(each, listed).allows("2.2.0"):
             return []

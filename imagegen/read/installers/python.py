@@ -55,12 +55,12 @@ def choose_python(command: Command) -> None:
 
 
 def _module(command: Command, module: str, words: list[str]) -> Result:
+    as_program = [posixpath.join(posixpath.dirname(command.words[0]), module), *words]
     if module == "pip":
-        return pip(
-            command._replace(words=[posixpath.join(posixpath.dirname(command.words[0]), "pip"), *words])
-        )
+        # Unlike the program `pip`, this one is sure to install for the Python that starts it.
+        return pip(command._replace(words=as_program))
     if module in _MODULES:
-        return command.run([posixpath.join(posixpath.dirname(command.words[0]), module), *words])
+        return command.run(as_program)
     if module in ("venv", "virtualenv"):
         return virtualenv(command._replace(words=[command.words[0], *words]))
     if module == "build":

@@ -22,8 +22,7 @@ def note_absent_python(command: Command, names: list[str]) -> None:
     machine = command.machine
     has_other_sources = machine.has_other_apt_sources or machine.files.names("/etc/apt") & {"sources.list"}
     has_other_sources = has_other_sources or machine.files.names("/etc/apt/sources.list.d")
-    has_unread_steps = machine.omissions.matter or machine.omissions.doubts
-    if machine.os not in _SETTLED or has_other_sources or has_unread_steps:
+    if machine.os not in _SETTLED or has_other_sources or machine.omissions.has_unread_steps:
         return
     offered = (*machine.catalog.systems[machine.os].pythons, *_ALSO_THERE.get(machine.os, ()))
     matches = filter(None, (re.fullmatch(r"python(3\.[0-9]+)(-\w+)?", name) for name in names))

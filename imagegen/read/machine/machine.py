@@ -214,7 +214,7 @@ def _without_guesses(
     packages: tuple[Package, ...], changed: list[Package], requirements: Sequence[Requirement]
 ) -> tuple[Package, ...]:
     """What was not read may have pinned a package, so today's newest release says nothing about it."""
-    bounded = {each.name for each in requirements if re.search("<|==|~=", each.versions)}
+    bounded = {each.name for each in requirements if each.has_upper_bound}
     guessed = set()
     for package in changed:
         is_open = package.unpinned and package.name not in bounded

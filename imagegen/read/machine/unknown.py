@@ -31,6 +31,10 @@ class Omissions:
     def matter(self) -> bool:
         return any(gap.matters for gap in self.gaps)
 
+    @property
+    def has_unread_steps(self) -> bool:
+        return self.matter or bool(self.doubts)
+
     def gap(self, what: str, remedy: str, origin: Origin | None) -> None:
         self.gaps.append(Gap(what, remedy, origin))
 

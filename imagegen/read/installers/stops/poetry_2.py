@@ -20,8 +20,7 @@ def note_release(command: Command, requirements: Sequence[Requirement], python: 
         if each.name == "poetry-plugin-export":
             signs |= {POETRY_EXPORT}
         elif each.name == "poetry":
-            is_open = not any(bound in each.versions for bound in ("<", "==", "~="))
-            is_2 = is_open or parse_release(each.exact_version or "1") >= (2,)
+            is_2 = not each.has_upper_bound or parse_release(each.exact_version or "1") >= (2,)
             signs = signs | {_POETRY_2} if is_2 and (python or ()) >= _OLDEST_PYTHON else signs - {_POETRY_2}
     command.machine.signs = signs
 

@@ -20,4 +20,4 @@ def note_signs(command: Command) -> None:
 def is_read_in_full(command: Command) -> bool:
     """An unread step may have done anything."""
     machine = command.machine
-    return machine.is_building and not machine.omissions.matter and not machine.omissions.doubts
+    return machine.is_building and not machine.omissions.has_unread_steps

@@ -1,6 +1,7 @@
 """The pip that apt installs, and the script that replaces it."""
 
 from imagegen.model.versions import dotted
+from imagegen.read.installers.pip_settings import may_change_the_system
 from imagegen.read.installers.stops.signs import OTHER_PIP, UNMANAGED_PYTHON, is_read_in_full
 from imagegen.read.installers.system import default_python
 from imagegen.read.machine.environments import Environment
@@ -18,14 +19,13 @@ _OLDEST_FOR_GET_PIP = (3, 10)
 
 
 def report_system_pip(
-    command: Command, arguments: Arguments, environment: Environment, listed: InstallList, is_allowed: bool
+    command: Command, arguments: Arguments, environment: Environment, listed: InstallList
 ) -> None:
-    """`is_allowed`: pip's own settings let it change the system's packages."""
     machine = command.machine
     if _is_apts_pip(command, environment) and not arguments.has("-t", "--target", "--prefix", "--root"):
         is_protected = machine.system in _MANAGED and UNMANAGED_PYTHON not in machine.signs
         has_flag = any(word.startswith("--break") for word in command.arguments)
-        if is_protected and not has_flag and not is_allowed:
+        if is_protected and not has_flag and not may_change_the_system(command):
             what = f"pip refuses to change the Python of {machine.system}: externally-managed-environment."
             remedy = f"Install into a venv, or add {_FLAG}."
             machine.omissions.fault(what, remedy, command.origin, is_sure=command.surely_counts)
