@@ -37,6 +37,8 @@ class Package(NamedTuple):
     framework: Pin | None = None
     # `--package` names it, so the program uses it, whatever else is installed.
     is_named: bool = False
+    # A library for C++ that a build downloads, and no Python distribution.
+    is_archive: bool = False
 
     def __str__(self) -> str:
         return f"{self.name} {self.full_version}".strip()

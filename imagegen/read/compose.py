@@ -16,7 +16,7 @@ from imagegen.read.machine.disk import BuildContext
 from imagegen.read.machine.files import File, Subtree, absolute
 from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.machine.limits import Budget, PastLimit
-from imagegen.read.machine.unknown import UNKNOWN, quoted
+from imagegen.read.machine.unknown import PUT_BESIDE_COMPOSE, UNKNOWN, quoted
 from imagegen.read.machine.urls import repository_name
 from imagegen.read.options import ReadOptions
 from imagegen.read.projects.tables import Table, read_yaml
@@ -207,7 +207,7 @@ class _ComposeFile:
             return follow_dockerfile(self.path, text, options, self.catalog)
         if not os.path.isfile(dockerfile) or not os.path.isdir(context):  # noqa: PTH112, PTH113
             what = f"The service's Dockerfile, {dockerfile}, was not read: it is not there."
-            return Gap(what, "Check the compose file where its build context lies beside it.", origin)
+            return Gap(what, PUT_BESIDE_COMPOSE, origin)
         return follow_dockerfile(dockerfile, read_text(dockerfile), options, self.catalog)
 
 

@@ -10,7 +10,7 @@ from imagegen.model.origin import Gap
 from imagegen.model.stack import Stack
 from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.machine.machine import FRAMEWORKS
-from imagegen.read.machine.unknown import ASK_UV
+from imagegen.read.machine.unknown import ASK_UV, PUT_BESIDE_COMPOSE
 from imagegen.read.own_code import unlisted_gpu_code
 
 _COMPOSE_FILES = ("compose.y*ml", "docker-compose.y*ml")
@@ -59,7 +59,7 @@ def read_folder(folder: Path, read: Callable[[Path], Iterable[Stack]]) -> list[S
     first: list[Stack] = []
     in_doubt: list[Stack] = []
     for paths in _choices(folder):
-        stacks = [stack for path in paths for stack in read(path)]
+        stacks = _read_each(paths, read)
         relevant = _for_this_platform([stack for stack in stacks if may_use_gpu(stack)])
         if relevant and (all(map(_is_only_a_doubt, relevant)) or all(map(_is_for_arm, relevant))):
             in_doubt = in_doubt or relevant
@@ -80,6 +80,21 @@ def read_folder(folder: Path, read: Callable[[Path], Iterable[Stack]]) -> list[S
             "or Kubernetes workload. Name the file to check."
         )
     return _doubted(first, folder)
+
+
+def _read_each(paths: list[Path], read: Callable[[Path], Iterable[Stack]]) -> list[Stack]:
+    """One file that cannot be read is a gap, and does not hide what the others show."""
+    stacks: list[Stack] = []
+    errors = []
+    for path in paths:
+        try:
+            stacks += read(path)
+        except BadInput as error:
+            errors.append(error)
+    if errors and not stacks:
+        raise errors[0]
+    gaps = [Gap(str(error), "Name the files to check, or mend that one.") for error in errors]
+    return [stack._replace(gaps=(*stack.gaps, *gaps)) for stack in stacks]
 
 
 def _for_this_platform(stacks: list[Stack]) -> list[Stack]:
@@ -162,9 +177,11 @@ def _with_note(stack: Stack, what: str) -> Stack:
 
 
 def _is_only_a_doubt(stack: Stack) -> bool:
-    """A list that holds only packages of which nothing is known says less than a later one with GPU code."""
-    is_of_strangers = all(gap.remedy == ASK_UV for gap in stack.gaps if gap.matters)
-    return is_of_strangers and not may_use_gpu(stack._replace(gaps=()))
+    """A service with no Dockerfile, or a list of unknown packages, says less than a later file."""
+    remedies = {gap.remedy for gap in stack.gaps if gap.matters}
+    if remedies == {PUT_BESIDE_COMPOSE}:
+        return True
+    return remedies <= {ASK_UV} and not may_use_gpu(stack._replace(gaps=()))
 
 
 def _names_its_framework(stack: Stack) -> bool:

@@ -1,7 +1,9 @@
 """Signs in a project's own source that it uses a GPU."""
 
+import ast
 import os
 import re
+import warnings
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -14,10 +16,12 @@ _CMAKE = "CMakeLists.txt"
 _BUILDS_CUDA = re.compile(rb"(?i:find_package|enable_language)\s*\(\s*CUDA")
 _NOT_ITS_OWN = ("node_modules", "site-packages", "venv")
 _MOST_FILES = 2000
+_NAME_THE_FILE = "Name the file that installs it, or check the output of `pip list` where it runs."
 
 
 def unlisted_gpu_code(folder: Path, installed: set[str], has_toolkit: bool) -> Gap | None:
     """For a project whose files install no framework. Its README may well tell people to add one."""
+    note = None
     for path in islice(_sources(folder), _MOST_FILES):
         is_cuda = path.suffix == ".cu" or (path.name == _CMAKE and _BUILDS_CUDA.search(path.read_bytes()))
         if is_cuda and not has_toolkit:
@@ -29,10 +33,34 @@ def unlisted_gpu_code(folder: Path, installed: set[str], has_toolkit: bool) -> G
             # cupy comes as cupy-cuda12x, and paddle as paddlepaddle-gpu.
             if any(each.startswith(name) for each in installed):
                 continue
-            what = f"The project imports {name}, and no file that was judged installs it."
-            remedy = "Name the file that installs it, or check the output of `pip list` where it runs."
-            return Gap(what, remedy, Origin(str(path), text.count(b"\n", 0, found.start()) + 1))
-    return None
+            line = text.count(b"\n", 0, found.start()) + 1
+            origin = Origin(str(path), line)
+            if line not in _optional_imports(text):
+                what = f"The project imports {name}, and no file that was judged installs it."
+                return Gap(what, _NAME_THE_FILE, origin)
+            what = f"The project uses {name} where it finds it, and no file that was judged installs it."
+            note = note or Gap(what, _NAME_THE_FILE, origin, matters=False)
+    return note
+
+
+def _optional_imports(source: bytes) -> set[int]:
+    """The lines of imports in a `try` whose handlers let the program go on."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            tree = ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return set()
+    lines = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Try) and node.handlers and not any(map(_gives_up, node.handlers)):
+            lines |= {statement.lineno for statement in node.body}
+    return lines
+
+
+def _gives_up(handler: ast.ExceptHandler) -> bool:
+    """One that runs pip counts too."""
+    return bool(re.search(r"\braise\b|exit\(|subprocess|os\.system", ast.unparse(handler)))
 
 
 def _sources(folder: Path) -> Iterator[Path]:

@@ -141,8 +141,10 @@ def _build_with_cubin(chain: Chain, package: Package, sm: int) -> str:
         return either([f"{other}, which has kernels for sm_{sm}"])
     if other := other_build(chain, package._replace(python=None), has_cubin):
         return f"Change to another Python, and {other}, which has kernels for sm_{sm}."
+    able = toolkits_for(Target(sm), chain.catalog)
+    if package.is_archive:
+        return f"Download a newer {package.name}, built with {able or 'another CUDA'}."
     if package.is_nvidia_library:
-        able = toolkits_for(Target(sm), chain.catalog)
         return f"Use NVIDIA's wheel of this library for {able or 'another CUDA'}."
     return f"No {package.name} in the catalog has a cubin for sm_{sm} on this driver: build it from source."
 

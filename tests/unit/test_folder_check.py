@@ -444,3 +444,31 @@ def test_a_jetsons_dockerfile_gives_way_on_a_pc(imagegen, project):
     assert imagegen("check", ".", *A100, "--json").json["verdict"] == "fails"
     project(files={"docker/Dockerfile.gpu": "FROM nvidia/cuda:12.4.1-runtime-ubuntu22.04"})
     assert imagegen("check", ".", *A100, "--json").json["verdict"] == "ok"
+
+
+@pytest.mark.parametrize(
+    ("handler", "verdict"),
+    [
+        ("except ImportError:\n    torch = None", "ok"),
+        ("except ImportError:\n    raise SystemExit(1)", "unknown"),
+        ("except ImportError:\n    subprocess.run(INSTALL)", "unknown"),
+        ("finally:\n    pass", "unknown"),
+    ],
+)
+def test_a_framework_that_the_code_can_do_without(imagegen, project, handler, verdict):
+    project(files={"requirements.txt": "flask", "run.py": f"try:\n    import torch\n{handler}"})
+    done = imagegen("check", ".", *A100, "--json")
+    assert (done.json["verdict"], "no file that was judged installs it" in done.said) == (verdict, True)
+
+
+def test_a_service_with_no_dockerfile_gives_way(imagegen, project):
+    service = "services:\n  app:\n    build: .\n    gpus: all"
+    project(files={"compose.yaml": service, "Dockerfile.gpu": GPU_PART})
+    assert "Found in Dockerfile.gpu" in imagegen("check", ".", *A100).out
+
+
+def test_a_dockerfile_that_cannot_be_read_does_not_hide_the_others(imagegen, project):
+    project(files={"Dockerfile.gpu": GPU_PART, "Dockerfile.gpu-ci": "ARG TAG\nFROM own/base:${TAG}-ci"})
+    done = imagegen("check", ".", *A100)
+    assert ("Found in Dockerfile.gpu" in done.out, "--build-arg" in done.out) == (True, True)
+    assert "Verdict: unknown" in done.out

@@ -5,6 +5,7 @@ import pytest
 JAMMY = "FROM nvidia/cuda:12.4.1-devel-ubuntu22.04\n"
 NOBLE = "FROM nvidia/cuda:12.6.3-devel-ubuntu24.04\n"
 PIP = "RUN apt-get update && apt-get install -y python3-pip\n"
+ON_PYTORCH = "FROM pytorch/pytorch:{}-cuda12.8-cudnn9-runtime\n"
 TORCH = "pip install torch==2.6.0"
 DEADSNAKES = "RUN add-apt-repository ppa:deadsnakes/ppa && apt-get install -y "
 GET_PIP = "https://bootstrap.pypa.io/get-pip.py"
@@ -27,6 +28,9 @@ STEPS = [
     (f"{JAMMY}{DEADSNAKES}python3.11 python3.11-distutils", ""),
     (f"{NOBLE}{PIP}RUN {TORCH}", "error: externally-managed-environment"),
     (f"{NOBLE}{PIP}RUN {TORCH} --break-system-packages", ""),
+    (f"{ON_PYTORCH.format('2.10.0')}RUN pip install flask", "warning: externally-managed-environment"),
+    (f"{ON_PYTORCH.format('2.10.0')}RUN pip install flask --break-system-packages", ""),
+    (f"{ON_PYTORCH.format('2.9.1')}RUN pip install flask", ""),
     (f"{NOBLE}{PIP}ENV PIP_BREAK_SYSTEM_PACKAGES=1\nRUN {TORCH}", ""),
     (f"{NOBLE}{PIP}RUN pip config set global.break-system-packages true && {TORCH}", ""),
     (f"{NOBLE}{PIP}RUN rm /usr/lib/python3*/EXTERNALLY-MANAGED && {TORCH}", ""),

@@ -95,6 +95,8 @@ def stage_on(ref: str, origin: Origin, options: ReadOptions, catalog: Catalog, b
     if reference.path == "pytorch/pytorch" and system.packages and system.packages[0].release < (2, 5):
         # Conda installed these, so pip's libraries for another torch overwrite nothing.
         system.stand_ins = frozenset(each.name for each in system.packages if each.is_nvidia_library)
+    if reference.path == "pytorch/pytorch" and system.packages:
+        machine.base_may_protect_python = system.packages[0].release >= (2, 10)
     if reference.path.endswith("pytorch") and system.packages:
         stage.folder = "/workspace"
         stage.inherited["PYTORCH_VERSION"] = system.packages[0].version

@@ -21,6 +21,7 @@ from imagegen.read.dockerfile.running import run, start_words
 from imagegen.read.dockerfile.syntax import Instruction, bind_mounts, escape_character, parse_instructions
 from imagegen.read.image_config import targets_in
 from imagegen.read.machine.disk import BuildContext
+from imagegen.read.machine.downloads import note_download
 from imagegen.read.machine.files import File, Files, Folder, Subtree, Tree, absolute
 from imagegen.read.machine.limits import Budget, PastLimit
 from imagegen.read.machine.machine import Certainty, Compilation
@@ -225,6 +226,7 @@ class Build:
                 stage.machine.clone(word, path, origin)
             elif "://" in word:
                 files.place(destination.for_file(word), downloaded(word))
+                note_download(stage.machine, word, origin)
             elif not word.startswith("<<"):
                 local_sources.append(word)
         source, tree = self._source(flags.get("from"), step)

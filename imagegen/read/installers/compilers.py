@@ -124,7 +124,7 @@ def _record_from_file(command: Command, file: File | None) -> None:
     if not named and command.name in ("make", "meson") and _compiles_by_default(text):
         _record_default(command)
     elif named or not file or "CUDAExtension" in text or _LEAVES_TARGETS_TO_OTHERS.search(text):
-        _record_unread(command)
+        record_unread(command)
     else:
         record(command, Certainty.INHERITED, (), command.origin)
 
@@ -138,7 +138,7 @@ def _record_default(command: Command) -> None:
     record(command, Certainty.INHERITED, (default_target(cuda),) if cuda else (), command.origin)
 
 
-def _record_unread(command: Command) -> None:
+def record_unread(command: Command) -> None:
     record(command, Certainty.INHERITED, (), command.origin)
     what = f"{command} may compile CUDA code, and the GPUs that it compiles for were not read."
     command.machine.omissions.doubt(what, _STATE_THE_TARGETS, command.origin)
@@ -154,7 +154,7 @@ def nvcc(command: Command) -> Result:
     if stated := targets_in_flags(flags):
         record(command, Certainty.STATED, stated, command.origin)
     elif UNKNOWN in flags or re.search(r"-arch|-gencode|--generate-code|--options-file", flags):
-        _record_unread(command)
+        record_unread(command)
     elif re.search(r"\.cu\b|-x[= ]cu", flags):
         _record_default(command)
     return NOT_FOLLOWED
@@ -169,7 +169,7 @@ def build_tool(command: Command, makefile: File | None = None) -> Result:
     if command.name in ("cargo", "go") and _asks_for_cuda(command):
         # Its dependencies compile or download the GPU code, even where there is no nvcc.
         if not _record_from_variables(command, _variables_for(command)):
-            _record_unread(command)
+            record_unread(command)
         return NOT_FOLLOWED
     if not command.machine.nvcc or command.name == "go" or _only_continues(words):
         return NOT_FOLLOWED
@@ -245,7 +245,7 @@ def cmake(command: Command) -> Result:
         if len(project.with_flags) == 1 and listed in (None, COMPILERS_DEFAULT):
             _record_from_file(command, project.with_flags[0])
         elif not is_plain or not project.is_whole or listed not in (None, COMPILERS_DEFAULT):
-            _record_unread(command)
+            record_unread(command)
         elif listed:
             _record_default(command)
         else:

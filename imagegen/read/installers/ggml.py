@@ -2,7 +2,8 @@
 
 import re
 
-from imagegen.model.targets import Target, Targets
+from imagegen.model.targets import Target, Targets, parse_targets
+from imagegen.model.versions import Version
 from imagegen.read.installers.compilers import record, targets_in_flags
 from imagegen.read.machine.machine import Certainty
 from imagegen.read.shell.command import Command
@@ -53,3 +54,13 @@ def every_target(command: Command, word: str | None) -> Targets:
         return ()
     sms = sorted(sm for sm in toolkit.sms if word == "all" or sm % 10 == 0 or sm == min(toolkit.sms))
     return tuple(Target(sm, ptx=sm == sms[-1] // 10 * 10) for sm in sms)
+
+
+def portable_targets(nvcc: Version) -> Targets:
+    """What ggml-cuda/CMakeLists.txt has listed since late in 2025, with GGML_NATIVE off."""
+    words = ["compute_75", "compute_80", "86"]
+    if nvcc < (13,):
+        words += ["compute_50", "compute_61", "compute_70"]
+    if nvcc >= (11, 8):
+        words.append("89")
+    return parse_targets(" ".join(words))

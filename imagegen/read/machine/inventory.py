@@ -19,9 +19,10 @@ def stack_of(machine: Machine, name: str, default: Environment) -> Stack:
         name=name,
         platform=machine.options.platform,
         python=next((each.python for each in reversed(packages) if each.python), default.python),
-        packages=packages,
+        packages=packages + machine.downloaded_libraries,
         system_packages=tuple(machine.system_packages.values()),
     )
+    # A downloaded library does not count: it is there for code of the build's own.
     has_framework = any(map(decides_gpu_code, packages))
     stack = _with_compiled_code(stack, machine, has_framework)
     gaps = machine.omissions.settled(has_framework or bool(stack.targets))

@@ -73,6 +73,7 @@ class Machine:
         # Such as debian13, where the base is a plain system or NVIDIA's CUDA image.
         self.system: str | None = None
         self.base_has_python = False
+        self.base_may_protect_python = False
         # What earlier steps did that decides whether a later one stops.
         self.signs: frozenset[str] = frozenset()
         # Every name that an installer was given, also those that the catalog lacks.
@@ -84,6 +85,8 @@ class Machine:
         self.compat_removed = False
         self.base_is_unknown = False
         self.downloads_gpu_code = False
+        # Such as libtorch. They belong to no Python environment.
+        self.downloaded_libraries: tuple[Package, ...] = ()
         # apt may find more than the distribution's own packages.
         self.has_other_apt_sources = True
         # During `docker build` there is no GPU for an installer to detect.
@@ -122,6 +125,8 @@ class Machine:
     def take_compiled_code(self, other: "Machine") -> None:
         self.compilations = list(dict.fromkeys([*other.compilations, *self.compilations]))
         self.downloads_gpu_code |= other.downloads_gpu_code
+        known = self.downloaded_libraries
+        self.downloaded_libraries += tuple(each for each in other.downloaded_libraries if each not in known)
 
     def add_system_package(self, name: str, version: str | None, installer: str, origin: Origin) -> None:
         self.system_packages[f"{installer} {name}"] = SystemPackage(name, version, installer, origin)

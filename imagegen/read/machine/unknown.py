@@ -10,6 +10,7 @@ from imagegen.model.steps import FailingStep, RiskyStep
 UNKNOWN = "\ue000"
 CHECK_THE_IMAGE = "Build the image, then run `imagegen check --image NAME --scan`."
 PUT_IN_CONTEXT = "Put the file there, or name the build context with --context."
+PUT_BESIDE_COMPOSE = "Check the compose file where its build context lies beside it."
 ASK_UV = "Add --resolve, which asks uv for the dependencies."
 _LONGEST_QUOTE = 100
 

@@ -4,16 +4,14 @@ import posixpath
 import re
 from fnmatch import fnmatchcase
 
+from imagegen.read.machine.downloads import note_download
 from imagegen.read.machine.files import File, Folder, Link, Removed, Subtree, absolute, is_within
-from imagegen.read.machine.unknown import CHECK_THE_IMAGE, UNKNOWN, quoted
+from imagegen.read.machine.unknown import UNKNOWN
 from imagegen.read.machine.urls import downloaded, repository_name
 from imagegen.read.shell.arguments import Arguments
 from imagegen.read.shell.command import DONE, NOT_FOLLOWED, Command, Program, Result
 
 _COMPAT_FOLDER = re.compile(r"/usr/local/cuda[^/]*/compat(/\*|/libcuda[^/]*)?")
-_BUILT_FOR_A_GPU = re.compile(r"(?i)(?:cuda|gpu|cublas|(?<![a-z])cu1[0-9])[^/]*\.(?:tgz|zip|tar\.\w+)$")
-# These are libraries for other code, or source.
-_OF_NVIDIAS_OWN = re.compile(r"(?i)nvidia\.com|cudnn|/archive/")
 _USUAL_FOLDERS = ("/tmp", "/opt", "/root", "/usr/bin", "/usr/local/bin", "/bin")
 
 
@@ -118,10 +116,7 @@ def _download(command: Command) -> Result:
     arguments = Arguments(command.arguments, " ".join([*naming, "-P", "-H", "--directory-prefix"]))
     url = next((word for word in arguments.operands if "/" in word), "")
     command.machine.last_download = url
-    if _BUILT_FOR_A_GPU.search(url[-200:]) and not _OF_NVIDIAS_OWN.search(url):
-        what = f"{quoted(posixpath.basename(url))} holds GPU code that comes ready-made, and was not read."
-        command.machine.omissions.doubt(what, CHECK_THE_IMAGE, command.origin)
-        command.machine.downloads_gpu_code = True
+    note_download(command.machine, url, command.origin)
     name = arguments.value(*naming)
     if not name and (not is_curl or arguments.has("-O", "--remote-name")):
         folder = arguments.value("-P", "--directory-prefix") or "."

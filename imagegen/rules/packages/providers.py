@@ -20,7 +20,7 @@ def how_to_provide(chain: Chain, package: Package, build: Build, sonames: list[s
         ways.append(f"install {package.name}[{extra}]")
     if any(library.flavor for library in libraries):
         ways.append(f"use {_image_with(chain, build, sonames, libraries)}")
-    if wheels and not extra:
+    if wheels and not extra and not package.is_archive:
         ways.append(f"install {listed(wheels)}, with {WHEEL_FOLDERS} on LD_LIBRARY_PATH")
     return either(ways or [f"install {libraries[0].title}"])
 

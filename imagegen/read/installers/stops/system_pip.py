@@ -22,10 +22,17 @@ def report_system_pip(
     command: Command, arguments: Arguments, environment: Environment, listed: InstallList
 ) -> None:
     machine = command.machine
-    if _is_apts_pip(command, environment) and not arguments.has("-t", "--target", "--prefix", "--root"):
-        is_protected = machine.system in _MANAGED and UNMANAGED_PYTHON not in machine.signs
-        has_flag = any(word.startswith("--break") for word in command.arguments)
-        if is_protected and not has_flag and not may_change_the_system(command):
+    goes_elsewhere = arguments.has("-t", "--target", "--prefix", "--root")
+    has_flag = any(word.startswith("--break") for word in command.arguments)
+    is_allowed = has_flag or UNMANAGED_PYTHON in machine.signs or may_change_the_system(command)
+    is_in_the_system = environment is machine.environments.system and not goes_elsewhere
+    if machine.base_may_protect_python and is_in_the_system and not is_allowed:
+        # Its makers remove the marker, yet github.com/DIAGNijmegen/rse-grand-challenge/issues/4765 has it.
+        what = "This image uses Ubuntu's Python, which pip may not change: externally-managed-environment."
+        machine.omissions.fault(what, f"Add {_FLAG}.", command.origin, is_sure=False)
+        machine.base_may_protect_python = False
+    elif _is_apts_pip(command, environment) and not goes_elsewhere:
+        if machine.system in _MANAGED and not is_allowed:
             what = f"pip refuses to change the Python of {machine.system}: externally-managed-environment."
             remedy = f"Install into a venv, or add {_FLAG}."
             machine.omissions.fault(what, remedy, command.origin, is_sure=command.surely_counts)
