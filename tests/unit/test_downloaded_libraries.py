@@ -4,6 +4,7 @@ import pytest
 
 ONNX = "https://github.com/microsoft/onnxruntime/releases/download/v1/onnxruntime-linux-x64-{}.tgz"
 TORCH = "https://download.pytorch.org/libtorch/{0}/libtorch-cxx11-abi-shared-with-deps-{1}%2B{0}.zip"
+GET = "RUN apt-get install git wget && wget"
 WITH_CUDNN = "FROM nvidia/cuda:12.4.1-cudnn-runtime-ubuntu22.04"
 PLAIN = "FROM nvidia/cuda:12.4.1-runtime-ubuntu22.04"
 
@@ -29,7 +30,7 @@ def check(imagegen, project):
     ],
 )
 def test_onnxruntime_needs_the_libraries_of_its_wheel(check, base, release, verdict):
-    assert check(f"{base}\nRUN curl -L {ONNX.format(release)} | tar xz").json["verdict"] == verdict
+    assert check(f"{base}\n{GET} {ONNX.format(release)}").json["verdict"] == verdict
 
 
 def test_it_is_judged_in_the_stage_that_it_is_copied_to(check):
@@ -38,16 +39,16 @@ def test_it_is_judged_in_the_stage_that_it_is_copied_to(check):
 
 
 def test_libtorch_has_the_kernels_of_its_wheel(check):
-    dockerfile = f"FROM ubuntu:22.04\nRUN wget {TORCH.format('cu118', '2.1.0')}"
+    dockerfile = f"FROM ubuntu:22.04\n{GET} {TORCH.format('cu118', '2.1.0')}"
     assert check(dockerfile).json["verdict"] == "ok"
     done = check(dockerfile, "RTX 5090")
     assert (done.json["verdict"], "Download a newer libtorch" in done.said) == ("fails", True)
 
 
 def test_a_libtorch_that_the_catalog_lacks_is_a_gap(check):
-    assert check(f"FROM ubuntu:22.04\nRUN wget {TORCH.format('cu118', '9.9.9')}").json["verdict"] == "unknown"
+    assert check(f"FROM ubuntu:22.04\n{GET} {TORCH.format('cu118', '9.9.9')}").json["verdict"] == "unknown"
 
 
 def test_it_does_not_speak_for_code_that_is_compiled_beside_it(check):
-    steps = f"RUN wget {TORCH.format('cu124', '2.5.1')} && git clone https://a.example/b && cd b && make"
+    steps = f"{GET} {TORCH.format('cu124', '2.5.1')} && git clone https://a.example/b && cd b && make"
     assert check(f"FROM nvidia/cuda:12.4.1-devel-ubuntu22.04\n{steps}").json["verdict"] == "unknown"

@@ -5,7 +5,7 @@ import pytest
 from imagegen.catalog.extensions import extensions, prebuilt
 from imagegen.catalog.storage import read_section
 
-DEVEL = "FROM pytorch/pytorch:2.1.2-cuda12.1-cudnn8-devel\n"
+DEVEL = "FROM pytorch/pytorch:2.1.2-cuda12.1-cudnn8-devel\nRUN apt-get install git\n"
 RUNTIME = "FROM pytorch/pytorch:2.1.2-cuda12.1-cudnn8-runtime\n"
 CUDA_12 = "FROM nvidia/cuda:12.4.1-devel-ubuntu22.04\n"
 PYG = "-f https://data.pyg.org/whl/torch-{}.html"
@@ -145,7 +145,8 @@ def test_llama_cpp(check, steps, expected):
     ],
 )
 def test_a_clone_of_a_ggml_project(check, build, expected):
-    assert check(f"{CUDA_12}RUN git clone https://example.com/a/b.cpp && cd b.cpp && {build}") == expected
+    clone = "RUN apt-get install git && git clone https://example.com/a/b.cpp"
+    assert check(f"{CUDA_12}{clone} && cd b.cpp && {build}") == expected
 
 
 def test_nvccs_own_default_is_ptx_that_an_older_driver_cannot_compile(check):

@@ -215,7 +215,7 @@ def test_a_package_that_brings_onnxruntime_for_the_cpu(imagegen, project, beside
 
 @pytest.mark.parametrize(("name", "verdict"), [("tool-linux-cuda.tar.gz", "unknown"), ("tool.tar.gz", "ok")])
 def test_a_downloaded_program_for_cuda(imagegen, project, name, verdict):
-    steps = f"FROM nvidia/cuda:12.4.1-base-ubuntu22.04\nRUN curl -LO https://example.org/{name}"
+    steps = f"FROM nvidia/cuda:12.4.1-base-ubuntu22.04\nADD https://example.org/{name} /"
     project(files={"Dockerfile": steps})
     assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
 

@@ -7,11 +7,14 @@ NOBLE = "FROM nvidia/cuda:12.6.3-devel-ubuntu24.04\n"
 PIP = "RUN apt-get update && apt-get install -y python3-pip\n"
 ON_PYTORCH = "FROM pytorch/pytorch:{}-cuda12.8-cudnn9-runtime\n"
 TORCH = "pip install torch==2.6.0"
-DEADSNAKES = "RUN add-apt-repository ppa:deadsnakes/ppa && apt-get install -y "
+DEADSNAKES = "RUN add-apt-repository ppa:deadsnakes/ppa && apt-get install -y curl wget "
 GET_PIP = "https://bootstrap.pypa.io/get-pip.py"
 PYTHON = "FROM python:3.11\nCOPY pyproject.toml .\n"
 POETRY_SCRIPT = "RUN curl -sSL https://install.python-poetry.org | python3 -"
-MINICONDA = "RUN wget https://repo.anaconda.com/miniconda/{}-Linux-x86_64.sh -O m.sh && bash m.sh -b\n"
+MINICONDA = (
+    "RUN apt-get install wget\n"
+    "RUN wget https://repo.anaconda.com/miniconda/{}-Linux-x86_64.sh -O m.sh && bash m.sh -b\n"
+)
 LATEST = JAMMY + MINICONDA.format("Miniconda3-latest")
 CREATE = "conda create -n app python=3.11"
 CU124 = "https://download.pytorch.org/whl/cu124"
@@ -19,6 +22,19 @@ TWO_PYTHONS = f"{JAMMY}{PIP}RUN apt-get install python3.11 && ln -s /usr/bin/pyt
 PYPROJECT = '[tool.poetry.dependencies]\npython = "^3.11"\ntorch = "2.6.0"'
 
 STEPS = [
+    (f"{JAMMY}RUN git clone https://a.example/b", "error: needs git, which the base lacks"),
+    (f"{JAMMY}RUN apt-get install git-lfs && git clone https://a.example/b", ""),
+    (f"{JAMMY}{PIP}RUN pip install git+https://a.example/b", "error: needs git"),
+    (f"{JAMMY}{PIP}RUN apt-get install git && pip install git+https://a.example/b", ""),
+    (f"{JAMMY}RUN curl https://a.example/key | gpg --dearmor", "warning: needs curl"),
+    (f"{JAMMY}{PIP}RUN python -m {TORCH}", "error: needs python"),
+    (f'{JAMMY}{PIP}CMD ["python", "-V"]', "error: needs python"),
+    (f"{JAMMY}{PIP}RUN ln -s python3 /usr/bin/python && python -m {TORCH}", ""),
+    (f"{JAMMY}{PIP}RUN python3 -m venv /v && . /v/bin/activate && python -m {TORCH}", ""),
+    (f"{JAMMY}COPY --from=python:3.11 /usr/local /usr/local\nRUN python -m {TORCH}", ""),
+    (f"{JAMMY}RUN echo 'exec $@' > /bin/sudo && sudo ldconfig", ""),
+    (f"{JAMMY}RUN if command -v wget; then wget https://a.example/b; fi", ""),
+    ("FROM python:3.11\nRUN git clone https://a.example/b", ""),
     ("FROM python:3.11-slim\nRUN apt-get install libgl1-mesa-glx", "error: debian13, which has no package"),
     ("FROM python:3.11-slim-bookworm\nRUN apt-get install libgl1-mesa-glx", ""),
     ("FROM python:3.11-slim\nRUN apt-get install libgl1-mesa-glx || true", "warning: has no package"),

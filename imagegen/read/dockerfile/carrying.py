@@ -44,6 +44,8 @@ def from_context(stage: Stage, copied: Copied, origin: Origin) -> None:
 
 def from_stage(stage: Stage, source: Stage, copied: Copied, origin: Origin) -> None:
     ours, theirs = stage.machine, source.machine
+    if posixpath.basename(copied.source) not in ("uv", "uvx"):
+        ours.absent_programs = frozenset()
     has_packages = _carry_packages(stage, source, copied, origin)
     if has_packages:
         ours.passed_over += theirs.passed_over

@@ -29,9 +29,9 @@ _BUILD_FILES = {"make": "Makefile", "meson": "meson.build", "cargo": "build.rs"}
 _OWN_COMPILERS = ("nvcc", "cmake", "meson", "cargo", "go")
 # Libraries and tools that images often build from a download, and that have no GPU code.
 _PLAIN_SOURCES = re.compile(
-    r"(?i)/(abseil-cpp|ccache|cmake|curl|doxygen|fmt|gflags|git|glog|googletest|grpc|gtest|hdf5|libsndfile"
+    r"(?i)/(abseil-cpp|ccache|cmake|curl|doxygen|fmt|gflags|git|glog|googletest|gperftools|grpc|gtest|hdf5|libsndfile"
     r"|libvpx|nasm|ninja|openssl|protobuf|pybind11|python|redis|sentencepiece|spdlog|sqlite(-autoconf)?|swig|tmux"
-    r"|vim|x26[45]|yaml-cpp|yasm|zlib)(-(release-|v)?[0-9][^/]*)?(/_?build)?$"
+    r"|vim|x26[45]|yaml-cpp|yasm|zlib)(-(release-|v)?[0-9][^/]*)?(/_?build|/cmake)?$"
 )
 _STATE_THE_TARGETS = (
     f"State the targets in the step or in ENV. Or: {CHECK_THE_IMAGE[0].lower()}{CHECK_THE_IMAGE[1:]}"

@@ -15,6 +15,7 @@ from imagegen.read.installers.named_files import report_named_files
 from imagegen.read.installers.numpy_pins import numpy_for_opencv, report_numpy_conflict
 from imagegen.read.installers.old_setup import note_old_setup
 from imagegen.read.installers.stops import poetry_2
+from imagegen.read.installers.stops.absent_programs import report_absent
 from imagegen.read.installers.wheel_tags import report_foreign_wheels
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import File, Subtree, absolute
@@ -46,6 +47,9 @@ def carry_out(
 ) -> None:
     machine = command.machine
     with_dependencies = options.with_dependencies and not listed.is_locked
+    if command.name != "poetry" and any(each.url.startswith("git+") for each in listed.remote_sources):
+        # Poetry has a git of its own.
+        report_absent(command, "git")
     _use_checkout(command, listed)
     _use_own_project(command, listed)
     use_wheel_folders(listed)

@@ -5,6 +5,7 @@ from functools import partial
 from importlib import import_module
 
 from imagegen.read.installers import compilers, pip, python
+from imagegen.read.installers.stops.absent_programs import note_program
 from imagegen.read.installers.stops.signs import note_signs
 from imagegen.read.installers.stops.system_pip import report_other_python
 from imagegen.read.installers.system import add_apt_source, system_installer
@@ -56,6 +57,7 @@ _WRAPPERS = {
 def run_program(command: Command) -> Result:
     command.machine.budget.spend()
     note_signs(command)
+    note_program(command)
     name = command.name
     if name in _PROGRAMS and (name != "install" or "/" not in command.words[0]):
         return _PROGRAMS[name](command)

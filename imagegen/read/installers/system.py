@@ -3,6 +3,7 @@
 import re
 
 from imagegen.model.versions import parse_version
+from imagegen.read.installers.stops.absent_programs import note_system_packages
 from imagegen.read.installers.stops.apt_names import report_dropped_names
 from imagegen.read.installers.ubuntu import is_emptied_archive, note_absent_python
 from imagegen.read.machine.files import Unread
@@ -41,6 +42,7 @@ def system_installer(command: Command) -> Result:
     if installer == "apt":
         note_absent_python(command, words)
         report_dropped_names(command, words)
+    note_system_packages(machine, words)
     for word in words:
         _add(command, word, installer)
     return DONE

@@ -74,6 +74,8 @@ class Machine:
         self.system: str | None = None
         self.base_has_python = False
         self.base_may_protect_python = False
+        # Such as git, where the base is known to lack it and no step may have brought it.
+        self.absent_programs: frozenset[str] = frozenset()
         # What earlier steps did that decides whether a later one stops.
         self.signs: frozenset[str] = frozenset()
         # Every name that an installer was given, also those that the catalog lacks.

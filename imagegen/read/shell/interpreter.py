@@ -176,6 +176,9 @@ class Shell:
         for part in parts:
             # After a redirect, the parser takes `b && c` in `a | b && c` for one part of the pipeline.
             shell = self if part.type == "list" else self.subshell()
+            if shell is not self and part is not parts[-1]:
+                # A pipeline's status is that of its last command.
+                shell.must_succeed = False
             outer_input, shell.input = shell.input, piped
             try:
                 result = shell.run(part, redirects if part is parts[-1] else ())

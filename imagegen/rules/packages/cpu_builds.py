@@ -1,5 +1,7 @@
 """A package that is expected to use the GPU is a build that can."""
 
+import re
+
 from imagegen.catalog.environment import Environment
 from imagegen.catalog.notes import notes_on
 from imagegen.model.build import Build
@@ -75,7 +77,7 @@ def _gpu_has_another_use(chain: Chain) -> bool:
 
 
 def _may_hold_a_gpu_program(image: Image | None) -> bool:
-    return bool(image and image.existence == "unknown" and "gpu" in image.ref.lower())
+    return bool(image and image.existence == "unknown" and re.search(r"(?i)gpu|torch.*cuda", image.ref))
 
 
 def _remedy(chain: Chain, environment: Environment, package: Package) -> str:

@@ -198,7 +198,8 @@ def test_an_index_that_pytorch_never_had(read, options, fails):
 )
 def test_a_wheel_for_another_machine(read, tags, wanted):
     url = f"{INDEX}/cu121/torch-2.4.1%2Bcu121-{tags}.whl"
-    for steps in (f"RUN pip install {url}", f"RUN wget {url} && pip install torch-2.4.1%2Bcu121-{tags}.whl"):
+    get = "RUN apt-get install wget && wget"
+    for steps in (f"RUN pip install {url}", f"{get} {url} && pip install torch-2.4.1%2Bcu121-{tags}.whl"):
         faults = [
             gap.remedy for gap in read({"Dockerfile": PYTHON + steps}).gaps if isinstance(gap, FailingStep)
         ]
