@@ -15,6 +15,7 @@ from imagegen.read.own_code import unlisted_gpu_code
 
 _COMPOSE_FILES = ("compose.y*ml", "docker-compose.y*ml")
 _OTHER_COMPOSE_FILES = ("compose[._-]*.y*ml", "docker-compose[._-]*.y*ml", "*[._-]docker-compose.y*ml")
+_COMPOSE_FILES_IN_DOCKER = tuple(f"[Dd]ocker/{name}" for name in (*_OTHER_COMPOSE_FILES, *_COMPOSE_FILES))
 _PLAIN_DOCKERFILES = ("Dockerfile", "Containerfile", "dockerfile")
 _OTHER_DOCKERFILES = (
     "Dockerfile[._-]*",
@@ -61,11 +62,13 @@ def read_folder(folder: Path, read: Callable[[Path], Iterable[Stack]]) -> list[S
     for paths in _choices(folder):
         stacks = _read_each(paths, read)
         relevant = _for_this_platform([stack for stack in stacks if may_use_gpu(stack)])
+        is_for_the_cpu = relevant and all(map(_is_for_the_cpu, relevant))
+        for_cuda = _file_for_cuda(folder) if is_for_the_cpu else None
         if relevant and (all(map(_is_only_a_doubt, relevant)) or all(map(_is_for_arm, relevant))):
             in_doubt = in_doubt or relevant
-        elif relevant and all(map(_is_an_image_for_the_cpu, relevant)) and (own := _file_for_cuda(folder)):
-            what = f"{paths[0]} installs a build for the CPU, so {own.name} was judged in its place."
-            return [_with_note(stack, what) for stack in read(own)]
+        elif for_cuda and for_cuda not in paths:
+            what = f"{paths[0]} installs a build for the CPU, so {for_cuda.name} was judged in its place."
+            return [_with_note(stack, what) for stack in read(for_cuda)]
         elif relevant:
             relevant = _without_additions(relevant)
             if not any(map(_names_its_framework, relevant)):
@@ -124,20 +127,21 @@ def _without_additions(stacks: list[Stack]) -> list[Stack]:
     return [stack._replace(gaps=(*stack.gaps, note)) for stack in stacks if stack not in additions]
 
 
-def _is_an_image_for_the_cpu(stack: Stack) -> bool:
+def _is_for_the_cpu(stack: Stack) -> bool:
     """Such as a demo for a host with no GPU. On a CUDA base, the same build is a mistake."""
     asks_for_gpu = stack.toolkit or stack.placement or _FOR_GPU.search(Path(stack.name).name)
     frameworks = [each for each in stack.packages if each.name in ("torch", "tensorflow", "tensorflow-cpu")]
     has_cpu_build = any(each.variant == "cpu" or (each.build and each.build.cpu_only) for each in frameworks)
-    is_a_dockerfile = "dockerfile" in Path(stack.name).name.lower()
-    return is_a_dockerfile and not asks_for_gpu and has_cpu_build
+    has_plain_jax = bool(stack.package("jax")) and not any(map(decides_gpu_code, stack.packages))
+    return not asks_for_gpu and (has_cpu_build or has_plain_jax)
 
 
 def _file_for_cuda(folder: Path) -> Path | None:
     """A part's Dockerfile for a GPU, or else a list that is named for one or asks for a CUDA build."""
     if of_parts := _gpu_dockerfiles_of_parts(folder):
         return of_parts[0]
-    if lists := _named_for_gpu(folder, _matching(folder, (*_OTHER_LISTS, "environment*.y*ml"))):
+    patterns = (*_OTHER_LISTS, "environment*.y*ml", "[Dd]ocker/requi*.txt")
+    if lists := _named_for_gpu(folder, _matching(folder, patterns)):
         return lists[0]
     for path in _matching(folder, ("uv.lock", "requirements.txt", "pyproject.toml")):
         if re.search(rb"(?m)^[^#\n]*(whl/|\+)cu1[0-9]+", path.read_bytes()):
@@ -224,6 +228,11 @@ def _choices(folder: Path) -> Iterator[list[Path]]:
     for path in (*_named_for_gpu(folder, other_compose_files), *_matching(folder, _COMPOSE_FILES)):
         if _builds_for_gpu(path, has_dockerfile):
             yield [path]
+    if not any(map(_starts_from_cuda, _matching(folder, _PLAIN_DOCKERFILES))):
+        # It gives the stage and the arguments that make an image for a GPU.
+        in_docker = _named_for_gpu(folder, _matching(folder, _COMPOSE_FILES_IN_DOCKER))
+        building = [path for path in in_docker if b"build:" in path.read_bytes()]
+        yield [path for path in building if _builds_for_gpu(path, has_dockerfile)][:1]
     yield dockerfiles_in(folder)
     yield list(filter(_starts_from_cuda, _matching(folder, _OTHER_DOCKERFILES)))
     yield _gpu_dockerfiles_of_parts(folder)

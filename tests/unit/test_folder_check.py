@@ -472,3 +472,22 @@ def test_a_dockerfile_that_cannot_be_read_does_not_hide_the_others(imagegen, pro
     done = imagegen("check", ".", *A100)
     assert ("Found in Dockerfile.gpu" in done.out, "--build-arg" in done.out) == (True, True)
     assert "Verdict: unknown" in done.out
+
+
+@pytest.mark.parametrize("wanted", ["jax", "torch==2.7.1+cpu"])
+def test_a_list_for_the_cpu_gives_way_to_one_beside_the_dockerfile(imagegen, project, wanted):
+    project(files={"requirements.txt": wanted, "docker/requirements-gpu.txt": "torch==2.7.1"})
+    assert "Found in docker/requirements-gpu.txt" in imagegen("check", ".", *A100).out
+
+
+def test_a_compose_file_under_docker_chooses_the_stage(imagegen, project):
+    stages = "FROM python:3.12 AS gpu\nRUN pip install torch==2.7.1\nFROM python:3.12\nRUN pip install jax"
+    service = "services:\n  app:\n    build: {context: ., target: gpu}\n    gpus: all"
+    project(files={"docker/Dockerfile": stages, "docker/compose.gpu.yaml": service})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == "ok"
+
+
+def test_a_variable_in_a_copied_name_still_shows_the_context(imagegen, project):
+    steps = "FROM python:3.12\nARG LIST=a.txt\nCOPY docker/${LIST} /r.txt\nRUN pip install -r /r.txt"
+    project(files={"docker/Dockerfile": steps, "docker/a.txt": "torch==2.7.1"})
+    assert imagegen("check", "docker/Dockerfile", *A100, "--json").json["verdict"] == "ok"

@@ -66,7 +66,8 @@ def _sources(instructions: Sequence[Instruction]) -> list[str]:
         if step.name in ("COPY", "ADD") and "from" not in dict(step.flags):
             sources += (step.json_words or step.body.split())[:-1]
         sources += [mount.source for mount in bind_mounts(step) if not mount.stage]
-    return sources
+    # A variable in a file's name may stand for anything.
+    return [re.sub(r"(?<=/)([^/$]*)\$\{?\w+\}?", r"\1*", source) for source in sources]
 
 
 def find_checkout(dockerfile: Path) -> tuple[str, BuildContext] | None:
