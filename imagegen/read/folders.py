@@ -54,8 +54,10 @@ _CUDA_VERSION = re.compile(r"(?i)(?<![a-z])(cuda[-_.]?|cu)1[0-9]+(?:[._-][0-9]+)
 _FOR_ARM = re.compile(r"(?i)aarch64|arm64|jetson|l4t")
 _FOR_A_CHORE = re.compile(r"(?i)(?<![a-z])(docs?|tests?|lint|dev)(?![a-z])")
 
+Reader = Callable[[Path], Iterable[Stack]]
 
-def read_folder(folder: Path, read: Callable[[Path], Iterable[Stack]]) -> list[Stack]:
+
+def read_folder(folder: Path, read: Reader) -> list[Stack]:
     """The first files that have to do with a GPU. A web page's Dockerfile must not hide the model's lock."""
     first: list[Stack] = []
     in_doubt: list[Stack] = []
@@ -72,7 +74,7 @@ def read_folder(folder: Path, read: Callable[[Path], Iterable[Stack]]) -> list[S
         elif relevant:
             relevant = _without_additions(relevant)
             if not any(map(_names_its_framework, relevant)):
-                relevant = _doubted(relevant, folder)
+                relevant = _with_its_framework(relevant, folder, read) or _doubted(relevant, folder)
             return _with_note_of_the_rest(_as_alternatives(relevant), paths, folder)
         first = first or stacks
     if in_doubt:
@@ -85,7 +87,7 @@ def read_folder(folder: Path, read: Callable[[Path], Iterable[Stack]]) -> list[S
     return _doubted(first, folder)
 
 
-def _read_each(paths: list[Path], read: Callable[[Path], Iterable[Stack]]) -> list[Stack]:
+def _read_each(paths: list[Path], read: Reader) -> list[Stack]:
     """One file that cannot be read is a gap, and does not hide what the others show."""
     stacks: list[Stack] = []
     errors = []
@@ -196,6 +198,18 @@ def _names_its_framework(stack: Stack) -> bool:
         is_unread = stack.image.existence == "unknown"
         return is_unread or bool(stack.targets) or any(map(decides_gpu_code, stack.packages))
     return any(package.name in FRAMEWORKS for package in stack.packages)
+
+
+def _with_its_framework(stacks: list[Stack], folder: Path, read: Reader) -> list[Stack]:
+    """A list for a GPU may only add CuPy, say, to the list that has the framework."""
+    if not all(stack.name.endswith(".txt") for stack in stacks):
+        return []
+    others = [path for path in _matching(folder, _OTHER_LISTS) if _FOR_TORCH.search(path.name)]
+    for path in (*others, *_matching(folder, ("requirements.txt",))):
+        named = [each for each in read(path) if _names_its_framework(each) and not _is_for_the_cpu(each)]
+        if named:
+            return [*named, *stacks]
+    return []
 
 
 def _doubted(stacks: list[Stack], folder: Path) -> list[Stack]:

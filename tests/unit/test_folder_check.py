@@ -491,3 +491,11 @@ def test_a_variable_in_a_copied_name_still_shows_the_context(imagegen, project):
     steps = "FROM python:3.12\nARG LIST=a.txt\nCOPY docker/${LIST} /r.txt\nRUN pip install -r /r.txt"
     project(files={"docker/Dockerfile": steps, "docker/a.txt": "torch==2.7.1"})
     assert imagegen("check", "docker/Dockerfile", *A100, "--json").json["verdict"] == "ok"
+
+
+@pytest.mark.parametrize("main", ["requirements.txt", "requirements.torch.txt"])
+def test_a_list_for_a_gpu_with_no_framework_is_judged_beside_the_main_one(imagegen, project, main):
+    project(files={"requirements.gpu.txt": "cupy-cuda12x", main: "torch==2.7.1", "run.py": "import torch"})
+    done = imagegen("check", ".", *A100, "--json").json
+    assert [each["name"] for each in done["subjects"]] == [main, "requirements.gpu.txt"]
+    assert done["verdict"] == "ok"
