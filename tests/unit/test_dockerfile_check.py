@@ -235,3 +235,47 @@ def test_a_pin_of_numpy_below_the_floor_of_another(check, numpy, verdict):
         f"FROM nvidia/cuda:11.8.0-cudnn8-runtime-ubuntu22.04\n{steps}", "--gpu", "A100", "--driver", "550"
     )
     assert done.json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("more", "verdict"),
+    [
+        ("torch==2.5.1", "fails"),
+        ("torch>=2.7", "fails"),
+        ("torch>=2", "ok"),
+        ("flask==2.0 flask==3.0", "fails"),
+    ],
+)
+def test_one_install_cannot_ask_for_two_releases(check, more, verdict):
+    words = " ".join(f"'{word}'" for word in more.split())
+    steps = f"FROM python:3.11\nCOPY base.txt .\nRUN pip install -r base.txt {words}"
+    done = check(steps, "--gpu", "A100", "--driver", "550", files={"base.txt": "torch==2.6.0"})
+    assert done.json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("wanted", "verdict"),
+    [
+        ("torch==2.1.2 pandas", "risky"),
+        ("torch==2.1.2", "ok"),
+        ("torch==2.1.2 pandas==2.0.3", "ok"),
+        ("torch==2.1.2 pandas 'numpy<2'", "ok"),
+        ("torch==2.3.1 pandas", "ok"),
+    ],
+)
+def test_numpy_2_comes_with_what_needs_any_numpy(check, wanted, verdict):
+    done = check(f"FROM python:3.11\nRUN pip install {wanted}", "--gpu", "A100", "--driver", "550")
+    assert done.json["verdict"] == verdict
+
+
+def test_a_start_script_finds_the_gpu(check):
+    script = "if command -v nvidia-smi && nvidia-smi; then pip install torch==2.6.0; else pip install jax; fi"
+    steps = 'FROM python:3.11\nCOPY start.sh /\nCMD ["sh", "/start.sh"]'
+    done = check(steps, "--gpu", "A100", "--driver", "550", files={"start.sh": script})
+    assert (done.json["verdict"], done.json["cuda_versions"]["wheel"]) == ("ok", "12.4")
+
+
+def test_the_long_term_release_of_torch(check):
+    page = "https://download.pytorch.org/whl/lts/1.8/torch_lts.html"
+    steps = f"FROM python:3.8\nRUN pip install torch==1.8.2+cu111 -f {page}"
+    assert check(steps, "--gpu", "A100", "--driver", "550").json["verdict"] == "ok"

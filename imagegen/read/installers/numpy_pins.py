@@ -1,7 +1,7 @@
 """What the other lines of an install mean for NumPy."""
 
 from imagegen.catalog.numpy_bounds import missing_numpy_bound
-from imagegen.model.package import BASE_IMAGE
+from imagegen.model.package import BASE_IMAGE, Package
 from imagegen.model.requirement import Requirement
 from imagegen.read.installers.unavailable import is_typed
 from imagegen.read.machine.environments import Environment
@@ -11,6 +11,7 @@ from imagegen.read.shell.command import Command
 
 # An older Python may come with a pip from before 20.3, which installs both and only complains.
 _HAS_STRICT_PIP = (3, 9)
+_FIRST_WITH_NUMPY_2 = (3, 9)
 # An old release of these may hold NumPy back, and the catalog does not measure them.
 _MAY_LIMIT_NUMPY = ("scipy", "pandas", "matplotlib", "scikit-learn", "scikit-image", "opencv-", "numpy")
 
@@ -39,15 +40,14 @@ def _limit_of(pin: Requirement, listed: InstallList) -> Requirement:
     return Requirement("numpy", next(limits, ""))
 
 
-def numpy_for_opencv(command: Command, environment: Environment, listed: InstallList) -> list[Requirement]:
-    """From 4.12, OpenCV asks for NumPy 2, and so replaces the one that an image's older torch came with."""
-    machine = command.machine
-    opencv = next((each for each in listed.requirements if each.name.startswith("opencv-")), None)
-    if not opencv or not environment.python or listed.constraints or listed.is_locked:
+def numpy_brought_along(command: Command, environment: Environment, listed: InstallList) -> list[Requirement]:
+    """NumPy 2, where a line brings it beside a package that it breaks, and no line can hold it back."""
+    if listed.constraints or listed.is_locked:
         return []
-    from_image = [each for each in environment.packages if each.brought_by == BASE_IMAGE]
-    is_at_risk = any(missing_numpy_bound(each, environment.python, machine.catalog) for each in from_image)
-    if not is_at_risk or opencv.name in machine.asked_for:
+    bringer = _replaces_the_images(command, environment, listed) or _brings_the_first(
+        command, environment, listed
+    )
+    if not bringer:
         return []
     for each in listed.requirements:
         is_known = is_everyday(each.name) or listed.is_gpu_package(each.name)
@@ -55,4 +55,35 @@ def numpy_for_opencv(command: Command, environment: Environment, listed: Install
             return []
         if not _limit_of(each, listed).allows("2.2.0"):
             return []
-    return [Requirement("numpy", ">=2", origin=opencv.origin)]
+    return [Requirement("numpy", ">=2", origin=bringer.origin)]
+
+
+def _replaces_the_images(
+    command: Command, environment: Environment, listed: InstallList
+) -> Requirement | None:
+    """From 4.12, OpenCV asks for NumPy 2, and so replaces the one that an image's older torch came with."""
+    machine = command.machine
+    opencv = next((each for each in listed.requirements if each.name.startswith("opencv-")), None)
+    if not opencv or not environment.python or opencv.name in machine.asked_for:
+        return None
+    from_image = [each for each in environment.packages if each.brought_by == BASE_IMAGE]
+    is_at_risk = any(missing_numpy_bound(each, environment.python, machine.catalog) for each in from_image)
+    return opencv if is_at_risk else None
+
+
+def _brings_the_first(command: Command, environment: Environment, listed: InstallList) -> Requirement | None:
+    """In an empty environment, pandas and its like take the newest NumPy."""
+    machine, wanted = command.machine, listed.requirements
+    is_empty = (
+        not environment.packages and not machine.base_is_unknown and not machine.environments.conda_root
+    )
+    if not is_empty or machine.omissions.matter or any(each.name == "numpy" for each in wanted):
+        return None
+    for each in wanted:
+        builds = listed.catalog.packages.builds(each.name, listed.platform) if each.has_upper_bound else ()
+        build = next((one for one in builds if each.allows(one.version, one.variant)), None)
+        if build and build.installs_on(environment.python or _FIRST_WITH_NUMPY_2):
+            package = Package(build.name, build.version, build.variant, build)
+            if missing_numpy_bound(package, environment.python, listed.catalog):
+                return next((one for one in wanted if one.name.startswith(_MAY_LIMIT_NUMPY)), None)
+    return None

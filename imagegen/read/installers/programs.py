@@ -25,7 +25,6 @@ _QUESTIONS = (
     "hash",
     "id",
     "getent",
-    "nvidia-smi",
     "lspci",
     "dpkg-query",
     "rpm",
@@ -157,6 +156,11 @@ def _find(command: Command) -> Result:
     return NOT_FOLLOWED
 
 
+def _nvidia_smi(command: Command) -> Result:
+    """A container is judged on a host with a GPU. Only some builders show one."""
+    return NO_ANSWER if command.machine.is_building else Result(output=UNKNOWN)
+
+
 def _may_install(command: Command) -> Result:
     what = f"{command} may install packages, with a tool that imagegen does not follow."
     command.machine.omissions.doubt(what, CHECK_THE_IMAGE, command.origin)
@@ -202,6 +206,7 @@ _PROGRAMS: dict[str, Program] = {
     "make": _in("make", "make"),
     "mim": _in("mim", "mim"),
     "nvcc": compilers.nvcc,
+    "nvidia-smi": _nvidia_smi,
     "pex": _may_install,
     "shiv": _may_install,
     "pip-compile": _in("pip_tools", "pip_compile"),

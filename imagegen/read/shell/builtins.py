@@ -136,8 +136,10 @@ def _command(command: Command) -> Result:
 
 
 def _find_program(command: Command) -> Result:
-    """`which` and `command -v`. Only for nvcc is the answer known."""
+    """`which` and `command -v`. The answer is known for nvcc, and for nvidia-smi once a container starts."""
     machine, wanted = command.machine, Arguments(command.arguments).operands
+    if wanted == ["nvidia-smi"] and not machine.is_building:
+        return Result(output="/usr/bin/nvidia-smi\n")
     if not machine.is_building or machine.base_is_unknown or wanted != ["nvcc"]:
         return NO_ANSWER
     if machine.nvcc:
