@@ -279,3 +279,19 @@ def test_the_long_term_release_of_torch(check):
     page = "https://download.pytorch.org/whl/lts/1.8/torch_lts.html"
     steps = f"FROM python:3.8\nRUN pip install torch==1.8.2+cu111 -f {page}"
     assert check(steps, "--gpu", "A100", "--driver", "550").json["verdict"] == "ok"
+
+
+@pytest.mark.parametrize(
+    ("python", "steps", "is_warned"),
+    [
+        ("3.7", "tensorflow-gpu==1.14.0", True),
+        ("3.6", "tensorflow-gpu==1.14.0", False),
+        ("3.9", "tensorflow==2.8.0", True),
+        ("3.9", "tensorflow==2.8.2", False),
+        ("3.9", "tensorflow==2.8.0\nRUN pip install protobuf==3.20.3", False),
+        ("3.9", "tensorflow==2.8.0\nENV PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION=python", False),
+    ],
+)
+def test_an_old_tensorflow_needs_an_old_protobuf(check, python, steps, is_warned):
+    done = check(f"FROM python:{python}\nRUN pip install {steps}", "--gpu", "T4", "--driver", "550")
+    assert ("protobuf<3.21" in done.said) is is_warned

@@ -499,3 +499,10 @@ def test_a_list_for_a_gpu_with_no_framework_is_judged_beside_the_main_one(imageg
     done = imagegen("check", ".", *A100, "--json").json
     assert [each["name"] for each in done["subjects"]] == [main, "requirements.gpu.txt"]
     assert done["verdict"] == "ok"
+
+
+@pytest.mark.parametrize(("between", "verdict"), [(" ", "risky"), ("\n", "ok")])
+def test_pip_ignores_an_index_on_the_line_of_a_requirement(imagegen, project, between, verdict):
+    index = "--extra-index-url https://download.pytorch.org/whl/cu124"
+    project(files={"requirements.txt": f"torch==2.5.1+cu124{between}{index}"})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict

@@ -80,6 +80,7 @@ def stage_on(ref: str, origin: Origin, options: ReadOptions, catalog: Catalog, b
     system.packages = tuple(
         each._replace(origin=origin) for each in _packages_in(image, options.platform, catalog)
     )
+    machine.base_has_tensorflow = "tensorflow" in reference.path
     system.python = image.python or (
         options.python if image.existence == "unknown" or system.packages else None
     )

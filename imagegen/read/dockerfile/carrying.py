@@ -48,6 +48,7 @@ def from_stage(stage: Stage, source: Stage, copied: Copied, origin: Origin) -> N
         ours.absent_programs = frozenset()
     has_packages = _carry_packages(stage, source, copied, origin)
     if has_packages:
+        ours.asked_for |= theirs.asked_for
         ours.passed_over += theirs.passed_over
         ours.passed_over_by_conda += theirs.passed_over_by_conda
         conda = {key: each for key, each in theirs.system_packages.items() if each.installer == "conda"}

@@ -104,7 +104,7 @@ def carry_out(
     if "--require-hashes" in command.arguments:
         # pip then installs nothing that the list does not name.
         machine.passed_over = strangers
-    machine.asked_for |= {each.name for each in listed.requirements}
+    machine.asked_for |= {each.name for each in (*listed.requirements, *listed.constraints)}
     source_builds.settle(command, environment, listed, before, is_pip=not options.first_index)
     if not listed.is_locked:
         note_old_setup(command, environment, before)

@@ -20,7 +20,7 @@ def report_pins_with_no_index(command: Command, environment: Environment, listed
     for pin in listed.requirements:
         home = listed.missing_index(pin)
         if home and _is_typed(pin, command) and not _is_installed(pin, environment):
-            _report(command, pin, home)
+            _report(command, pin, home, listed)
             return
 
 
@@ -58,11 +58,16 @@ def _is_installed(pin: Requirement, environment: Environment) -> bool:
     return any(pin.allows(each.version, each.variant) for each in same_name)
 
 
-def _report(command: Command, pin: Requirement, home: str) -> None:
+def _report(command: Command, pin: Requirement, home: str, listed: InstallList) -> None:
     omissions, remedy = command.machine.omissions, f"Add --extra-index-url {home}."
+    is_misplaced = any(
+        re.match(r"-[fi] |--(extra-)?index-url|--find-links", each) for each in listed.build_options
+    )
+    if is_misplaced:
+        remedy = "Move the index to a line of its own: pip ignores it after a requirement."
     # Conda passes no options to pip, so only the file could name an index.
     is_from_conda = "env" in command.arguments[:1]
-    if not command.machine.is_building and not is_from_conda:
+    if not command.machine.is_building and not is_from_conda and not is_misplaced:
         what = f"PyPI has no {pin}, and the file names no index that has it, so its makers' was assumed."
         omissions.note(what, remedy, pin.origin)
         return

@@ -9,6 +9,7 @@ from imagegen.model.stack import Stack
 from imagegen.model.targets import Targets, merge
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.machine import FRAMEWORKS, Certainty, Compilation, Machine
+from imagegen.read.machine.protobuf import protobuf_faults
 from imagegen.read.machine.unknown import ASK_UV, CHECK_THE_IMAGE
 
 
@@ -28,7 +29,7 @@ def stack_of(machine: Machine, name: str, default: Environment) -> Stack:
     gaps = machine.omissions.settled(has_framework or bool(stack.targets))
     if not machine.base_is_unknown and not any(gap.matters for gap in gaps):
         gaps += tuple(_passed_over(machine, stack))
-    return stack._replace(gaps=gaps)
+    return stack._replace(gaps=(*gaps, *protobuf_faults(machine, stack)))
 
 
 def _passed_over(machine: Machine, stack: Stack) -> Iterator[Gap]:

@@ -74,6 +74,7 @@ class Machine:
         self.system: str | None = None
         self.base_has_python = False
         self.base_may_protect_python = False
+        self.base_has_tensorflow = False
         # Such as git, where the base is known to lack it and no step may have brought it.
         self.absent_programs: frozenset[str] = frozenset()
         # What earlier steps did that decides whether a later one stops.
