@@ -35,6 +35,7 @@ def read_compose(path: Path, text: str, options: ReadOptions, catalog: Catalog) 
         stacks = [compose.stack(name, service) for name, service in (with_gpu or services).items()]
     except (PastLimit, RecursionError) as error:
         raise BadInput(f"{path}: its variables are too long or too deeply nested.") from error
+    stacks = [stack for stack in stacks if stack.name not in compose.only_looking] or stacks
     return stacks if with_gpu else with_cuda(stacks)
 
 
@@ -69,6 +70,8 @@ class _ComposeFile:
         self.document = read_yaml(File(Origin(str(path)), text))
         self._variables = _env_file(path.parent / ".env") | dict(options.build_args)
         self._budget = Budget()
+        # The services that only start nvidia-smi, to show that a GPU is there.
+        self.only_looking: set[str] = set()
 
     def services(self) -> dict[str, Table]:
         services = self.document.table("services")
@@ -145,6 +148,9 @@ class _ComposeFile:
             )
         if "command" in service:
             stage.default_arguments, stage.start_origin = self._words(service, "command"), origin
+        start = " ".join([*stage.entrypoint, *stage.default_arguments])
+        if re.fullmatch(r"(/bin/sh -c )?nvidia-smi( -\S+)*", start):
+            self.only_looking.add(title)
         uses_cdi = "nvidia.com/gpu" in str([service.get("devices"), service.get("deploy")])
         return stack_of_stage(stage, title)._replace(cdi=uses_cdi)
 

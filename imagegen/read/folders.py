@@ -135,7 +135,8 @@ def _is_for_the_cpu(stack: Stack) -> bool:
     frameworks = [each for each in stack.packages if each.name in ("torch", "tensorflow", "tensorflow-cpu")]
     has_cpu_build = any(each.variant == "cpu" or (each.build and each.build.cpu_only) for each in frameworks)
     has_plain_jax = bool(stack.package("jax")) and not any(map(decides_gpu_code, stack.packages))
-    return not asks_for_gpu and (has_cpu_build or has_plain_jax)
+    has_cuda_build = any(map(decides_gpu_code, frameworks))
+    return not asks_for_gpu and not has_cuda_build and (has_cpu_build or has_plain_jax)
 
 
 def _file_for_cuda(folder: Path) -> Path | None:

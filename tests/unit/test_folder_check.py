@@ -506,3 +506,14 @@ def test_pip_ignores_an_index_on_the_line_of_a_requirement(imagegen, project, be
     index = "--extra-index-url https://download.pytorch.org/whl/cu124"
     project(files={"requirements.txt": f"torch==2.5.1+cu124{between}{index}"})
     assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("command", "verdict"), [("nvidia-smi -L", "ok"), ("make", "fails")])
+def test_a_service_that_only_looks_at_the_gpu(imagegen, project, command, verdict):
+    services = f"""
+        services:
+          app: {{image: "pytorch/pytorch:2.7.1-cuda12.8-cudnn9-runtime", gpus: all}}
+          look: {{image: "nvidia/cuda:12.4.1-devel-ubuntu22.04", gpus: all, command: {command}}}
+    """
+    project(files={"compose.yaml": services})
+    assert imagegen("check", ".", "--gpu", "5090", "--driver", "580", "--json").json["verdict"] == verdict
