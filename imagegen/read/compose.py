@@ -149,7 +149,7 @@ class _ComposeFile:
         if "command" in service:
             stage.default_arguments, stage.start_origin = self._words(service, "command"), origin
         start = " ".join([*stage.entrypoint, *stage.default_arguments])
-        if re.fullmatch(r"(/bin/sh -c )?nvidia-smi( -\S+)*", start):
+        if re.fullmatch(r'(\S*sh -c )?nvidia-smi( -\S+)*( "\$@" sh)?', start):
             self.only_looking.add(title)
         uses_cdi = "nvidia.com/gpu" in str([service.get("devices"), service.get("deploy")])
         return stack_of_stage(stage, title)._replace(cdi=uses_cdi)

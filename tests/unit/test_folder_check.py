@@ -517,3 +517,9 @@ def test_a_service_that_only_looks_at_the_gpu(imagegen, project, command, verdic
     """
     project(files={"compose.yaml": services})
     assert imagegen("check", ".", "--gpu", "5090", "--driver", "580", "--json").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("gpu", "verdict"), [("5090", "fails"), ("A100", "ok")])
+def test_paddles_ptx_does_not_serve_blackwell(imagegen, project, gpu, verdict):
+    project(files={"requirements.txt": "paddlepaddle-gpu==2.6.2"})
+    assert imagegen("check", ".", "--gpu", gpu, "--driver", "580", "--json").json["verdict"] == verdict
