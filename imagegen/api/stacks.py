@@ -111,7 +111,7 @@ def _both_files(base: Files | None, added: Files | None) -> Files | None:
 
 
 def _subjects(options: StackOptions, platform: str, catalog: Catalog) -> Iterator[Stack]:
-    from imagegen.read.subjects import ReadOptions, read_dockerfile, read_folder, read_subject
+    from imagegen.read.subjects import ReadOptions, read_dockerfile, read_folder, read_for_gpu, read_subject
 
     reading = ReadOptions(
         platform=platform,
@@ -128,7 +128,8 @@ def _subjects(options: StackOptions, platform: str, catalog: Catalog) -> Iterato
     def read_file(path: Path) -> list[Stack]:
         if _is_matrix(path):
             return list(_cells(path, platform, catalog))
-        return read_subject(path, reading, catalog)
+        read = read_subject if path in options.subjects else read_for_gpu
+        return read(path, reading, catalog)
 
     if options.dockerfile:
         yield read_dockerfile(options.dockerfile, reading, catalog)

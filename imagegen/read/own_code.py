@@ -5,6 +5,7 @@ import os
 import re
 import warnings
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -35,7 +36,10 @@ def unlisted_gpu_code(folder: Path, installed: set[str], has_toolkit: bool) -> G
                 continue
             line = text.count(b"\n", 0, found.start()) + 1
             origin = Origin(str(path), line)
-            if line not in _optional_imports(text):
+            texts, optional = _harmless_lines(text)
+            if line in texts:
+                continue
+            if line not in optional:
                 what = f"The project imports {name}, and no file that was judged installs it."
                 return Gap(what, _NAME_THE_FILE, origin)
             what = f"The project uses {name} where it finds it, and no file that was judged installs it."
@@ -43,19 +47,23 @@ def unlisted_gpu_code(folder: Path, installed: set[str], has_toolkit: bool) -> G
     return note
 
 
-def _optional_imports(source: bytes) -> set[int]:
-    """The lines of imports in a `try` whose handlers let the program go on."""
+@lru_cache(maxsize=1)
+def _harmless_lines(source: bytes) -> tuple[set[int], set[int]]:
+    """The lines inside a string, and those in a `try` whose handlers let the program go on."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             tree = ast.parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return set()
-    lines = set()
+        return set(), set()
+    texts: set[int] = set()
+    optional = set()
     for node in ast.walk(tree):
         if isinstance(node, ast.Try) and node.handlers and not any(map(_gives_up, node.handlers)):
-            lines |= {statement.lineno for statement in node.body}
-    return lines
+            optional |= {statement.lineno for statement in node.body}
+        elif isinstance(node, ast.Constant | ast.JoinedStr):
+            texts.update(range(node.lineno + 1, (node.end_lineno or 0) + 1))
+    return texts, optional
 
 
 def _gives_up(handler: ast.ExceptHandler) -> bool:

@@ -5,13 +5,14 @@ from pathlib import Path
 from imagegen.catalog.catalog import Catalog
 from imagegen.files.text import MEGABYTE, read_text
 from imagegen.model.errors import BadInput
+from imagegen.model.origin import Gap
 from imagegen.model.stack import Stack
 from imagegen.read import kinds
 from imagegen.read.folders import read_folder
 from imagegen.read.machine.limits import LARGEST_FILE, LARGEST_LOCK
 from imagegen.read.options import ReadOptions
 
-__all__ = ["ReadOptions", "read_dockerfile", "read_folder", "read_subject"]
+__all__ = ["ReadOptions", "read_dockerfile", "read_folder", "read_for_gpu", "read_subject"]
 
 _WHAT_IS_READ = (
     "`check` reads a Dockerfile, a requirements file, a lock, pyproject.toml, environment.yml, "
@@ -44,6 +45,21 @@ def read_subject(path: Path, options: ReadOptions, catalog: Catalog) -> list[Sta
 
         return [read_project_file(ProjectFile(path, text, kind), options, catalog)]
     return [_list_of_packages(path, text, options, catalog)]
+
+
+def read_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Stack]:
+    """A file that was found in a folder. Where it can be built for the CPU or a GPU, the GPU is meant."""
+    from imagegen.read.dockerfile.switches import switches_for_gpu
+
+    switches = switches_for_gpu(read_text(path)) if "dockerfile" in path.name.lower() else {}
+    switches = {name: value for name, value in switches.items() if name not in options.build_args}
+    stacks = read_subject(path, options._replace(build_args={**switches, **options.build_args}), catalog)
+    if not switches:
+        return stacks
+    flags = " ".join(f"--build-arg {name}={value}" for name, value in switches.items())
+    what = f"By default {path} is built for the CPU, so it was judged with {flags}."
+    note = Gap(what, "Build it so. To judge the default, name the file.", matters=False)
+    return [stack._replace(gaps=(*stack.gaps, note)) for stack in stacks]
 
 
 def read_dockerfile(path: Path, options: ReadOptions, catalog: Catalog) -> Stack:

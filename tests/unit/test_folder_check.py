@@ -523,3 +523,32 @@ def test_a_service_that_only_looks_at_the_gpu(imagegen, project, command, verdic
 def test_paddles_ptx_does_not_serve_blackwell(imagegen, project, gpu, verdict):
     project(files={"requirements.txt": "paddlepaddle-gpu==2.6.2"})
     assert imagegen("check", ".", "--gpu", gpu, "--driver", "580", "--json").json["verdict"] == verdict
+
+
+BY_STAGE = """
+    ARG KIND=cpu
+    FROM python:3.12 AS base-cpu
+    RUN pip install jax
+    FROM python:3.12 AS base-cuda
+    RUN pip install torch==2.7.1
+    FROM base-${KIND}
+"""
+BY_TEST = """
+    FROM python:3.12
+    ARG KIND="cpu"
+    RUN if [ "$KIND" = "gpu" ]; then pip install torch==2.7.1; else pip install jax; fi
+"""
+
+
+@pytest.mark.parametrize(("dockerfile", "value"), [(BY_STAGE, "cuda"), (BY_TEST, "gpu")])
+def test_a_dockerfile_with_a_switch_is_judged_for_the_gpu(imagegen, project, dockerfile, value):
+    project(files={"Dockerfile": dockerfile})
+    done = imagegen("check", ".", *A100, "--json")
+    assert (done.json["verdict"], f"--build-arg KIND={value}" in done.said) == ("ok", True)
+    assert "cpu-only-build" in imagegen("check", "Dockerfile", *A100, "--json").codes
+    assert "cpu-only-build" in imagegen("check", ".", "--build-arg", "KIND=cpu", *A100, "--json").codes
+
+
+def test_an_import_inside_a_string_is_none(imagegen, project):
+    project(files={"requirements.txt": "flask", "run.py": 'CELL = """\nimport torch\n"""'})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == "ok"
