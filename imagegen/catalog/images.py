@@ -22,7 +22,8 @@ from imagegen.model.versions import Version, parse_version
 CUDA_REPOSITORY = "nvidia/cuda"
 FAMILIES = {"cuda": CUDA_REPOSITORY, "pytorch": "pytorch/pytorch", "ngc": "nvcr.io/nvidia/pytorch"}
 
-_DOCKER_HUB = (None, "docker.io", "index.docker.io", "registry-1.docker.io", "mirror.gcr.io")
+_MIRRORS = ("mirror.gcr.io", "docker.m.daocloud.io", "docker.1ms.run")
+_DOCKER_HUB = (None, "docker.io", "index.docker.io", "registry-1.docker.io", *_MIRRORS)
 _LAST_TORCH_WITH_SHORT_TAGS = (1, 5)
 _PYTORCH_TAG = r"([0-9]+\.[0-9]+\.[0-9]+)-cuda([0-9]+\.[0-9])(\.[0-9])?-cudnn([0-9]+)-(runtime|devel)"
 
@@ -79,8 +80,8 @@ def is_repository(reference: Reference, name: str) -> bool:
         return is_on_that_host or f"/{reference.path}".endswith(f"/{name}")
     if reference.path == name:
         return reference.registry in _DOCKER_HUB
-    # Mirrors keep Docker's own images under `library`.
-    return f"/{reference.path}".endswith(f"/library/{name}")
+    # Mirrors keep Docker's own images under `library`, or under the Hub's own name.
+    return f"/{reference.path}".endswith((f"/library/{name}", f"/docker.io/{name}"))
 
 
 def is_plain(reference: Reference, catalog: Catalog) -> bool:

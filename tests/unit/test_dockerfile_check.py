@@ -295,3 +295,11 @@ def test_the_long_term_release_of_torch(check):
 def test_an_old_tensorflow_needs_an_old_protobuf(check, python, steps, is_warned):
     done = check(f"FROM python:{python}\nRUN pip install {steps}", "--gpu", "T4", "--driver", "550")
     assert ("protobuf<3.21" in done.said) is is_warned
+
+
+@pytest.mark.parametrize(
+    ("folder", "verdict"),
+    [("docker.1ms.run", "ok"), ("mirror.example/all/docker.io", "ok"), ("mirror.example", "unknown")],
+)
+def test_dockers_own_images_on_a_mirror(check, folder, verdict):
+    assert check(f"FROM {folder}/python:3.11", "--gpu", "A100", "--driver", "550").json["verdict"] == verdict
