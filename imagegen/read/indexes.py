@@ -37,6 +37,11 @@ def makers_index(url: str | None) -> Index | None:
     return None
 
 
+def is_pypi(url: str) -> bool:
+    """PyPI or a mirror, by its name. Any other extra index may hold only a few packages."""
+    return bool(re.search(r"(?i)pypi\.(org|python\.org|tuna|mirrors|doubanio)|/pypi/(web/)?simple", url))
+
+
 def runs_on_cuda(variant: str | None) -> bool:
     return not (variant or "").startswith(("cpu", "rocm", "xpu"))
 

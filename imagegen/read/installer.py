@@ -10,7 +10,7 @@ from imagegen.model.package import Package
 from imagegen.model.requirement import Requirement
 from imagegen.model.versions import Version, parse_release, release_matches
 from imagegen.read.backtracking import Backtracker, Choices, Chosen, Need, dependencies_of, meets
-from imagegen.read.indexes import Index, makers_index, of_variant, on_index
+from imagegen.read.indexes import Index, is_pypi, makers_index, of_variant, on_index
 from imagegen.read.pages import wheels_of_variant, with_wheels_on_pages
 
 
@@ -211,9 +211,15 @@ class _Installer:
         for url in (*options.extra_index_urls, options.index_url):
             index = makers_index(url)
             held = on_index(builds, index) if index else None
+            if url and is_pypi(url) and on_pypi and options.first_index:
+                return on_pypi
             if index and held is not None and (index.nightly or (held and options.first_index)):
                 return held
-            if held is not None and url == options.index_url:
+            if (
+                held is not None
+                and url == options.index_url
+                and not any(map(is_pypi, options.extra_index_urls))
+            ):
                 on_pypi = []
             from_makers += held or []
         if not from_makers:

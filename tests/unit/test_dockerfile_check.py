@@ -303,3 +303,23 @@ def test_an_old_tensorflow_needs_an_old_protobuf(check, python, steps, is_warned
 )
 def test_dockers_own_images_on_a_mirror(check, folder, verdict):
     assert check(f"FROM {folder}/python:3.11", "--gpu", "A100", "--driver", "550").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("pip", "extra", "cuda"),
+    [
+        ("pip", "https://pypi.org/simple", "12.6"),
+        ("pip", "https://mirrors.aliyun.com/pypi/simple/", "12.6"),
+        ("pip", "https://pypi.nvidia.com", "12.1"),
+        ("uv pip", "https://pypi.org/simple", "12.6"),
+    ],
+)
+def test_pypi_as_the_extra_index_offers_its_torch_too(check, pip, extra, cuda):
+    indexes = f"--index-url https://download.pytorch.org/whl/cu121 --extra-index-url {extra}"
+    done = check(f"FROM python:3.11\nRUN {pip} install 'torch<2.8' {indexes}", "--no-host")
+    assert done.json["cuda_versions"]["wheel"] == cuda
+
+
+def test_the_jax_that_tensorflow_brings_needs_no_cudnn(check):
+    steps = "FROM python:3.8\nRUN pip install jax==0.4.13 torch==2.4.1"
+    assert "needs cuDNN 8" not in check(steps, "--gpu", "A100", "--driver", "550").said

@@ -28,12 +28,19 @@ def use_the_gpu(chain: Chain) -> Findings:
             yield about(package, Finding("cpu-only-build", severity, message, remedy))
 
 
+def runs_on_the_cpu(environment: Environment, package: Package, build: Build) -> bool:
+    """JAX gets its GPU code from another package."""
+    if suppliers := environment.traits(package).gpu_from:
+        return not build.cuda and not any(map(environment.has_gpu_build_of, suppliers))
+    return build.cpu_only
+
+
 def _is_cpu_only(environment: Environment, package: Package, build: Build) -> bool:
     traits = environment.traits(package)
-    if traits.gpu_from:
-        return not build.cuda and not any(map(environment.has_gpu_build_of, traits.gpu_from))
-    if not build.cpu_only:
+    if not runs_on_the_cpu(environment, package, build):
         return False
+    if traits.gpu_from:
+        return True
     if traits.extends_torch and not environment.torch_cuda:
         # torch's own finding speaks for it.
         return False

@@ -10,13 +10,14 @@ from imagegen.model.host import Gpu
 from imagegen.model.package import BASE_IMAGE, Package
 from imagegen.model.versions import Version, in_range, parse_version
 from imagegen.rules.chain import Chain, Findings
+from imagegen.rules.packages.cpu_builds import runs_on_the_cpu
 from imagegen.rules.wording import about, in_words
 
 
 def known_issues(chain: Chain) -> Findings:
     for environment in chain.software.environments:
         for package in environment.by_family.values():
-            if package.build and package.build.cpu_only:
+            if package.build and runs_on_the_cpu(environment, package, package.build):
                 continue
             for issue in notes_on(package.name, chain.catalog).issues:
                 gpus = _gpus_within(chain, issue.when.sm)
