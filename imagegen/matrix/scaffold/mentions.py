@@ -9,7 +9,7 @@ from typing import NamedTuple
 from imagegen.matrix.scaffold.folders import text_of
 from imagegen.model.errors import BadInput
 from imagegen.read.dockerfile.syntax import parse_instructions
-from imagegen.read.folders import dockerfiles_in
+from imagegen.read.folder_files import dockerfiles_in
 
 _PAGE = re.compile(
     r"(?i)(?:readme(?:[._-]en)?|install(?:ation)?|setup|get(?:ting)?_started)(?:\.md|\.rst|\.txt)?"

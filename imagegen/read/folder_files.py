@@ -1,0 +1,185 @@
+"""The files of a project folder that may say what it runs with, by their names and first signs."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+_COMPOSE_FILES = ("compose.y*ml", "docker-compose.y*ml")
+_OTHER_COMPOSE_FILES = ("compose[._-]*.y*ml", "docker-compose[._-]*.y*ml", "*[._-]docker-compose.y*ml")
+_COMPOSE_FILES_IN_DOCKER = tuple(f"[Dd]ocker/{name}" for name in (*_OTHER_COMPOSE_FILES, *_COMPOSE_FILES))
+_PLAIN_DOCKERFILES = ("Dockerfile", "Containerfile", "dockerfile")
+_OTHER_DOCKERFILES = (
+    "Dockerfile[._-]*",
+    "*[._-][Dd]ockerfile",
+    "[Dd]ocker*/*[Dd]ockerfile*",
+    "[Dd]ocker*/*/*[Dd]ockerfile*",
+)
+_OTHER_LISTS = ("requi*.txt", "requirements/*.txt", "*requirements.txt")
+# The usual names, of which one is enough, and the others, which come first if they are named for a GPU.
+_PROJECT_FILES = (
+    (("uv.lock", "poetry.lock", "pixi.lock", "pylock.toml", "Pipfile.lock"), ()),
+    (("environment.y*ml",), ("environment*.y*ml",)),
+    (("requirements.txt",), _OTHER_LISTS),
+    (("pixi.toml", "pyproject.toml"), ()),
+    (("setup.py",), ()),
+)
+# These take in .devcontainer, which seldom installs the project.
+_DOCKERFILES_OF_PARTS = (
+    "*/Dockerfile*",
+    "*/*.[Dd]ockerfile",
+    "*/Containerfile*",
+    "*/*/Dockerfile*",
+    "[!.]*/*/*.[Dd]ockerfile",
+)
+_DEEP_DOCKERFILES = ("*/*/*/Dockerfile*", "*/*/*/*/Dockerfile*")
+_LISTS_OF_PARTS = ("*/uv.lock", "*/poetry.lock", "*/requirements*.txt")
+_MANIFESTS = ("*.y*ml", "*/*.y*ml", "*/*/*.y*ml")
+FOR_GPU = re.compile(r"(?i)gpu|cuda|nvidia|(?<![a-z])cu1[0-9]")
+# Such a list is installed first, and the main one then leaves its torch alone.
+_FOR_TORCH = re.compile(r"(?i)[-_.](py)?torch\.txt$|^(py)?torch[-_.]")
+_NOT_FOR_NVIDIA = re.compile(
+    r"(?i)cpu|rocm|amd(?!64)|xpu|intel|openvino|vulkan|ignore|node_modules|third.?party|no.?(cuda|gpu)"
+    r"|(?<![a-z])(npu|tpu|mac|macos|win|windows|venv|vendor)(?![a-z])"
+)
+_FOR_A_CHORE = re.compile(r"(?i)(?<![a-z])(docs?|tests?|lint|dev)(?![a-z])")
+
+
+def choices(folder: Path) -> Iterator[list[Path]]:
+    """Best first. A Dockerfile speaks for the files that it installs."""
+    has_dockerfile = bool(dockerfiles_in(folder))
+    other_compose_files = _matching(folder, _OTHER_COMPOSE_FILES)
+    for path in (*_named_for_gpu(folder, other_compose_files), *_matching(folder, _COMPOSE_FILES)):
+        if _builds_for_gpu(path, has_dockerfile):
+            yield [path]
+    if not any(map(_starts_from_cuda, _matching(folder, _PLAIN_DOCKERFILES))):
+        # It gives the stage and the arguments that make an image for a GPU.
+        in_docker = _named_for_gpu(folder, _matching(folder, _COMPOSE_FILES_IN_DOCKER))
+        building = [path for path in in_docker if b"build:" in path.read_bytes()]
+        yield [path for path in building if _builds_for_gpu(path, has_dockerfile)][:1]
+    yield dockerfiles_in(folder)
+    yield list(filter(_starts_from_cuda, _matching(folder, _OTHER_DOCKERFILES)))
+    yield _gpu_dockerfiles_of_parts(folder)
+    yield [path for path in other_compose_files if _builds_for_gpu(path, False)][:1]
+    for usual, others in _PROJECT_FILES:
+        other_files = _matching(folder, others)
+        yield _named_for_gpu(folder, other_files)
+        yield [path for path in other_files if _FOR_TORCH.search(path.name)]
+        yield _matching(folder, usual)[:1]
+    yield _matching(folder, _OTHER_LISTS)
+    yield _conda_files(folder, "*.y*ml")
+    yield _matching(folder, ("matrix.yaml",))
+    of_parts = _matching(folder, _DOCKERFILES_OF_PARTS)
+    yield _named_for_gpu(folder, of_parts) or of_parts
+    yield [path for path in _matching(folder, _MANIFESTS) if _is_workload(path, b"nvidia.com/")]
+    yield _matching(folder, _LISTS_OF_PARTS) + _conda_files(folder, "*/*.y*ml")
+    yield _named_for_gpu(folder, _matching(folder, _DEEP_DOCKERFILES))
+    yield [path for path in _matching(folder, _MANIFESTS[:1]) if _is_workload(path, b"image")]
+    yield _matching(folder, _COMPOSE_FILES)[:1]
+
+
+def dockerfiles_in(folder: Path) -> list[Path]:
+    """Where one is named for a GPU, the plain one is for the CPU, unless it starts from CUDA itself."""
+    for path in _matching(folder, (*_PLAIN_DOCKERFILES, "docker/Dockerfile"))[:1]:
+        if _starts_from_cuda(path):
+            return [path]
+    others = _matching(folder, _OTHER_DOCKERFILES)
+    for_gpu = _named_for_gpu(folder, others) or _all_for_gpu(folder)
+    return for_gpu or _matching(folder, _PLAIN_DOCKERFILES) or others
+
+
+def file_for_cuda(folder: Path) -> Path | None:
+    """A part's Dockerfile for a GPU, or else a list that is named for one or asks for a CUDA build."""
+    if of_parts := _gpu_dockerfiles_of_parts(folder):
+        return of_parts[0]
+    patterns = (*_OTHER_LISTS, "environment*.y*ml", "[Dd]ocker/requi*.txt")
+    if lists := _named_for_gpu(folder, _matching(folder, patterns)):
+        return lists[0]
+    for path in _matching(folder, ("uv.lock", "requirements.txt", "pyproject.toml")):
+        if re.search(rb"(?m)^[^#\n]*(whl/|\+)cu1[0-9]+", path.read_bytes()):
+            return path
+    return None
+
+
+def main_lists(folder: Path) -> list[Path]:
+    """The lists that usually name the framework."""
+    for_torch = [path for path in _matching(folder, _OTHER_LISTS) if _FOR_TORCH.search(path.name)]
+    return for_torch + _matching(folder, ("requirements.txt",))
+
+
+def gpu_dockerfiles(folder: Path) -> list[Path]:
+    return list(dict.fromkeys([*_all_for_gpu(folder), *_gpu_dockerfiles_of_parts(folder)]))
+
+
+def _starts_from_cuda(dockerfile: Path) -> bool:
+    return bool(re.search(rb"(?im)^FROM .*(nvidia/|:.*cuda)", dockerfile.read_bytes()))
+
+
+def _is_for_amd(dockerfile: Path) -> bool:
+    """Its name may say only `gpu`."""
+    bases = re.findall(rb"(?im)^FROM +(\S+)", dockerfile.read_bytes())
+    return bool(bases) and all(base.startswith(b"rocm/") for base in bases)
+
+
+def _all_for_gpu(folder: Path) -> list[Path]:
+    return _named_for_gpu(folder, _matching(folder, _OTHER_DOCKERFILES, with_chores=True))
+
+
+def _gpu_dockerfiles_of_parts(folder: Path) -> list[Path]:
+    """Such as backend/Dockerfile.gpu. One for an editor or an example is not the project's own image."""
+    found = []
+    for path in _matching(folder, ("*/Dockerfile*", "*/*.[Dd]ockerfile")):
+        is_aside = path.parent.name.startswith((".", "example", "sample", "bench"))
+        if FOR_GPU.search(path.name) and not is_aside:
+            found.append(path)
+    return found
+
+
+def _named_for_gpu(folder: Path, paths: list[Path]) -> list[Path]:
+    return [path for path in paths if FOR_GPU.search(str(path.relative_to(folder)))]
+
+
+def _matching(folder: Path, patterns: tuple[str, ...], with_chores: bool = False) -> list[Path]:
+    found = []
+    for pattern in patterns:
+        for path in sorted(folder.glob(pattern)):
+            name = str(path.relative_to(folder))
+            is_for_others = _NOT_FOR_NVIDIA.search(name) or (_FOR_A_CHORE.search(name) and not with_chores)
+            if path.is_file() and not is_for_others and _says_something(path):
+                found.append(path)
+    return list(dict.fromkeys(found))
+
+
+def _says_something(path: Path) -> bool:
+    """A pyproject.toml often holds only the settings of a formatter, and a template is not yet a file."""
+    if path.name == "pyproject.toml":
+        return bool(re.search(rb"(?m)^\[(project|tool\.(poetry|pixi)|dependency-groups)", path.read_bytes()))
+    if "dockerfile" in path.name.lower() and _is_for_amd(path):
+        return False
+    is_template = path.suffix in (".j2", ".jinja", ".template", ".tmpl", ".in", ".md", ".bak", ".sh")
+    return not is_template and path.stat().st_size > 0
+
+
+def _conda_files(folder: Path, pattern: str) -> list[Path]:
+    """They go by many names. A Helm chart has `dependencies` too, but never lists Python."""
+    found = []
+    for path in _matching(folder, (pattern,)):
+        text = path.read_bytes()
+        if re.search(rb"(?m)^dependencies:", text) and re.search(rb"(?m)^channels:|- (python|pip)\b", text):
+            found.append(path)
+    return found
+
+
+def _is_workload(path: Path, sign: bytes) -> bool:
+    text = path.read_bytes()
+    is_helm_template = b"{{" in text and b".Values" in text
+    return not is_helm_template and all(word in text for word in (b"apiVersion", b"containers", sign))
+
+
+def _builds_for_gpu(compose_file: Path, has_dockerfile: bool) -> bool:
+    """One that only names a published image says less than the Dockerfile beside it."""
+    text = re.sub(rb"(?m)#.*", b"", compose_file.read_bytes())
+    asks_for_gpu = re.search(rb"gpus:|nvidia|\[ *.?gpu|- gpu", text)
+    # It may only amend the main file.
+    mains = _matching(compose_file.parent, _COMPOSE_FILES)
+    builds = b"build:" in text or any(b"build:" in main.read_bytes() for main in mains)
+    return bool(asks_for_gpu) and (builds or not has_dockerfile)
