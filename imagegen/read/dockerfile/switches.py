@@ -4,12 +4,13 @@ import re
 
 _SET_TO_CPU = re.compile(r"(?im)^ARG +(\w+)=[\"']?cpu[\"']?[ \t]*$")
 _WORDS_FOR_A_GPU = ("cuda", "gpu", "nvidia")
+_MOST_SWITCHES = 5
 
 
 def switches_for_gpu(text: str) -> dict[str, str]:
     """For each ARG that is `cpu` by default, the value that a stage's name or a test shows for a GPU."""
     switches = {}
-    for name in _SET_TO_CPU.findall(text):
+    for name in _SET_TO_CPU.findall(text)[:_MOST_SWITCHES]:
         for word in _WORDS_FOR_A_GPU:
             filled = re.sub(rf"\$\{{{name}\}}|\${name}\b", word, text)
             bases = set(re.findall(r"(?im)^FROM +(\S+)", filled)) - set(
