@@ -7,12 +7,12 @@ from imagegen.model.package import Package
 from imagegen.model.requirement import Requirement
 from imagegen.model.versions import Version
 
-_FIRST_PYTHON_OF_NUMPY_2 = (3, 9)
+FIRST_PYTHON_OF_NUMPY_2 = (3, 9)
 
 
 def missing_numpy_bound(package: Package, python: Version | None, catalog: Catalog) -> str | None:
     """Such as `numpy<2`."""
-    if not package.build or (python and python < _FIRST_PYTHON_OF_NUMPY_2):
+    if not package.build or (python and python < FIRST_PYTHON_OF_NUMPY_2):
         return None
     own_limit = Requirement("numpy", package.build.numpy_limit)
     for issue in notes_on(package.name, catalog).issues:

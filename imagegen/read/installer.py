@@ -207,6 +207,7 @@ class _Installer:
             if chosen_by_uv is not None:
                 return chosen_by_uv
         on_pypi = [build for build in builds if build.on_pypi]
+        has_pypi_as_extra = any(map(is_pypi, options.extra_index_urls))
         from_makers: list[Build] = []
         for url in (*options.extra_index_urls, options.index_url):
             index = makers_index(url)
@@ -215,11 +216,7 @@ class _Installer:
                 return on_pypi
             if index and held is not None and (index.nightly or (held and options.first_index)):
                 return held
-            if (
-                held is not None
-                and url == options.index_url
-                and not any(map(is_pypi, options.extra_index_urls))
-            ):
+            if held is not None and url == options.index_url and not has_pypi_as_extra:
                 on_pypi = []
             from_makers += held or []
         if not from_makers:

@@ -3,12 +3,12 @@
 import ast
 import os
 import re
-import warnings
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
+from imagegen.files.python_source import NOT_PYTHON, parse_source
 from imagegen.model.origin import Gap, Origin
 from imagegen.read.machine.limits import LARGEST_FILE
 
@@ -51,10 +51,8 @@ def unlisted_gpu_code(folder: Path, installed: set[str], has_toolkit: bool) -> G
 def _harmless_lines(source: bytes) -> tuple[set[int], set[int]]:
     """The lines inside a string, and those in a `try` whose handlers let the program go on."""
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            tree = ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        tree = parse_source(source)
+    except NOT_PYTHON:
         return set(), set()
     texts: set[int] = set()
     optional = set()

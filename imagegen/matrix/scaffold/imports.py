@@ -3,12 +3,12 @@
 import ast
 import re
 import sys
-import warnings
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
+from imagegen.files.python_source import NOT_PYTHON, parse_source
 from imagegen.files.text import MEGABYTE
 from imagegen.matrix.scaffold.folders import files_ending, text_of
 from imagegen.matrix.scaffold.modules import FRAMEWORKS, PACKAGES
@@ -154,10 +154,8 @@ class Code:
 
 def _imports_in(text: str) -> list[str]:
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return list(_imports_among(ast.parse(text[:MEGABYTE]).body))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return list(_imports_among(parse_source(text[:MEGABYTE]).body))
+    except NOT_PYTHON:
         # It may be written for a newer Python than this one.
         return _IMPORT.findall(text)
 

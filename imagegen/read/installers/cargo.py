@@ -19,11 +19,13 @@ _GPU_FEATURES = ("cuda", "cudnn", "cublas", "tensorrt")
 
 
 def cargo(command: Command) -> Result:
+    is_stated = any(map(command.variables.get, ("CUDA_COMPUTE_CAP", "CUDAARCHS", "CMAKE_CUDA_ARCHITECTURES")))
+    if is_stated or not command.machine.is_building:
+        return compilers.build_tool(command)
     workspace = _built_workspace(command)
     features = workspace.features if workspace else set()
     for_gpu = {crate for crate, feature in features if feature in _GPU_FEATURES}
-    is_stated = any(map(command.variables.get, ("CUDA_COMPUTE_CAP", "CUDAARCHS", "CMAKE_CUDA_ARCHITECTURES")))
-    if not workspace or not for_gpu or is_stated or not command.machine.is_building:
+    if not workspace or not for_gpu:
         return compilers.build_tool(command)
     if not for_gpu.isdisjoint(_CANDLE):
         _report_candle(command)

@@ -1,6 +1,6 @@
 """What the other lines of an install mean for NumPy."""
 
-from imagegen.catalog.numpy_bounds import missing_numpy_bound
+from imagegen.catalog.numpy_bounds import FIRST_PYTHON_OF_NUMPY_2, missing_numpy_bound
 from imagegen.model.package import BASE_IMAGE, Package
 from imagegen.model.requirement import Requirement
 from imagegen.read.installers.unavailable import is_typed
@@ -11,7 +11,6 @@ from imagegen.read.shell.command import Command
 
 # An older Python may come with a pip from before 20.3, which installs both and only complains.
 _HAS_STRICT_PIP = (3, 9)
-_FIRST_WITH_NUMPY_2 = (3, 9)
 # An old release of these may hold NumPy back, and the catalog does not measure them.
 _MAY_LIMIT_NUMPY = ("scipy", "pandas", "matplotlib", "scikit-learn", "scikit-image", "opencv-", "numpy")
 
@@ -82,7 +81,7 @@ def _brings_the_first(command: Command, environment: Environment, listed: Instal
     for each in wanted:
         builds = listed.catalog.packages.builds(each.name, listed.platform) if each.has_upper_bound else ()
         build = next((one for one in builds if each.allows(one.version, one.variant)), None)
-        if build and build.installs_on(environment.python or _FIRST_WITH_NUMPY_2):
+        if build and build.installs_on(environment.python or FIRST_PYTHON_OF_NUMPY_2):
             package = Package(build.name, build.version, build.variant, build)
             if missing_numpy_bound(package, environment.python, listed.catalog):
                 return next((one for one in wanted if one.name.startswith(_MAY_LIMIT_NUMPY)), None)

@@ -51,8 +51,10 @@ def _onnxruntime(machine: Machine, url: str) -> tuple[str, Build] | None:
 
 def _libtorch(machine: Machine, url: str) -> tuple[str, Build] | None:
     match = _LIBTORCH.search(url)
-    for wheel in machine.catalog.packages.builds("torch", "amd64") if match else ():
-        if match and (wheel.variant, wheel.version) == match.groups():
+    if not match:
+        return None
+    for wheel in machine.catalog.packages.builds("torch", "amd64"):
+        if (wheel.variant, wheel.version) == match.groups():
             # The archive holds the libraries that it needs.
             return "libtorch", wheel._replace(requires=())
     return None

@@ -2,9 +2,9 @@
 
 import ast
 import configparser
-import warnings
 from collections.abc import Iterator
 
+from imagegen.files.python_source import parse_source
 from imagegen.model.errors import BadInput
 from imagegen.read.machine.files import File, absolute
 from imagegen.read.machine.unknown import CHECK_THE_IMAGE
@@ -41,9 +41,7 @@ class SetupScript:
     def __init__(self, file: File) -> None:
         self.file = file
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                self._nodes = list(ast.walk(ast.parse(file.text())))
+            self._nodes = list(ast.walk(parse_source(file.text())))
         except (SyntaxError, ValueError, MemoryError):
             self._nodes = []
         self._values: dict[str, list[ast.expr]] = {}

@@ -26,8 +26,10 @@ def absent_from_base(reference: Reference, system: str | None, catalog: Catalog)
 
 
 def note_system_packages(machine: Machine, names: list[str]) -> None:
+    if not machine.absent_programs:
+        return
     plain = machine.catalog.section(_NOTES)["packages_that_bring_none"].split()
-    for word in names if machine.absent_programs else ():
+    for word in names:
         name = word.partition("=")[0]
         brought = {each for each in machine.absent_programs if _APT_PACKAGES.get(each, each) == name}
         if not any(fnmatchcase(name, each) for each in plain) or re.search("gtk|opencv", name):
