@@ -58,7 +58,11 @@ def test_the_wheel_that_pip_would_install(check, install, cuda):
     ("step", "runs"),
     [
         ("ENV TORCH_CUDA_ARCH_LIST 7.5 8.0", False),
-        ('RUN TORCH_CUDA_ARCH_LIST="7.5 8.0+PTX" pip install https://example.com/b.zip', True),
+        (
+            "RUN apt-get install git\n"
+            'RUN TORCH_CUDA_ARCH_LIST="7.5 8.0+PTX" pip install git+https://example.com/a/b',
+            True,
+        ),
         ("RUN cmake -DCMAKE_CUDA_ARCHITECTURES=80 ..", True),
         ('RUN cmake -DCMAKE_CUDA_ARCHITECTURES="75-real;80-real" ..', False),
         ("RUN cmake -DSM=80 ..", False),

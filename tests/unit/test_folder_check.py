@@ -215,9 +215,10 @@ def test_a_package_that_brings_onnxruntime_for_the_cpu(imagegen, project, beside
 
 @pytest.mark.parametrize(("name", "verdict"), [("tool-linux-cuda.tar.gz", "unknown"), ("tool.tar.gz", "ok")])
 def test_a_downloaded_program_for_cuda(imagegen, project, name, verdict):
-    steps = f"FROM nvidia/cuda:12.4.1-base-ubuntu22.04\nADD https://example.org/{name} /"
-    project(files={"Dockerfile": steps})
-    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+    url = f"https://example.org/{name}"
+    for step in (f"RUN apt-get install curl && curl -LO {url}", f"ADD {url} /"):
+        project(files={"Dockerfile": f"FROM nvidia/cuda:12.4.1-base-ubuntu22.04\n{step}"})
+        assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
 
 
 def test_a_cmake_project_for_cuda_is_not_hidden_by_its_tools_list(imagegen, project):
