@@ -39,6 +39,7 @@ jobs:
       - name: Read the registries
         run: >-
           python -m tools.updaters.timeline
+          python -m tools.updaters.limits
           python -m tools.updaters.images
           --cuda nvidia/cuda --pytorch pytorch/pytorch --ngc nvcr.io/nvidia/pytorch
       - name: Open a pull request

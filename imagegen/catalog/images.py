@@ -125,6 +125,9 @@ def _pytorch_image(ref: str, tag: str, arch: str, record: Json | None, catalog: 
     series = re.match(r"([0-9]\.[0-9]{1,2})-cuda", tag)
     if series and not record and parse_version(series[1]) > _LAST_TORCH_WITH_SHORT_TAGS:
         return Image(ref, "absent", remedy=f"Write the whole release in the tag, such as {series[1]}.0.")
+    if not record and re.search(r"-cuda.*-ubuntu", tag):
+        remedy = "PyTorch's tags name cuDNN and no system, as 2.5.1-cuda12.4-cudnn9-runtime does."
+        return Image(ref, "absent", remedy=remedy)
     parts = re.fullmatch(_PYTORCH_TAG, tag)
     bases = catalog.section("notes/bases")
     usual_cudnn = in_force(bases["pytorch_cudnn"], parse_version(parts[1])) if parts else None

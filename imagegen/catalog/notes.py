@@ -34,6 +34,8 @@ class Condition(NamedTuple):
     without: Sequence[str] = ()
     torch_cuda: str | None = None
     unless_variable: str | None = None
+    # One of `steps.REPAIRS`.
+    unless_repair: str | None = None
     glibc: str | None = None
     # A soname or a tool that the system is known to lack.
     system_lacks: str | None = None
@@ -101,6 +103,8 @@ class Traits(NamedTuple):
     # It brings a build for the CPU, and means to.
     wants_no_gpu: bool = False
     needs_gpu_torch: bool = False
+    # Its later releases break beside an older torch, and their metadata does not say so.
+    outgrows_torch: bool = False
     # It is compiled against one release of torch, and needs the CUDA major that torch has.
     extends_torch: bool = False
     # For ranges of its releases, the torch that they were built for, where their metadata does not say.

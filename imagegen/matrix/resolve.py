@@ -63,7 +63,7 @@ class Resolver:
             cell = self._generated(cell, foundation)
             own_findings = [*foundation.findings, *conflicts.target_conflicts(cell, self.catalog)]
         judged = assess(cell.stack, Host(arch=settings.platform), self.catalog).findings
-        return cell, Assessment.of([*for_a_build(judged, cell), *own_findings])
+        return cell, Assessment.of([*for_a_build(judged, cell, self.catalog), *own_findings])
 
     def _generated(self, cell: Cell, foundation: _Foundation) -> Cell:
         workarounds = tuple(Chain(cell.stack, None, self.catalog).workarounds)

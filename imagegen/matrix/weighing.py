@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from imagegen.catalog.catalog import Catalog
+from imagegen.catalog.notes import notes_on
 from imagegen.matrix.model import Cell
 from imagegen.matrix.records import ENVIRONMENT_KINDS
 from imagegen.model.findings import Finding
@@ -16,7 +17,7 @@ from imagegen.rules.assess import assess
 _ABOUT_EXTENSIONS = ("framework-toolkit-mismatch", "framework-unknown-arch")
 
 
-def for_a_build(findings: Sequence[Finding], cell: Cell) -> list[Finding]:
+def for_a_build(findings: Sequence[Finding], cell: Cell, catalog: Catalog) -> list[Finding]:
     faults = {(finding.code, finding.severity, finding.package) for finding in findings}
     kept = []
     for finding in findings:
@@ -27,7 +28,7 @@ def for_a_build(findings: Sequence[Finding], cell: Cell) -> list[Finding]:
         # That an optional feature lacks a compiler is left to `check`.
         is_optional = (finding.code, finding.severity) == ("no-compiler", "info")
         if finding.code != "not-checked" and not is_optional and not follows_another:
-            kept.append(_weighed(finding, package, cell))
+            kept.append(_weighed(finding, package, cell, catalog))
     return kept
 
 
@@ -49,7 +50,7 @@ def _compiles(cell: Cell) -> bool:
     return any(source.build not in ("copy", *ENVIRONMENT_KINDS) for source in cell.settings.sources)
 
 
-def _weighed(finding: Finding, package: Package | None, cell: Cell) -> Finding:
+def _weighed(finding: Finding, package: Package | None, cell: Cell, catalog: Catalog) -> Finding:
     is_named = package is not None and any(package.name == each.package_name for each in cell.named_wheels)
     is_incidental = package is not None and not is_named
     if finding.severity == "unknown" and (
@@ -60,7 +61,8 @@ def _weighed(finding: Finding, package: Package | None, cell: Cell) -> Finding:
         return finding._replace(severity="warning", remedy=remedy)
     if finding.code in _ABOUT_EXTENSIONS and finding.blocks and is_incidental and not _compiles(cell):
         return finding._replace(severity="warning")
-    if (finding.code, finding.package, finding.severity) == ("package-mismatch", "transformers", "error"):
-        # The image builds and its tokenizers work, so a stored matrix is not refused for it.
+    is_mismatch = (finding.code, finding.severity) == ("package-mismatch", "error")
+    if is_mismatch and package and notes_on(package.name, catalog).traits.outgrows_torch:
+        # The image builds and the rest of it works, so a stored matrix is not refused for it.
         return finding._replace(severity="warning")
     return finding

@@ -56,6 +56,8 @@ class Stack(NamedTuple):
     is_cell: bool = False
     # Finding codes that the user waived, each with the reason.
     waivers: tuple[tuple[str, str], ...] = ()
+    # Those of `steps.REPAIRS` that its build mentions.
+    repairs: frozenset[str] = frozenset()
 
     @property
     def toolkit(self) -> Version | None:

@@ -2,6 +2,9 @@
 
 from imagegen.model.origin import Gap
 
+# A build that mentions one of these patches a package for the known issue that names it.
+REPAIRS = frozenset({"execstack", "functional_tensor"})
+
 
 class FailingStep(Gap):
     """It was read in full, and cannot succeed."""
@@ -11,5 +14,11 @@ class FailingStep(Gap):
 
 class RiskyStep(Gap):
     """It does what it is meant to only on some builders, such as those that show it a GPU."""
+
+    __slots__ = ()
+
+
+class UnaimedBuild(RiskyStep):
+    """It names no GPUs, and so compiles for a list of its own that was not read."""
 
     __slots__ = ()

@@ -89,11 +89,27 @@ def parse_release(text: str) -> Version:
     return (*numbers[:_RELEASE_PARTS], _STAGES[match[2]], int(match[3] or 0))
 
 
+def is_prerelease(text: str) -> bool:
+    return parse_release(text)[_RELEASE_PARTS] < 0
+
+
 @cache
 def release_matches(version: str, bounds: str) -> bool:
     """Whether a package's version meets a specifier such as '>=2.1,!=2.3.*' or '~=2.7.0'."""
     release = parse_release(version)
     return all(_meets(release, sign, bound) for sign, bound in _BOUND.findall(bounds))
+
+
+def bounds_overlap(first: str, second: str) -> bool:
+    """Whether some version could meet both specifiers. If one does, so does one at or just above a bound."""
+    versions = ["0"]
+    for _, bound in _BOUND.findall(f"{first},{second}"):
+        numbers = parse_release(bound)[: _RELEASE_PARTS - 1]
+        versions += [bound.removesuffix(".*"), dotted((*numbers, 1))]
+        if bound.endswith(".*"):
+            *start, last = numbers[: bound.count(".")]
+            versions.append(dotted((*start, last + 1)))
+    return any(release_matches(each, first) and release_matches(each, second) for each in versions)
 
 
 def _meets(release: Version, sign: str, bound: str) -> bool:

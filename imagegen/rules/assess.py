@@ -146,7 +146,9 @@ def _as_variant(stack: Stack, variant: str) -> Stack:
     rebuilt = []
     for package in stack.packages:
         build = next((each for each in package.other_builds if each.variant == variant), None)
-        rebuilt.append(package._replace(build=build, variant=variant) if build else package)
+        rebuilt.append(
+            package._replace(build=build, version=build.version, variant=variant) if build else package
+        )
     return stack._replace(packages=tuple(rebuilt))
 
 

@@ -131,20 +131,20 @@ def _lacks_wheel(chain: Chain) -> Iterator[tuple[Package, Finding]]:
         if not build:
             continue
         if build.platform != platform:
-            other = other_build(chain, package, _any_build)
+            other = other_build(chain, package, _has_wheel)
             remedy = either([other] if other else ["use an NGC image", "build it from source"])
             message = f"{in_words(package)} has no CUDA wheel for {platform}."
             yield package, about(package, Finding("unsupported-platform", "error", message, remedy))
         elif python and not build.installs_on(python):
             remedy = f"Use Python {python_range(build)}."
-            if other := other_build(chain, package, _any_build):
+            if other := other_build(chain, package, _has_wheel):
                 remedy += f" To keep Python {dotted(python)}, {other}."
             message = f"{in_words(package)} has no wheel for Python {dotted(python)}."
             yield package, about(package, Finding("python-unavailable", "error", message, remedy))
 
 
-def _any_build(build: Build) -> bool:
-    return True
+def _has_wheel(build: Build) -> bool:
+    return not build.source_only
 
 
 def python_range(build: Build) -> str:

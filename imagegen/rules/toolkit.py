@@ -4,7 +4,7 @@ from imagegen.catalog.hardware import Toolkit
 from imagegen.model.findings import Finding, Severity
 from imagegen.model.host import Gpu
 from imagegen.model.loading import route
-from imagegen.model.steps import RiskyStep
+from imagegen.model.steps import UnaimedBuild
 from imagegen.model.targets import Target
 from imagegen.rules.chain import Chain, Findings, either
 from imagegen.rules.wording import nearest_target, toolkits_for
@@ -62,8 +62,7 @@ def knows_gpus(chain: Chain) -> Findings:
 def _has_unread_code(chain: Chain) -> bool:
     """It may hold PTX for an older SM, which would run, or no kernels at all."""
     stack = chain.stack
-    # llama.cpp takes a list of its own where it is given none.
-    has_own_list = stack.compiles_only_programs and any(isinstance(gap, RiskyStep) for gap in stack.gaps)
+    has_own_list = stack.compiles_only_programs and any(isinstance(gap, UnaimedBuild) for gap in stack.gaps)
     return has_own_list or any(gap.matters for gap in stack.gaps) or _only_runs_programs(chain)
 
 

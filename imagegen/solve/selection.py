@@ -11,7 +11,7 @@ from imagegen.model.build import Build
 from imagegen.model.findings import Finding
 from imagegen.model.package import Package
 from imagegen.model.requirement import Requirement
-from imagegen.model.versions import Version, parse_release, parse_version
+from imagegen.model.versions import Version, parse_release, parse_version, release_matches
 from imagegen.read.backtracking import Backtracker, meets
 from imagegen.read.frameworks import is_measured, requirement_of, wheel_alone
 from imagegen.read.indexes import makers_index
@@ -91,8 +91,10 @@ class Selector:
         return Selection(wheels, tuple(packages))
 
     def _go_together(self, first: Build, second: Build) -> bool:
-        for torch, other in ((first, second), (second, first)):
-            if torch.name == "torch" and not self._loads_beside(other, torch):
+        for one, other in ((first, second), (second, first)):
+            if one.name == "torch" and not self._loads_beside(other, one):
+                return False
+            if one.name == "numpy" and not release_matches(one.version, other.numpy_limit):
                 return False
         return _install_together(first, second)
 

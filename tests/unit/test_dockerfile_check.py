@@ -327,3 +327,68 @@ def test_pypi_as_the_extra_index_offers_its_torch_too(check, pip, extra, cuda):
 def test_the_jax_that_tensorflow_brings_needs_no_cudnn(check):
     steps = "FROM python:3.8\nRUN pip install jax==0.4.13 torch==2.4.1"
     assert "needs cuDNN 8" not in check(steps, "--gpu", "A100", "--driver", "550").said
+
+
+def test_a_recommendation_keeps_no_numpy_that_its_framework_refuses(imagegen, project):
+    project(files={"requirements.txt": "numpy==1.16.3\ntensorflow-gpu==1.15.4\nprotobuf<3.21"})
+    done = imagegen("check", "requirements.txt", "--gpu", "A100", "--driver", "550", "--json")
+    versions = {each["name"]: each["version"] for each in done.json["suggestion"]["packages"]}
+    # From 2.8 it needs NumPy 1.20.
+    assert (versions["tensorflow-gpu"], versions["numpy"]) == ("2.7.4", "1.16.3")
+
+
+def test_a_release_with_no_wheel_is_no_way_to_keep_a_python(check):
+    done = check("FROM python:3.11\nRUN pip install tensorflow-gpu==2.4.1", "--gpu", "T4", "--driver", "550")
+    remedies = [each["remedy"] for each in done.json["findings"] if each["code"] == "python-unavailable"]
+    assert remedies == ["Use Python 3.6 to 3.8."]
+
+
+@pytest.mark.parametrize(
+    ("version", "is_deleted"), [("2.3.0rc0", True), ("2.3.0", False), ("2.8.0rc0", False)]
+)
+def test_tensorflows_old_prereleases_are_gone(check, version, is_deleted):
+    steps = f"FROM python:3.8\nRUN pip install tensorflow-gpu=={version}"
+    findings = check(steps, "--gpu", "T4", "--driver", "550").json["findings"]
+    assert any("deleted from PyPI" in each["message"] for each in findings) == is_deleted
+
+
+@pytest.mark.parametrize(("torchvision", "verdict"), [("0.16.2", "ok"), ("0.17.0", "risky")])
+def test_basicsr_needs_a_module_that_torchvision_dropped(check, torchvision, verdict):
+    steps = f"FROM python:3.10\nRUN pip install basicsr==1.4.2 torchvision=={torchvision} 'numpy<2'"
+    assert check(steps, "--gpu", "A100", "--driver", "550").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("repair", "verdict"),
+    [
+        ("# execstack", "fails"),
+        ("RUN patchelf --clear-execstack /usr/local/lib/python3.11/site-packages/torch/lib/*.so", "ok"),
+        ("RUN python - <<END\nrun(['patchelf', '--clear-execstack', path])\nEND", "ok"),
+        ("ENV GLIBC_TUNABLES=glibc.rtld.execstack=2", "ok"),
+    ],
+)
+def test_an_executable_stack_can_be_repaired(check, repair, verdict):
+    steps = f"FROM python:3.10-trixie\nRUN pip install torch==1.12.1 'numpy<2'\n{repair}"
+    assert check(steps, "--gpu", "T4", "--driver", "550").json["verdict"] == verdict
+
+
+def test_a_list_whose_only_index_is_pytorchs_is_not_called_fine(imagegen, project):
+    lines = "--index-url https://download.pytorch.org/whl/cu121\ntorch==2.4.0\nscikit-learn"
+    project(files={"requirements.txt": lines})
+    assert imagegen("check", ".", "--gpu", "A100", "--driver", "550", "--json").json["verdict"] == "risky"
+
+
+@pytest.mark.parametrize(
+    ("wanted", "verdict"),
+    [
+        ("torch==2.3.1 diffusers==0.38.0", "ok"),
+        ("torch==2.4.1 diffusers==0.38.0", "fails"),
+        ("torch==2.5.1 diffusers==0.38.0", "ok"),
+        ("torch==2.5.1 diffusers==0.43.0", "risky"),
+        ("torch==2.6.0 diffusers==0.35.2 peft==0.16.0 transformers==4.52.4", "fails"),
+        ("torch==2.6.0 diffusers==0.35.2 peft==0.17.1 transformers==4.52.4", "ok"),
+    ],
+)
+def test_diffusers_imports_only_beside_some_releases(check, wanted, verdict):
+    steps = f"FROM python:3.11\nRUN pip install {wanted}"
+    assert check(steps, "--gpu", "A100", "--driver", "550").json["verdict"] == verdict

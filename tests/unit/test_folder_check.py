@@ -141,7 +141,7 @@ def test_an_image_for_the_cpu_gives_way_to_the_list_for_a_gpu(imagegen, project)
 
 def test_a_step_that_fails_is_the_first_thing_to_mend(imagegen, project):
     project(files={"requirements.txt": "torch==2.7.1\ncv2"})
-    assert "First: Ask for opencv-python." in imagegen("check", ".", *A100).said
+    assert "First: Ask for opencv-python in place of cv2." in imagegen("check", ".", *A100).said
 
 
 def test_a_torch_that_is_pinned_on_its_own_image_stays_in_use(imagegen, project):

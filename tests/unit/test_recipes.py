@@ -58,6 +58,7 @@ def check(imagegen, tmp_path):
         ("vllm/vllm-openai:v0.9.2", RTX_3090, "fails", "container-requirement"),
         ("vllm/vllm-openai:v0.8.5; pip install transformers", A100, "ok", None),
         ("vllm/vllm-openai:v0.5.5", T4, "ok", None),
+        ("pytorch/pytorch:2.2.0-cuda12.1-runtime-ubuntu22.04", A100, "fails", "image-not-found"),
         ("pytorch/pytorch:2.5-cuda12.1-cudnn9-runtime", A100, "fails", "image-not-found"),
         ("vllm/vllm-openai:v0.8.5", RTX_5090, "fails", "sm-not-built"),
         ("runpod/pytorch:2.4.0-py3.11-cuda12.4.1-devel-ubuntu22.04", RTX_5090, "fails", "sm-not-built"),

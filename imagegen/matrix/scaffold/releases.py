@@ -182,7 +182,7 @@ class ReleaseChooser:
         draft.extend("pip", held, "The versions are the newest that suit the hosts.", is_guess=True)
         if draft.value("source.build") not in ENVIRONMENT_KINDS:
             torch = [Requirement(each.name, f"=={each.version}") for each in fixed if each.name == "torch"]
-            hold_companions(draft, torch, ["transformers"] if _outgrows_torch(stack, self.catalog) else [])
+            hold_companions(draft, torch, _too_new_for_torch(stack, self.catalog))
         unlisted = [
             str(each) for each in wishes if self.catalog.framework_of(each.name) and not self._builds(each)
         ]
@@ -208,14 +208,17 @@ class ReleaseChooser:
         return bool(builds[0].cuda or builds[0].source_only or "+" in version or has_engine)
 
 
-def _outgrows_torch(stack: Stack, catalog: Catalog) -> bool:
-    """The newest transformers, which pip would take, switches this torch off."""
+def _too_new_for_torch(stack: Stack, catalog: Catalog) -> list[str]:
+    """The packages whose newest release, which pip would take, breaks beside this torch."""
     torch = stack.package("torch")
-    if not torch or not stack.package("transformers"):
-        return False
-    newest = catalog.packages.builds("transformers", stack.platform)[0].version
-    issues = notes_on("transformers", catalog).issues
-    return any(issue.when.is_only_this_pair(newest, torch.version) for issue in issues)
+    names = []
+    for package in stack.packages:
+        notes = notes_on(package.name, catalog)
+        if torch and notes.traits.outgrows_torch:
+            newest = catalog.packages.builds(package.name, stack.platform)[0].version
+            if any(issue.when.is_only_this_pair(newest, torch.version) for issue in notes.issues):
+                names.append(package.name)
+    return names
 
 
 def _is_only_for_data(name: str, stack: Stack) -> bool:

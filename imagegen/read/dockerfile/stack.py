@@ -8,6 +8,7 @@ from imagegen.model.errors import BadInput
 from imagegen.model.image import Image
 from imagegen.model.origin import Origin
 from imagegen.model.stack import Stack
+from imagegen.model.steps import REPAIRS
 from imagegen.model.versions import dotted
 from imagegen.oci.config import requirements_in
 from imagegen.read.dockerfile.bases import Stage, stage_on
@@ -36,7 +37,12 @@ def follow_dockerfile(path: Path, text: str, options: ReadOptions, catalog: Cata
         BuildContext(options.context, path) if options.context else find_context(path, build.instructions)
     )
     build.checkout = find_checkout(path) if "clone" in text or ".git" in text else None
-    return build.target()
+    stage = build.target()
+    # A patch may be made in an earlier stage, or by a script in a heredoc.
+    for step in build.instructions:
+        for words in (step.value, *(heredoc.body for heredoc in step.heredocs)):
+            stage.machine.signs |= {repair for repair in REPAIRS if repair in words}
+    return stage
 
 
 def stage_of_image(ref: str, origin: Origin, options: ReadOptions, catalog: Catalog) -> Stage:
@@ -53,7 +59,10 @@ def stack_of_stage(stage: Stage, name: str) -> Stack:
         ) from error
     default = machine.environments.of_program("python", stage.scope.get("PATH", ""), stage.folder)
     stack = stack_of(machine, name, default)._replace(
-        image=_as_amended(stage), image_origin=stage.origin, variables=_variables(stage)
+        image=_as_amended(stage),
+        image_origin=stage.origin,
+        variables=_variables(stage),
+        repairs=machine.signs & REPAIRS,
     )
     if stage.image.nvcc and not stack.cuda:
         stack = stack._replace(cuda=stage.image.cuda, gcc=machine.gcc)

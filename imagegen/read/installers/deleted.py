@@ -1,7 +1,7 @@
 """Pins of releases that their makers have deleted from PyPI."""
 
 from imagegen.catalog.package_notes import noted
-from imagegen.model.versions import parse_release
+from imagegen.model.versions import is_prerelease, parse_release
 from imagegen.read.indexes import makers_index
 from imagegen.read.installers.unavailable import is_typed
 from imagegen.read.machine.environments import Environment
@@ -16,7 +16,7 @@ def report_deleted(command: Command, environment: Environment, listed: InstallLi
     present = {(each.name, each.version) for each in environment.packages}
     for pin in listed.requirements:
         version = pin.exact_version
-        if not version or not noted(pin.name, "deleted", version) or (pin.name, version) in present:
+        if not version or not _is_deleted(pin.name, version) or (pin.name, version) in present:
             continue
         if pin in listed.from_wheels or not is_typed(pin, command, listed):
             continue
@@ -26,6 +26,11 @@ def report_deleted(command: Command, environment: Environment, listed: InstallLi
         remedy = f"The next release is {later[-1]}." if later else "Use another release."
         is_sure = command.surely_counts and not listed.may_be_a_freeze(machine.is_building)
         machine.omissions.fault(what, remedy, pin.origin, is_sure=is_sure)
+
+
+def _is_deleted(name: str, version: str) -> bool:
+    which = noted(name, "deleted", version)
+    return is_prerelease(version) if which == "prereleases" else bool(which)
 
 
 def _may_have_kept_it(listed: InstallList) -> bool:

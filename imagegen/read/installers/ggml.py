@@ -2,6 +2,7 @@
 
 import re
 
+from imagegen.model.steps import UnaimedBuild
 from imagegen.model.targets import Target, Targets, parse_targets
 from imagegen.model.versions import Version
 from imagegen.read.installers.compilers import record, targets_in_flags
@@ -43,7 +44,9 @@ def note_build(command: Command) -> bool:
         f"{command} names no GPUs. Most revisions then compile for those that the builder shows, "
         "and `docker build` shows none, so they get only nvcc's oldest target and lack their faster kernels."
     )
-    machine.omissions.fault(what, _NAME_THE_GPUS[command.name], command.origin, is_sure=False)
+    machine.omissions.gaps.append(
+        UnaimedBuild(what, _NAME_THE_GPUS[command.name], command.origin, matters=False)
+    )
     return True
 
 

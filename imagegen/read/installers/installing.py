@@ -6,16 +6,17 @@ import re
 from imagegen.model.origin import Origin
 from imagegen.model.requirement import Requirement
 from imagegen.model.versions import Version, release_matches
-from imagegen.read.indexes import makers_index
+from imagegen.read.indexes import is_pypi, makers_index
 from imagegen.read.installer import InstallOptions
 from imagegen.read.installers import llama_cpp, source_builds
 from imagegen.read.installers.compilers import note_python_build
 from imagegen.read.installers.deleted import report_deleted
 from imagegen.read.installers.named_files import report_named_files
-from imagegen.read.installers.numpy_pins import numpy_brought_along, report_numpy_conflict
+from imagegen.read.installers.numpy_pins import numpy_brought_along
 from imagegen.read.installers.old_setup import note_old_setup
 from imagegen.read.installers.stops import poetry_2
 from imagegen.read.installers.stops.absent_programs import report_absent
+from imagegen.read.installers.stops.conflicts import report_conflicts
 from imagegen.read.installers.wheel_tags import report_foreign_wheels
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import File, Subtree, absolute
@@ -93,7 +94,7 @@ def carry_out(
             what, "Name the build after a plus sign, as in torch==2.0.1+cu118.", torch.origin
         )
     if with_dependencies:
-        report_numpy_conflict(command, environment, listed)
+        report_conflicts(command, environment, listed)
         requirements = [*requirements, *numpy_brought_along(command, environment, listed)]
     report_deleted(command, environment, listed)
     report_foreign_wheels(command, listed)
@@ -156,7 +157,7 @@ def _without_other_builds(listed: InstallList) -> list[Requirement]:
 
 
 def _is_private(url: str | None) -> bool:
-    return bool(url) and not makers_index(url) and "pypi.org" not in (url or "")
+    return bool(url) and not makers_index(url) and not is_pypi(url or "")
 
 
 def _use_checkout(command: Command, listed: InstallList) -> None:

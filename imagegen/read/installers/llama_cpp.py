@@ -7,6 +7,7 @@ from imagegen.catalog.hardware import default_target
 from imagegen.model.build import Build, Library
 from imagegen.model.package import Package
 from imagegen.model.requirement import Requirement
+from imagegen.model.steps import UnaimedBuild
 from imagegen.model.targets import Targets, describe
 from imagegen.model.versions import Version, release_matches
 from imagegen.read.image_config import targets_in
@@ -111,7 +112,7 @@ def _without_a_gpu(command: Command, nvcc: Version) -> Targets:
         f"{NAME} is compiled for the GPUs that the builder shows it, and `docker build` shows none. "
         f"Then it gets only {describe(targets)}, which lacks its faster kernels, and some releases abort."
     )
-    command.machine.omissions.fault(what, _NAME_THE_GPUS, command.origin, is_sure=False)
+    command.machine.omissions.gaps.append(UnaimedBuild(what, _NAME_THE_GPUS, command.origin, matters=False))
     if "apt cmake" in command.machine.system_packages:
         # A CMake before 3.24 knows no `native`, and then gets a list that differs among releases.
         record(command, Certainty.STATED, (), command.origin, is_without_torch=True)

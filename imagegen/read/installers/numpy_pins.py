@@ -3,40 +3,14 @@
 from imagegen.catalog.numpy_bounds import FIRST_PYTHON_OF_NUMPY_2, missing_numpy_bound
 from imagegen.model.package import BASE_IMAGE, Package
 from imagegen.model.requirement import Requirement
-from imagegen.read.installers.unavailable import is_typed
+from imagegen.read.installers.stops.conflicts import numpy_limit_of
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.everyday import is_everyday
 from imagegen.read.projects.install_list import InstallList
 from imagegen.read.shell.command import Command
 
-# An older Python may come with a pip from before 20.3, which installs both and only complains.
-_HAS_STRICT_PIP = (3, 9)
 # An old release of these may hold NumPy back, and the catalog does not measure them.
 _MAY_LIMIT_NUMPY = ("scipy", "pandas", "matplotlib", "scikit-learn", "scikit-image", "opencv-", "numpy")
-
-
-def report_numpy_conflict(command: Command, environment: Environment, listed: InstallList) -> None:
-    pins = [each for each in listed.requirements if each.exact_version]
-    numpy = next((each for each in pins if each.name == "numpy"), None)
-    is_lenient = any(word.startswith(("--use-deprecated", "--override")) for word in command.arguments)
-    if not numpy or is_lenient or not is_typed(numpy, command, listed):
-        return
-    may_be_a_freeze = listed.may_be_a_freeze(command.machine.is_building)
-    for pin in pins:
-        limit = _limit_of(pin, listed)
-        if limit.allows(numpy.exact_version or ""):
-            continue
-        what = f"{pin} requires {limit}, and the same install asks for {numpy}: ResolutionImpossible."
-        is_strict = not environment.python or environment.python >= _HAS_STRICT_PIP
-        is_sure = is_strict and not may_be_a_freeze and command.surely_counts
-        command.machine.omissions.fault(what, f"Ask for '{limit}'.", numpy.origin, is_sure=is_sure)
-        return
-
-
-def _limit_of(pin: Requirement, listed: InstallList) -> Requirement:
-    builds = listed.catalog.packages.builds(pin.name, listed.platform)
-    limits = (each.numpy_limit for each in builds if pin.allows(each.version, each.variant))
-    return Requirement("numpy", next(limits, ""))
 
 
 def numpy_brought_along(command: Command, environment: Environment, listed: InstallList) -> list[Requirement]:
@@ -52,7 +26,7 @@ def numpy_brought_along(command: Command, environment: Environment, listed: Inst
         is_known = is_everyday(each.name) or listed.is_gpu_package(each.name)
         if not is_known or (each.has_upper_bound and each.name.startswith(_MAY_LIMIT_NUMPY)):
             return []
-        if not _limit_of(each, listed).allows("2.2.0"):
+        if not numpy_limit_of(each, listed).allows("2.2.0"):
             return []
     return [Requirement("numpy", ">=2", origin=bringer.origin)]
 

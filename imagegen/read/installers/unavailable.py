@@ -18,15 +18,19 @@ _NOT_FOR_LINUX = (
 # PyPI has nothing under these names, or only a stub that refuses to install.
 _MISNAMED = {
     "cv2": "opencv-python",
+    "opencv": "opencv-python",
     "pil": "pillow",
+    "pylab": "matplotlib",
     "pytorch": "torch",
     "skimage": "scikit-image",
     "sklearn": "scikit-learn",
     "yaml": "pyyaml",
 }
+_ONLY_IN_CONDA = ("cudatoolkit", "cudnn", "pytorch-cuda")
 _PARTS_OF_PYTHON = (
-    "collections", "copy", "csv", "glob", "io", "itertools", "json", "math", "os", "pickle", "random", "re",
-    "shutil", "sqlite3", "string", "subprocess", "sys", "threading", "time", "tkinter", "warnings",
+    "abc", "base64", "collections", "copy", "csv", "curses", "gc", "glob", "io", "itertools", "json", "math",
+    "os", "pickle", "queue", "random", "re", "shutil", "socket", "sqlite3", "string", "struct", "subprocess",
+    "sys", "tempfile", "threading", "time", "tkinter", "traceback", "urllib", "warnings", "zipfile",
 )  # fmt: skip
 _ALLOWS_SKLEARN = "SKLEARN_ALLOW_DEPRECATED_SKLEARN_PACKAGE_INSTALL"
 
@@ -39,14 +43,21 @@ def report_unavailable(command: Command, listed: InstallList) -> None:
         if not is_typed(each, command, listed):
             continue
         is_let_in = each.name == "sklearn" and (each.versions or command.is_on(_ALLOWS_SKLEARN))
-        # A list by itself may be meant for Windows.
+        # A list by itself may be meant for Windows, or for conda.
         if each.name in _NOT_FOR_LINUX and machine.is_building:
             what = f"PyPI has no {each.name} for Linux: No matching distribution found."
-            remedy = "Take it out, or give it a marker such as `; sys_platform == 'win32'`."
+            remedy = f"Take {each.name} out, or give it a marker such as `; sys_platform == 'win32'`."
         elif each.name in _MISNAMED and not is_let_in:
-            what, remedy = f"pip cannot install {each.name}.", f"Ask for {_MISNAMED[each.name]}."
+            what, remedy = (
+                f"pip cannot install {each.name}.",
+                f"Ask for {_MISNAMED[each.name]} in place of {each.name}.",
+            )
+        elif each.name in _ONLY_IN_CONDA and machine.is_building:
+            what = f"{each.name} is a package of conda's, and pip cannot install it."
+            remedy = f"Take {each.name} out. On PyPI, a framework brings CUDA's libraries itself."
         elif each.name in _PARTS_OF_PYTHON:
-            what, remedy = f"{each.name} is a part of Python, and pip cannot install it.", "Take it out."
+            what = f"{each.name} is a part of Python, and pip cannot install it."
+            remedy = f"Take {each.name} out of the list."
         else:
             continue
         machine.omissions.fault(what, remedy, each.origin, is_sure=command.surely_counts)

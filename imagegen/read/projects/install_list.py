@@ -22,6 +22,7 @@ _LONGEST_REQUIREMENT = 2000
 _NAME = r"[A-Za-z0-9][A-Za-z0-9._-]*"
 _BOUND = r"[<>!~=]=[0-9]+(?:\.[0-9]+)*|[<>][0-9]+(?:\.[0-9]+)*"
 _PLAIN = re.compile(rf"({_NAME})(?:\[([\w,-]+)\])?((?:{_BOUND})(?:,(?:{_BOUND}))*)?")
+_LABELLED_RANGE = re.compile(r"([<>]=? ?[0-9][\w.]{0,50})\+[\w.]+")
 _NAMED_URL = re.compile(rf"({_NAME})\s*(\[[^\]]*\])?\s*@\s*(\S+)")
 # PyPI and its mirrors file each archive under its hash.
 _SOURCE_ON_PYPI = re.compile(rf".*/packages/\w\w/\w\w/\w{{60}}/({_NAME})-([0-9][\w.]*)\.tar\.gz")
@@ -115,6 +116,11 @@ class InstallList:
             self.add_url(location, origin, folder, extras=_extras(extras_text))
         elif requirement := parse_requirement(text, origin):
             self.requirements.append(requirement)
+        elif requirement := parse_requirement(_LABELLED_RANGE.sub(r"\1", text), origin):
+            self.requirements.append(requirement)
+            what = f"uv, and pip from 24.1, stop at {quoted(text)}: only == may name a build after a +."
+            remedy = f"Write '{requirement}', and choose the build with --index-url."
+            self.omissions.fault(what, remedy, origin, is_sure=False)
         else:
             self.invalid.append((text, origin))
 

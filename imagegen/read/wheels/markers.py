@@ -45,6 +45,10 @@ def dependencies_among(names: Container[str], lines: Iterable[str], platform: st
     return tuple(dict.fromkeys(found))
 
 
+def all_dependencies(lines: Iterable[str], platform: str) -> list[Dependency]:
+    return [dependency for line in lines for dependency in _dependencies(line, platform)]
+
+
 @cache
 def _dependencies(line: str, platform: str) -> list[Dependency]:
     try:

@@ -62,6 +62,8 @@ def _holds(chain: Chain, environment: Environment, package: Package, when: Condi
     """All of a condition but its GPU."""
     if not environment.meets(package, when, chain.software.variables):
         return False
+    if when.unless_repair in chain.stack.repairs:
+        return False
     for name, bounds in when.loads.items():
         if not is_within(_release_loaded(chain, environment, package, name), bounds):
             return False

@@ -186,7 +186,7 @@ def test_gpu_builds_of_conda_that_were_not_measured_are_not_fine(read, text, is_
 
 def test_a_bad_line_of_a_copied_list_is_not_blamed_on_an_argument(read):
     steps = "FROM python:3.12\nCOPY list.txt .\nRUN pip install -r list.txt"
-    (gap,) = read({"Dockerfile": steps, "list.txt": "torch>=1.13.0+cu"}).gaps
+    (gap,) = read({"Dockerfile": steps, "list.txt": "torch 1.13.0"}).gaps
     assert gap.remedy.startswith("Write one such as")
 
 

@@ -1,6 +1,5 @@
 """PyTorch's index is given as the only one, to an install of packages that it does not have."""
 
-from imagegen.read.installers.stops.signs import is_read_in_full
 from imagegen.read.installers.unavailable import is_typed
 from imagegen.read.machine.environments import Environment
 from imagegen.read.projects.install_list import InstallList
@@ -23,8 +22,8 @@ def report_other_packages(command: Command, environment: Environment, listed: In
         if each in listed.from_wheels or not is_typed(each, command, listed):
             continue
         what = f"The only index is PyTorch's, which has no {each.name}: No matching distribution found."
-        if is_read_in_full(command):
-            machine.omissions.fault(what, _REMEDY, each.origin, is_sure=False)
-        else:
+        if machine.omissions.has_unread_steps:
             machine.omissions.note(what, _REMEDY, each.origin)
+        else:
+            machine.omissions.fault(what, _REMEDY, each.origin, is_sure=False)
         return

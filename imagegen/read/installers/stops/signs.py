@@ -2,6 +2,7 @@
 
 import re
 
+from imagegen.model.steps import REPAIRS
 from imagegen.read.shell.command import Command
 
 UNMANAGED_PYTHON = "EXTERNALLY-MANAGED"
@@ -9,7 +10,7 @@ OTHER_PIP = "get-pip|ensurepip"
 POETRY_EXPORT = "poetry[-_]plugin[-_]export"
 CONDA_TERMS = r"\btos\b|condarc|\bconfig\b.{0,80}(?:channel|plugin)"
 LATEST_MINICONDA = "Miniconda3-latest"
-_SIGNS = (UNMANAGED_PYTHON, OTHER_PIP, POETRY_EXPORT, CONDA_TERMS, LATEST_MINICONDA)
+_SIGNS = (UNMANAGED_PYTHON, OTHER_PIP, POETRY_EXPORT, CONDA_TERMS, LATEST_MINICONDA, *REPAIRS)
 
 
 def note_signs(command: Command) -> None:

@@ -1,0 +1,19 @@
+"""Which releases of other packages a pinned one accepts, by its metadata."""
+
+from imagegen.catalog.package_dependencies import parse_dependencies
+from imagegen.catalog.storage import DATA, read_section
+from imagegen.model.build import Dependency
+from imagegen.model.versions import parse_release
+
+
+def limits_of(name: str, version: str) -> tuple[Dependency, ...]:
+    """Empty for a package or a release that is not on record."""
+    if not (DATA / f"packages/limits/{name}.json").exists():
+        return ()
+    rows = read_section(f"packages/limits/{name}")
+    major = version.partition(".")[0]
+    for releases, limits in rows.items():
+        candidates = (each for each in releases.split() if each.startswith(major))
+        if parse_release(version) in map(parse_release, candidates):
+            return parse_dependencies(limits)
+    return ()
