@@ -16,7 +16,16 @@ from imagegen.model.versions import parse_version, release_matches
 # An optional file serves one feature, or only some GPUs. Of the one-of files, one is chosen at run time.
 FileRole = Literal["main", "optional", "one-of"]
 # Notes with these keys are looked up where they are needed, and change no build by themselves.
-_LOOKED_UP = {"files", "cuda_stated_in", "brings", "pins_cudnn", "follows_torch", "old_setup", "deleted"}
+_LOOKED_UP = {
+    "files",
+    "cuda_stated_in",
+    "brings",
+    "pins_cudnn",
+    "follows_torch",
+    "old_setup",
+    "old_metadata",
+    "deleted",
+}
 
 
 @cache

@@ -99,7 +99,14 @@ def _is_for_the_cpu(stack: Stack) -> bool:
     has_cpu_build = any(each.variant == "cpu" or (each.build and each.build.cpu_only) for each in frameworks)
     has_plain_jax = bool(stack.package("jax")) and not any(map(decides_gpu_code, stack.packages))
     has_cuda_build = any(map(decides_gpu_code, frameworks))
-    return not asks_for_gpu and not has_cuda_build and (has_cpu_build or has_plain_jax)
+    is_without_gpu = has_cpu_build or has_plain_jax or _lacks_cudas_libraries(stack)
+    return not asks_for_gpu and not has_cuda_build and is_without_gpu
+
+
+def _lacks_cudas_libraries(stack: Stack) -> bool:
+    """faster-whisper has one wheel for both. On a plain base it can use only the CPU."""
+    for_gpu = {each.name for each in stack.packages if decides_gpu_code(each) or each.is_nvidia_library}
+    return for_gpu == {"ctranslate2"} and stack.image is not None and stack.image.existence == "known"
 
 
 def _as_alternatives(stacks: list[Stack]) -> list[Stack]:
@@ -173,7 +180,7 @@ def _doubted(stacks: list[Stack], folder: Path) -> list[Stack]:
 def may_use_gpu(stack: Stack) -> bool:
     if stack.toolkit or stack.placement or stack.is_cell or any(gap.matters for gap in stack.gaps):
         return True
-    if stack.image and stack.image.existence == "unknown" and "/" in stack.image.ref:
+    if stack.image and stack.image.existence in ("unknown", "absent") and "/" in stack.image.ref:
         return True
     for package in stack.packages:
         build = package.build

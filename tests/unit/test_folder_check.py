@@ -553,3 +553,22 @@ def test_a_dockerfile_with_a_switch_is_judged_for_the_gpu(imagegen, project, doc
 def test_an_import_inside_a_string_is_none(imagegen, project):
     project(files={"requirements.txt": "flask", "run.py": 'CELL = """\nimport torch\n"""'})
     assert imagegen("check", ".", *A100, "--json").json["verdict"] == "ok"
+
+
+def test_whisper_on_a_plain_base_gives_way_to_the_dockerfile_for_a_gpu(imagegen, project):
+    install = "RUN pip install faster-whisper==1.2.1"
+    for_gpu = f"FROM nvidia/cuda:12.4.1-cudnn-runtime-ubuntu22.04\nRUN apt-get install python3-pip\n{install}"
+    project(files={"Dockerfile": f"FROM python:3.11-slim\n{install}", "server/Dockerfile.gpu": for_gpu})
+    done = imagegen("check", ".", *A100)
+    assert (done.code, "Found in server/Dockerfile.gpu" in done.said) == (0, True)
+
+
+def test_a_base_that_does_not_exist_is_not_passed_over(imagegen, project):
+    base = "FROM pytorch/pytorch:2.2.0-cuda12.1-runtime-ubuntu22.04"
+    project(files={"Dockerfile": base, "requirements.txt": "torch==2.7.1"})
+    assert "[image-not-found]" in imagegen("check", ".", *A100).said
+
+
+def test_a_list_for_conda_may_name_what_pypi_lacks(imagegen, project):
+    project(files={"requirements.txt": "numba==0.60.0\nopencv==4.2.0\ncudatoolkit"})
+    assert "cannot install" not in imagegen("check", ".", *A100).said

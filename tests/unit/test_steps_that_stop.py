@@ -8,6 +8,12 @@ PIP = "RUN apt-get update && apt-get install -y python3-pip\n"
 ON_PYTORCH = "FROM pytorch/pytorch:{}-cuda12.8-cudnn9-runtime\n"
 TORCH = "pip install torch==2.6.0"
 DEADSNAKES = "RUN add-apt-repository ppa:deadsnakes/ppa && apt-get install -y curl wget "
+FOCAL = "FROM nvidia/cuda:12.4.1-devel-ubuntu20.04\n"
+LISTED_DEADSNAKES = (
+    "RUN echo 'deb https://ppa.launchpadcontent.net/deadsnakes/ppa/ubuntu focal main' "
+    "| tee /etc/apt/sources.list.d/python.list && apt-get install -y "
+)
+LIGHTNING = "pytorch-lightning==1.6.5 torch==2.6.0"
 GET_PIP = "https://bootstrap.pypa.io/get-pip.py"
 PYTHON = "FROM python:3.11\nCOPY pyproject.toml .\n"
 POETRY_SCRIPT = "RUN curl -sSL https://install.python-poetry.org | python3 -"
@@ -80,6 +86,11 @@ STEPS = [
     (f"{PYTHON}RUN pip install 'torch>=2.6+cu124'", "warning: pip from 24.1, stop at"),
     (f"{PYTHON}RUN {TORCH} cudatoolkit", "error: is a package of conda's"),
     (f"{PYTHON}RUN {TORCH} opencv", "error: cannot install opencv"),
+    (f"{PYTHON}RUN pip install -U pip && pip install {LIGHTNING}", "warning: invalid metadata"),
+    (f"{PYTHON}RUN pip install -U pip && pip install 'pip<24' && pip install {LIGHTNING}", ""),
+    (f"{PYTHON}RUN pip install {LIGHTNING}", ""),
+    (f"{FOCAL}{LISTED_DEADSNAKES}python3.10-full", "error: has no package python3.10-full"),
+    (f"{JAMMY}{LISTED_DEADSNAKES}python3.12-full", ""),
     (f"{LATEST}RUN {CREATE}", "warning: CondaToSNonInteractiveError"),
     (f"{LATEST}RUN conda tos accept && {CREATE}", ""),
     (f"{LATEST}RUN {CREATE} --override-channels -c conda-forge", ""),

@@ -2,6 +2,8 @@
 
 import re
 
+from imagegen.read.machine.files import File
+from imagegen.read.machine.machine import Machine
 from imagegen.read.shell.command import Command
 
 # The catalog leaves out 22.04's python3.11, which is a release candidate, and so is never recommended.
@@ -10,6 +12,7 @@ _ALSO_THERE = {"ubuntu22.04": ("3.11",)}
 _SETTLED = ("ubuntu18.04", "ubuntu20.04", "ubuntu22.04", "ubuntu24.04")
 # It deletes what it has for a release that is out of support: github.com/deadsnakes/issues/issues/251.
 _WITHOUT_DEADSNAKES = ("ubuntu18.04", "ubuntu20.04")
+_LISTS = "/etc/apt/sources.list.d"
 
 
 def is_emptied_archive(command: Command) -> bool:
@@ -17,11 +20,21 @@ def is_emptied_archive(command: Command) -> bool:
     return command.machine.os in _WITHOUT_DEADSNAKES and "ppa:deadsnakes/" in " ".join(command.arguments)
 
 
+def _has_lists_of_sources(machine: Machine) -> bool:
+    if "sources.list" in machine.files.names("/etc/apt"):
+        return True
+    for name in machine.files.names(_LISTS):
+        entry = machine.files.find(f"{_LISTS}/{name}")
+        lines = entry.text().strip().split("\n") if isinstance(entry, File) else [""]
+        if machine.os not in _WITHOUT_DEADSNAKES or not all("/deadsnakes/" in line for line in lines):
+            return True
+    return False
+
+
 def note_absent_python(command: Command, names: list[str]) -> None:
     """apt takes a name that it lacks for a pattern, so a bare `python3.9` may install something else."""
     machine = command.machine
-    has_other_sources = machine.has_other_apt_sources or machine.files.names("/etc/apt") & {"sources.list"}
-    has_other_sources = has_other_sources or machine.files.names("/etc/apt/sources.list.d")
+    has_other_sources = machine.has_other_apt_sources or _has_lists_of_sources(machine)
     if machine.os not in _SETTLED or has_other_sources or machine.omissions.has_unread_steps:
         return
     offered = (*machine.catalog.systems[machine.os].pythons, *_ALSO_THERE.get(machine.os, ()))

@@ -39,11 +39,14 @@ def report_unavailable(command: Command, listed: InstallList) -> None:
     machine = command.machine
     if machine.base_is_unknown or listed.is_locked or listed.wheel_folders:
         return
+    is_for_conda = any(each.name in _ONLY_IN_CONDA for each in listed.requirements)
+    if is_for_conda and not machine.is_building:
+        return
     for each in listed.requirements:
         if not is_typed(each, command, listed):
             continue
         is_let_in = each.name == "sklearn" and (each.versions or command.is_on(_ALLOWS_SKLEARN))
-        # A list by itself may be meant for Windows, or for conda.
+        # A list by itself may be meant for Windows.
         if each.name in _NOT_FOR_LINUX and machine.is_building:
             what = f"PyPI has no {each.name} for Linux: No matching distribution found."
             remedy = f"Take {each.name} out, or give it a marker such as `; sys_platform == 'win32'`."
@@ -52,7 +55,7 @@ def report_unavailable(command: Command, listed: InstallList) -> None:
                 f"pip cannot install {each.name}.",
                 f"Ask for {_MISNAMED[each.name]} in place of {each.name}.",
             )
-        elif each.name in _ONLY_IN_CONDA and machine.is_building:
+        elif each.name in _ONLY_IN_CONDA:
             what = f"{each.name} is a package of conda's, and pip cannot install it."
             remedy = f"Take {each.name} out. On PyPI, a framework brings CUDA's libraries itself."
         elif each.name in _PARTS_OF_PYTHON:

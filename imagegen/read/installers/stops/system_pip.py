@@ -38,7 +38,7 @@ def report_system_pip(
             machine.omissions.fault(what, remedy, command.origin, is_sure=command.surely_counts)
         elif has_flag and machine.system in _WITH_OLDER_PIP and OTHER_PIP not in machine.signs:
             what = f"The pip of {machine.system} has no option {_FLAG}."
-            machine.omissions.fault(what, "Take it out.", command.origin, is_sure=command.surely_counts)
+            machine.omissions.fault(what, f"Take {_FLAG} out.", command.origin, is_sure=command.surely_counts)
     if any(each.name == "pip" for each in listed.requirements):
         machine.signs |= {OTHER_PIP}
 
