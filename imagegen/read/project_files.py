@@ -1,6 +1,7 @@
 """The stack that a requirements file, a lock or a project's manifest gives when its own tool installs it."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -64,8 +65,10 @@ def read_project_file(project: ProjectFile, options: ReadOptions, catalog: Catal
         options = _with_names_sorted(project, options)
         stack = _on_a_python_for_its_pins(plain_install(project, options, catalog), project, options, catalog)
         is_chosen = options.extras or options.groups or options.pixi_environment
-        if is_chosen or any(map(decides_gpu_code, stack.packages)):
+        if is_chosen:
             return stack
+        if any(map(decides_gpu_code, stack.packages)):
+            return _with_note_of_cuda_extras(stack, project, options)
         return _with_optional_parts(stack, project, options, catalog)
     except PastLimit as error:
         raise BadInput(f"{project.path}: {error}") from error
@@ -218,6 +221,17 @@ def optional_parts(project: ProjectFile, options: ReadOptions) -> dict[str, Read
     return parts | {
         f"the environment {name}": options._replace(pixi_environment=name) for name in environments
     }
+
+
+def _with_note_of_cuda_extras(plain: Stack, project: ProjectFile, options: ReadOptions) -> Stack:
+    """The plain install may fail on a host for which the project has an extra."""
+    names = [part.split()[-1] for part in optional_parts(project, options)]
+    for_cuda = [name for name in names if re.search(r"cu(da)?-?1[0-9]", name)]
+    if not for_cuda:
+        return plain
+    what = f"The plain install was judged. With --extra, there is also {', '.join(for_cuda)}."
+    note = Gap(what, "Choose one with --extra.", Origin(str(project.path)), matters=False)
+    return plain._replace(gaps=(*plain.gaps, note))
 
 
 def _with_optional_parts(plain: Stack, project: ProjectFile, options: ReadOptions, catalog: Catalog) -> Stack:

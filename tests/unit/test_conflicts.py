@@ -1,4 +1,4 @@
-"""Pins that exclude each other. uv gave each of these answers against PyPI."""
+"""Pins that exclude each other."""
 
 import json
 import random
@@ -11,6 +11,7 @@ from tests.published_wheels import serve
 from tools.updaters import limits
 
 TORCH = "torch==2.3.1"
+CU128 = "https://download.pytorch.org/whl/cu128"
 
 
 @pytest.fixture
@@ -34,6 +35,7 @@ def conflicts(imagegen, project):
         ("tensorflow==2.13.0 fastapi==0.99.1", ""),
         ("opencv-python==4.12.0.88 'numpy<2'", "requires numpy"),
         ("opencv-python==4.11.0.86 'numpy<2'", ""),
+        (f"torch==2.11.0+cu128 cuda-bindings==12.9.7 --extra-index-url {CU128}", ""),
         ("transformers==4.43.3 tokenizers==0.15.2 --no-deps", ""),
         ("transformers==4.43.3 && pip install tokenizers==0.15.2", ""),
     ],

@@ -572,3 +572,16 @@ def test_a_base_that_does_not_exist_is_not_passed_over(imagegen, project):
 def test_a_list_for_conda_may_name_what_pypi_lacks(imagegen, project):
     project(files={"requirements.txt": "numba==0.60.0\nopencv==4.2.0\ncudatoolkit"})
     assert "cannot install" not in imagegen("check", ".", *A100).said
+
+
+def test_extras_for_other_cudas_are_named_beside_the_plain_install(imagegen, project):
+    manifest = """
+        [project]
+        name = "app"
+        dependencies = ["torch==2.7.1"]
+        [project.optional-dependencies]
+        cu128 = ["torch"]
+        docs = ["sphinx"]
+    """
+    project(files={"pyproject.toml": manifest})
+    assert "With --extra, there is also cu128." in imagegen("check", ".", *A100).said

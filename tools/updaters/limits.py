@@ -16,6 +16,8 @@ from tools.updaters.packages.wanted import WANTED, read_wanted
 
 _SINCE = "2019"
 _REQUESTS_AT_ONCE = 8
+# These differ among the builds of one release, and only PyPI's is read.
+_OF_ONE_BUILD = ("cuda-", "nvidia-", "triton")
 
 
 def limits_by_releases(index_url: str, name: str, left_out: Container[str]) -> dict[str, str]:
@@ -42,7 +44,9 @@ def _limits(left_out: Container[str], release: Release) -> str:
     limits = []
     for dependency in oldest:
         wanted = dependency.requirement
-        if dependency in newest and wanted.versions and not dependency.extra and wanted.name not in left_out:
+        if wanted.name in left_out or wanted.name.startswith(_OF_ONE_BUILD):
+            continue
+        if dependency in newest and wanted.versions and not dependency.extra:
             limits.append(dependency._replace(requirement=wanted._replace(extras=frozenset())))
     return format_dependencies(limits).get(KEY, "")
 
