@@ -58,6 +58,8 @@ class Stack(NamedTuple):
     waivers: tuple[tuple[str, str], ...] = ()
     # Those of `steps.REPAIRS` that its build mentions.
     repairs: frozenset[str] = frozenset()
+    # Its Dockerfile starts a program and compiles nothing, so an nvcc in its base lies unused.
+    only_serves: bool = False
 
     @property
     def toolkit(self) -> Version | None:

@@ -73,9 +73,9 @@ def _may_compile(chain: Chain) -> bool:
 
 
 def _only_runs_programs(chain: Chain) -> bool:
-    """A file puts something other than Python's packages on an image that has no compiler."""
+    """A file puts something other than Python's packages on an image whose compiler is absent or unused."""
     stack = chain.stack
-    builds_gpu_code = chain.software.has_nvcc or stack.compiles or stack.projects
+    builds_gpu_code = (chain.software.has_nvcc and not stack.only_serves) or stack.compiles or stack.projects
     return stack.image_origin is not None and not builds_gpu_code and not stack.packages
 
 

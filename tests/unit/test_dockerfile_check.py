@@ -392,3 +392,18 @@ def test_a_list_whose_only_index_is_pytorchs_is_not_called_fine(imagegen, projec
 def test_diffusers_imports_only_beside_some_releases(check, wanted, verdict):
     steps = f"FROM python:3.11\nRUN pip install {wanted}"
     assert check(steps, "--gpu", "A100", "--driver", "550").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("start", "verdict"),
+    [
+        ('CMD ["npm", "start"]', "unknown"),
+        ("ENTRYPOINT /start.sh", "unknown"),
+        ("", "fails"),
+        ('CMD ["/bin/bash"]', "fails"),
+        ("CMD sleep infinity", "fails"),
+    ],
+)
+def test_an_old_nvcc_is_a_fault_only_in_an_image_to_compile_in(check, start, verdict):
+    steps = f"FROM nvidia/cuda:11.8.0-devel-ubuntu22.04\n{start}"
+    assert check(steps, "--gpu", "5090", "--driver", "580").json["verdict"] == verdict

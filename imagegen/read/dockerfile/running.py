@@ -1,5 +1,6 @@
 """RUN, and the command that a container starts with."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from imagegen.model.origin import Origin
@@ -32,6 +33,13 @@ def run(stage: Stage, step: Instruction, origin: Origin) -> None:
 def start_words(stage: Stage, step: Instruction) -> tuple[str, ...]:
     words = step.json_words
     return tuple(words) if words is not None else (*stage.shell, step.body)
+
+
+def starts_a_program(stage: Stage) -> bool:
+    """Unlike an image to work in, which starts a shell, only waits, or compiles."""
+    text = " ".join([*stage.entrypoint, *stage.default_arguments])
+    is_for_work = re.search(r"\b(sleep|tail|sshd|jupyter|c?make|nvcc)\b|\b(ba|z)?sh( -\w+)?$(?<!\.sh)", text)
+    return stage.start_origin is not None and bool(text) and not is_for_work
 
 
 def start_container(stage: Stage) -> None:

@@ -14,7 +14,7 @@ from imagegen.oci.config import requirements_in
 from imagegen.read.dockerfile.bases import Stage, stage_on
 from imagegen.read.dockerfile.build import Build
 from imagegen.read.dockerfile.context import find_checkout, find_context
-from imagegen.read.dockerfile.running import start_container
+from imagegen.read.dockerfile.running import start_container, starts_a_program
 from imagegen.read.image_config import with_labels
 from imagegen.read.machine.disk import BuildContext
 from imagegen.read.machine.files import File, glob
@@ -63,6 +63,7 @@ def stack_of_stage(stage: Stage, name: str) -> Stack:
         image_origin=stage.origin,
         variables=_variables(stage),
         repairs=machine.signs & REPAIRS,
+        only_serves=starts_a_program(stage) and not machine.compilations,
     )
     if stage.image.nvcc and not stack.cuda:
         stack = stack._replace(cuda=stage.image.cuda, gcc=machine.gcc)
