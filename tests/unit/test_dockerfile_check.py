@@ -407,3 +407,12 @@ def test_diffusers_imports_only_beside_some_releases(check, wanted, verdict):
 def test_an_old_nvcc_is_a_fault_only_in_an_image_to_compile_in(check, start, verdict):
     steps = f"FROM nvidia/cuda:11.8.0-devel-ubuntu22.04\n{start}"
     assert check(steps, "--gpu", "5090", "--driver", "580").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("wanted", "verdict"),
+    [("blinker", "ok"), ("some-video-pipeline", "unknown"), ("timm", "fails"), ("timm --no-deps", "ok")],
+)
+def test_ignoring_what_is_installed_replaces_the_torch_of_the_base(check, wanted, verdict):
+    steps = f"FROM pytorch/pytorch:2.6.0-cuda12.4-cudnn9-devel\nRUN pip install --ignore-installed {wanted}"
+    assert check(steps, "--gpu", "A100", "--driver", "550").json["verdict"] == verdict

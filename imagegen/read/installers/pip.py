@@ -3,7 +3,7 @@
 import posixpath
 from dataclasses import replace
 
-from imagegen.read.installer import InstallOptions
+from imagegen.read.installer import InstallOptions, install
 from imagegen.read.installers.installing import carry_out, new_list, write_wheel
 from imagegen.read.installers.local_versions import report_pins_with_no_index
 from imagegen.read.installers.pip_settings import PIP_OPTIONS, configured_list, set_setting
@@ -14,8 +14,8 @@ from imagegen.read.installers.stops.system_pip import report_system_pip
 from imagegen.read.installers.unavailable import report_unavailable
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import File
-from imagegen.read.machine.machine import undecided
-from imagegen.read.machine.unknown import UNKNOWN
+from imagegen.read.machine.machine import FRAMEWORKS, undecided
+from imagegen.read.machine.unknown import ASK_UV, UNKNOWN
 from imagegen.read.projects.install_list import SET_THE_VALUE, InstallList
 from imagegen.read.projects.locks import add_pylock, is_pylock
 from imagegen.read.projects.pyproject import Selection, add_dependencies, names, pyproject_in
@@ -130,11 +130,25 @@ def forget_present(
     if command.shell.condition:
         return options._replace(upgrade=True)
     again = {each.name for each in listed.requirements}
-    for package in environment.packages:
-        if options.with_dependencies and package.name in again and package.build:
-            again |= {each.requirement.name for each in package.build.dependencies if not each.extra}
+    if options.with_dependencies:
+        anew = options._replace(platform=listed.platform, python=environment.python)
+        again |= {each.name for each in install((), listed.requirements, anew, listed.catalog)}
     environment.remove(again)
+    if options.with_dependencies:
+        _report_unknown_dependencies(command, environment, listed)
     return options
+
+
+def _report_unknown_dependencies(command: Command, environment: Environment, listed: InstallList) -> None:
+    machine = command.machine
+    stranger = next((each for each in listed.requirements if machine.is_stranger(each.name)), None)
+    framework = next((each for each in environment.packages if each.name in FRAMEWORKS), None)
+    if stranger and framework and machine.options.install is install:
+        what = (
+            f"The catalog lacks {stranger.name}. This step installs its dependencies afresh, "
+            f"and so may replace {framework}."
+        )
+        machine.omissions.gap(what, ASK_UV, stranger.origin)
 
 
 def note_other_folder(command: Command, arguments: Arguments, environment: Environment) -> None:
