@@ -102,8 +102,11 @@ def file_for_cuda(folder: Path) -> Path | None:
 
 def main_lists(folder: Path) -> list[Path]:
     """The lists that usually name the framework."""
-    for_torch = [path for path in _matching(folder, _OTHER_LISTS) if _FOR_TORCH.search(path.name)]
-    return for_torch + _matching(folder, ("requirements.txt",))
+    return torch_lists(folder) + _matching(folder, ("requirements.txt",))
+
+
+def torch_lists(folder: Path) -> list[Path]:
+    return [path for path in _matching(folder, _OTHER_LISTS) if _FOR_TORCH.search(path.name)]
 
 
 def gpu_dockerfiles(folder: Path) -> list[Path]:

@@ -8,7 +8,14 @@ from pathlib import Path
 from imagegen.model.errors import BadInput
 from imagegen.model.origin import Gap
 from imagegen.model.stack import Stack
-from imagegen.read.folder_files import FOR_GPU, choices, file_for_cuda, gpu_dockerfiles, main_lists
+from imagegen.read.folder_files import (
+    FOR_GPU,
+    choices,
+    file_for_cuda,
+    gpu_dockerfiles,
+    main_lists,
+    torch_lists,
+)
 from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.machine.machine import FRAMEWORKS
 from imagegen.read.machine.unknown import ASK_UV, PUT_BESIDE_COMPOSE
@@ -35,7 +42,7 @@ def read_folder(folder: Path, read: Reader) -> list[Stack]:
             what = f"{paths[0]} installs a build for the CPU, so {for_cuda.name} was judged in its place."
             return [_with_note(stack, what) for stack in read(for_cuda)]
         elif relevant:
-            relevant = _without_additions(relevant)
+            relevant = _without_additions([*relevant, *_lists_that_choose_torch(relevant, folder, read)])
             if not any(map(_names_its_framework, relevant)):
                 relevant = _with_its_framework(relevant, folder, read) or _doubted(relevant, folder)
             return _with_note_of_the_rest(_as_alternatives(relevant), paths, folder)
@@ -76,14 +83,29 @@ def _is_for_arm(stack: Stack) -> bool:
     return stack.platform != "arm64" and bool(_FOR_ARM.search(names))
 
 
+def _lists_that_choose_torch(stacks: list[Stack], folder: Path, read: Reader) -> list[Stack]:
+    """An environment.yml may leave torch to a list such as requirements-torch.txt."""
+    if not all(map(_leaves_torch_to_others, stacks)):
+        return []
+    judged = {stack.name for stack in stacks}
+    listed = [stack for path in torch_lists(folder) if str(path) not in judged for stack in read(path)]
+    return [stack for stack in listed if stack.package("torch") and not _is_for_the_cpu(stack)]
+
+
+def _leaves_torch_to_others(stack: Stack) -> bool:
+    torch = stack.package("torch")
+    return bool(torch and torch.brought_by and not stack.image and not stack.is_cell)
+
+
 def _without_additions(stacks: list[Stack]) -> list[Stack]:
     """A list that leaves torch to another list is installed after it, and would get another torch alone."""
     mains: list[Stack] = []
     additions: list[Stack] = []
     for stack in stacks:
-        torch = stack.package("torch")
-        if torch and stack.name.endswith(".txt"):
-            (additions if torch.brought_by else mains).append(stack)
+        if _leaves_torch_to_others(stack):
+            additions.append(stack)
+        elif stack.package("torch") and stack.name.endswith(".txt"):
+            mains.append(stack)
     if not mains or not additions:
         return stacks
     names = ", ".join(stack.name for stack in additions)

@@ -6,12 +6,18 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from imagegen.catalog.catalog import Catalog
+from imagegen.model.origin import Origin
 from imagegen.model.package import Package
 from imagegen.model.requirement import Requirement
 from imagegen.model.versions import Version
 from imagegen.read.installer import InstallOptions, install
 
 Installer = Callable[[Sequence[Package], Sequence[Requirement], InstallOptions, Catalog], tuple[Package, ...]]
+
+
+class FirstStep(NamedTuple):
+    words: tuple[str, ...]
+    origin: Origin
 
 
 class ReadOptions(NamedTuple):
@@ -31,3 +37,5 @@ class ReadOptions(NamedTuple):
     pixi_environment: str | None = None
     # Is given every install command of the subject, with all of its requirements.
     install: Installer = install
+    # A command that is run before a list of packages is installed.
+    first_step: FirstStep | None = None

@@ -160,6 +160,8 @@ def plain_install(
     if is_requirements and posixpath.basename(folder) == "requirements":
         folder = posixpath.dirname(folder)
     shell = Shell(machine, run_program, {}, folder)
+    if step := options.first_step:
+        run_program(Command(list(step.words), shell, {}, folder, step.origin))
     run_program(Command(list(command or words), shell, {}, folder, Origin(str(project.path))))
     return stack_of(machine, str(project.path), list(machine.environments)[-1])
 

@@ -51,6 +51,11 @@ def read_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Sta
     """A file that was found in a folder. Where it can be built for the CPU or a GPU, the GPU is meant."""
     from imagegen.read.dockerfile.switches import switches_for_gpu
 
+    if path.suffix == ".txt" and "dockerfile" not in path.name.lower():
+        return [
+            _as_the_readme_says(stack, path, options, catalog)
+            for stack in read_subject(path, options, catalog)
+        ]
     switches = switches_for_gpu(read_text(path)) if "dockerfile" in path.name.lower() else {}
     switches = {name: value for name, value in switches.items() if name not in options.build_args}
     stacks = read_subject(path, options._replace(build_args={**switches, **options.build_args}), catalog)
@@ -60,6 +65,26 @@ def read_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Sta
     what = f"By default {path} is built for the CPU, so it was judged with {flags}."
     note = Gap(what, "Build it so. To judge the default, name the file.", matters=False)
     return [stack._replace(gaps=(*stack.gaps, note)) for stack in stacks]
+
+
+def _as_the_readme_says(stack: Stack, path: Path, options: ReadOptions, catalog: Catalog) -> Stack:
+    """A list that leaves torch open keeps the one that was installed before it."""
+    from imagegen.read.readme import torch_steps
+
+    torch = stack.package("torch")
+    is_open = torch and torch.unpinned and torch.build and torch.build.on_pypi
+    folder = path.parent.parent if path.parent.name == "requirements" else path.parent
+    steps = torch_steps(folder) if is_open else []
+    if not steps:
+        return stack
+    if steps[1:]:
+        what = "The README installs torch first, for one of several CUDAs. The list was judged by itself."
+        remedy = "Add the one that you use, such as --package torch==2.7.1+cu128."
+    else:
+        (stack,) = read_subject(path, options._replace(first_step=steps[0]), catalog)
+        what = f"The README installs torch first, so {path.name} was judged after that step."
+        remedy = "Install it so. To judge the list by itself, name the file."
+    return stack._replace(gaps=(*stack.gaps, Gap(what, remedy, steps[0].origin, matters=False)))
 
 
 def read_dockerfile(path: Path, options: ReadOptions, catalog: Catalog) -> Stack:

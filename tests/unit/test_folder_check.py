@@ -585,3 +585,29 @@ def test_extras_for_other_cudas_are_named_beside_the_plain_install(imagegen, pro
     """
     project(files={"pyproject.toml": manifest})
     assert "With --extra, there is also cu128." in imagegen("check", ".", *A100).said
+
+
+FROM_INDEX = "pip install torch \\\n  --index-url https://download.pytorch.org/whl/"
+
+
+@pytest.mark.parametrize(
+    ("readme", "wanted", "subject", "words"),
+    [
+        (f"# App\n{FROM_INDEX}cu124", "torch>=2", ".", "torch 2.6.0+cu124 (README.md:2"),
+        (f"# App\n{FROM_INDEX}cu124", "accelerate", ".", "torch 2.6.0+cu124 (README.md:2"),
+        (f"{FROM_INDEX}cu124", "torch==2.7.1", ".", "torch 2.7.1+cu126"),
+        (f"{FROM_INDEX}cu124", "torch>=2", "requirements.txt", "Verdict: fails"),
+        (f"{FROM_INDEX}cu124\n{FROM_INDEX}cu118", "torch>=2", ".", "one of several CUDAs"),
+        (f"{FROM_INDEX}cpu", "torch>=2", ".", "[driver-too-old]"),
+    ],
+)
+def test_a_folders_list_comes_after_the_readmes_torch(imagegen, project, readme, wanted, subject, words):
+    project(files={"README.md": readme, "requirements.txt": wanted})
+    assert words in imagegen("check", subject, *A100).said
+
+
+def test_an_environment_that_leaves_torch_to_a_list_gives_way_to_it(imagegen, project):
+    environment = "dependencies:\n- python=3.11\n- pip:\n  - accelerate"
+    project(files={"environment.yml": environment, "requirements-torch.txt": "torch==2.7.1"})
+    done = imagegen("check", ".", *A100)
+    assert (done.code, "environment.yml adds to the torch of" in done.said) == (0, True)
