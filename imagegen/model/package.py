@@ -10,6 +10,7 @@ from imagegen.model.versions import Version, parse_release
 
 # What `brought_by` holds for a package that the base image came with.
 BASE_IMAGE = "the base image"
+FRAMEWORKS = ("torch", "jax", "jaxlib", "tensorflow")
 
 
 class Package(NamedTuple):
@@ -41,6 +42,8 @@ class Package(NamedTuple):
     is_archive: bool = False
 
     def __str__(self) -> str:
+        if self.variant and not self.version:
+            return f"{self.name} for {self.variant}"
         return f"{self.name} {self.full_version}".strip()
 
     @property

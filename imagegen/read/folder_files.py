@@ -75,6 +75,7 @@ def choices(folder: Path) -> Iterator[list[Path]]:
     yield _named_for_gpu(folder, _matching(folder, _DEEP_DOCKERFILES))
     yield [path for path in _matching(folder, _MANIFESTS[:1]) if _is_workload(path, b"image")]
     yield _matching(folder, _COMPOSE_FILES)[:1]
+    yield _matching(folder, _OTHER_LISTS, with_chores=True)[:1]
 
 
 def dockerfiles_in(folder: Path) -> list[Path]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from imagegen.model.errors import BadInput
 from imagegen.model.origin import Gap
+from imagegen.model.package import FRAMEWORKS
 from imagegen.model.stack import Stack
 from imagegen.read.folder_files import (
     FOR_GPU,
@@ -17,7 +18,6 @@ from imagegen.read.folder_files import (
     torch_lists,
 )
 from imagegen.read.machine.inventory import decides_gpu_code
-from imagegen.read.machine.machine import FRAMEWORKS
 from imagegen.read.machine.unknown import ASK_UV, PUT_BESIDE_COMPOSE
 from imagegen.read.own_code import unlisted_gpu_code
 

@@ -416,3 +416,11 @@ def test_an_old_nvcc_is_a_fault_only_in_an_image_to_compile_in(check, start, ver
 def test_ignoring_what_is_installed_replaces_the_torch_of_the_base(check, wanted, verdict):
     steps = f"FROM pytorch/pytorch:2.6.0-cuda12.4-cudnn9-devel\nRUN pip install --ignore-installed {wanted}"
     assert check(steps, "--gpu", "A100", "--driver", "550").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("wanted", "verdict"), [("accelerate", "unknown"), ("torchvision", "fails"), ("torch", "fails")]
+)
+def test_an_upgrade_keeps_the_torch_that_an_unknown_base_may_have(check, wanted, verdict):
+    steps = f"FROM lab/trainer:latest\nRUN pip install -U {wanted}"
+    assert check(steps, "--gpu", "A100", "--driver", "550").json["verdict"] == verdict

@@ -611,3 +611,8 @@ def test_an_environment_that_leaves_torch_to_a_list_gives_way_to_it(imagegen, pr
     project(files={"environment.yml": environment, "requirements-torch.txt": "torch==2.7.1"})
     done = imagegen("check", ".", *A100)
     assert (done.code, "environment.yml adds to the torch of" in done.said) == (0, True)
+
+
+def test_a_list_for_developers_is_read_where_there_is_no_other(imagegen, project):
+    project(files={"requirements-dev.txt": "torch==2.7.1"})
+    assert "Found in requirements-dev.txt" in imagegen("check", ".", *A100).said

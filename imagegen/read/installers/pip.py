@@ -3,6 +3,7 @@
 import posixpath
 from dataclasses import replace
 
+from imagegen.model.package import FRAMEWORKS
 from imagegen.read.installer import InstallOptions, install
 from imagegen.read.installers.installing import carry_out, new_list, write_wheel
 from imagegen.read.installers.local_versions import report_pins_with_no_index
@@ -14,7 +15,7 @@ from imagegen.read.installers.stops.system_pip import report_system_pip
 from imagegen.read.installers.unavailable import report_unavailable
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import File
-from imagegen.read.machine.machine import FRAMEWORKS, undecided
+from imagegen.read.machine.machine import undecided
 from imagegen.read.machine.unknown import ASK_UV, UNKNOWN
 from imagegen.read.projects.install_list import SET_THE_VALUE, InstallList
 from imagegen.read.projects.locks import add_pylock, is_pylock

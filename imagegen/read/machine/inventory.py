@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from imagegen.model.origin import Gap
-from imagegen.model.package import BASE_IMAGE, Package
+from imagegen.model.package import BASE_IMAGE, FRAMEWORKS, Package
 from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
 from imagegen.model.targets import Targets, merge
 from imagegen.read.machine.environments import Environment
-from imagegen.read.machine.machine import FRAMEWORKS, Certainty, Compilation, Machine
+from imagegen.read.machine.machine import Certainty, Compilation, Machine
 from imagegen.read.machine.protobuf import protobuf_faults
 from imagegen.read.machine.unknown import ASK_UV, CHECK_THE_IMAGE
 

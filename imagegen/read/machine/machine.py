@@ -9,7 +9,7 @@ from typing import NamedTuple
 from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.numpy_bounds import missing_numpy_bound
 from imagegen.model.origin import Gap, Origin
-from imagegen.model.package import BASE_IMAGE, Package, SystemPackage
+from imagegen.model.package import BASE_IMAGE, FRAMEWORKS, Package, SystemPackage
 from imagegen.model.requirement import Requirement
 from imagegen.model.targets import Targets
 from imagegen.model.versions import Version
@@ -17,12 +17,12 @@ from imagegen.read.installer import InstallOptions, install
 from imagegen.read.machine.environments import Environment, Environments
 from imagegen.read.machine.everyday import is_everyday
 from imagegen.read.machine.files import Files, Subtree, Tree, Unread
+from imagegen.read.machine.guesses import without_guesses
 from imagegen.read.machine.limits import Budget
 from imagegen.read.machine.unknown import Omissions, quoted
 from imagegen.read.machine.urls import repository_name
 from imagegen.read.options import ReadOptions
 
-FRAMEWORKS = ("torch", "jax", "jaxlib", "tensorflow")
 # The packages of conda that bring nvcc.
 CONDAS_NVCC = ("cuda", "cuda-toolkit", "cuda-nvcc", "cuda-compiler", "cudatoolkit-dev")
 
@@ -161,8 +161,8 @@ class Machine:
         if condition and changed:
             self.omissions.gaps.append(undecided(f"{changed[0]} is installed", condition, changed[0].origin))
             return
-        if (self.omissions.matter or self.base_is_unknown) and not options.upgrade:
-            after = _without_guesses(after, changed, requirements)
+        if self.omissions.matter or self.base_is_unknown:
+            after = without_guesses(after, changed, requirements, options)
         if self._keeps_the_images_numpy(after, requirements) and not options.upgrade:
             after = tuple(
                 each for each in after if not (each in changed and each.name == "numpy" and each.unpinned)
@@ -216,24 +216,6 @@ def _with_unlisted_builds(
             package = Package(each.name, each.exact_version or "", cuda[0], origin=each.origin)
             packages += (package._replace(environment=options.environment, python=options.python),)
     return packages
-
-
-def _without_guesses(
-    packages: tuple[Package, ...], changed: list[Package], requirements: Sequence[Requirement]
-) -> tuple[Package, ...]:
-    """What was not read may have pinned a package, so today's newest release says nothing about it."""
-    bounded = {each.name for each in requirements if each.has_upper_bound}
-    guessed = set()
-    for package in changed:
-        is_open = package.unpinned and package.name not in bounded
-        if (is_open and _is_chosen_freely(package)) or package.brought_by in guessed:
-            guessed.add(package.name)
-    return tuple(package for package in packages if package.name not in guessed)
-
-
-def _is_chosen_freely(package: Package) -> bool:
-    """Most packages take any torch or jax, whereas other dependencies follow the package that brings them."""
-    return not package.brought_by or package.name in FRAMEWORKS
 
 
 def undecided(what: str, condition: Origin, origin: Origin | None) -> Gap:
