@@ -2,8 +2,8 @@
 
 from imagegen.model.origin import Gap
 
-# A build that mentions one of these patches a package for the known issue that names it.
-REPAIRS = frozenset({"execstack", "functional_tensor"})
+# A build that mentions one of these is taken to repair the known issue that names it.
+REPAIRS = frozenset({"execstack", "functional_tensor", "transformer-engine", "transformer_engine"})
 
 
 class FailingStep(Gap):

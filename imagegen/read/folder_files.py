@@ -76,6 +76,7 @@ def choices(folder: Path) -> Iterator[list[Path]]:
     yield [path for path in _matching(folder, _MANIFESTS[:1]) if _is_workload(path, b"image")]
     yield _matching(folder, _COMPOSE_FILES)[:1]
     yield _matching(folder, _OTHER_LISTS, with_chores=True)[:1]
+    yield _matching(folder, ("*/pyproject.toml", "*/setup.py"))[:1]
 
 
 def dockerfiles_in(folder: Path) -> list[Path]:

@@ -419,7 +419,8 @@ def test_ignoring_what_is_installed_replaces_the_torch_of_the_base(check, wanted
 
 
 @pytest.mark.parametrize(
-    ("wanted", "verdict"), [("accelerate", "unknown"), ("torchvision", "fails"), ("torch", "fails")]
+    ("wanted", "verdict"),
+    [("accelerate bitsandbytes", "unknown"), ("torchvision", "fails"), ("torch", "fails")],
 )
 def test_an_upgrade_keeps_the_torch_that_an_unknown_base_may_have(check, wanted, verdict):
     steps = f"FROM lab/trainer:latest\nRUN pip install -U {wanted}"

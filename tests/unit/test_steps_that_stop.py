@@ -13,6 +13,9 @@ LISTED_DEADSNAKES = (
     "RUN echo 'deb https://ppa.launchpadcontent.net/deadsnakes/ppa/ubuntu focal main' "
     "| tee /etc/apt/sources.list.d/python.list && apt-get install -y "
 )
+VENV = f"{JAMMY}{PIP}RUN python3 -m venv /venv && /venv/bin/{TORCH}\n"
+COPY_VENV = "COPY --from=0 /venv /venv\n"
+NGC = "FROM nvcr.io/nvidia/pytorch:23.11-py3\n"
 LIGHTNING = "pytorch-lightning==1.6.5 torch==2.6.0"
 GET_PIP = "https://bootstrap.pypa.io/get-pip.py"
 PYTHON = "FROM python:3.11\nCOPY pyproject.toml .\n"
@@ -91,6 +94,13 @@ STEPS = [
     (f"{PYTHON}RUN pip install {LIGHTNING}", ""),
     (f"{FOCAL}{LISTED_DEADSNAKES}python3.10-full", "error: has no package python3.10-full"),
     (f"{JAMMY}{LISTED_DEADSNAKES}python3.12-full", ""),
+    (f"{VENV}{JAMMY}{COPY_VENV}", "warning: no step here installs one"),
+    (f"{VENV}{JAMMY}{PIP}{COPY_VENV}", ""),
+    (f"{VENV}{JAMMY}{COPY_VENV}COPY --from=0 /usr /usr", ""),
+    (f"{VENV}FROM python:3.10\n{COPY_VENV}", ""),
+    (f"{NGC}RUN {TORCH} accelerate", "warning: undefined symbol"),
+    (f"{NGC}RUN {TORCH} accelerate && pip uninstall -y transformer-engine flash-attn", ""),
+    (f"{NGC}RUN pip install accelerate==1.0.1", ""),
     (f"{LATEST}RUN {CREATE}", "warning: CondaToSNonInteractiveError"),
     (f"{LATEST}RUN conda tos accept && {CREATE}", ""),
     (f"{LATEST}RUN {CREATE} --override-channels -c conda-forge", ""),

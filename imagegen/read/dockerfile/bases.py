@@ -44,6 +44,8 @@ class Stage:
     default_arguments: tuple[str, ...] = ()
     start_origin: Origin | None = None
     ports: tuple[str, ...] = ()
+    # The COPY that brought a venv from another stage.
+    copied_venv: Origin | None = None
 
     @property
     def scope(self) -> dict[str, str]:

@@ -236,11 +236,13 @@ class Build:
             else:
                 carrying.from_context(stage, copied, origin)
                 if is_ignored_file(tree, copied.source):
-                    what = f".dockerignore leaves out {quoted(copied.source[1:])}, so it cannot be copied."
-                    stage.machine.omissions.fault(what, "Take it out of .dockerignore.", origin, is_sure=True)
+                    name = quoted(copied.source[1:])
+                    what = f".dockerignore leaves out {name}, so it cannot be copied."
+                    remedy = f"Take {name} out of .dockerignore."
+                    stage.machine.omissions.fault(what, remedy, origin, is_sure=True)
         if absent := absent_from_context(tree, local_sources):
             what = f"{quoted(absent[0])} is not in the build context, so {step.name} stops there."
-            remedy = "Make or fetch it before the build, or name the build context with --context."
+            remedy = f"Make or fetch {quoted(absent[0])} first, or name the build context with --context."
             stage.machine.omissions.fault(what, remedy, origin, is_sure=False)
 
     def _run(self, stage: Stage, step: Instruction, expander: Expander) -> None:

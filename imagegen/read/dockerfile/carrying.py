@@ -9,6 +9,7 @@ from imagegen.model.references import parse_reference
 from imagegen.model.versions import dotted
 from imagegen.read.dockerfile.bases import Stage
 from imagegen.read.dockerfile.copying import Copied
+from imagegen.read.dockerfile.leftovers import note_copy
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import absolute, is_within
 from imagegen.read.machine.machine import CONDAS_NVCC
@@ -47,6 +48,7 @@ def from_stage(stage: Stage, source: Stage, copied: Copied, origin: Origin) -> N
     if posixpath.basename(copied.source) not in ("uv", "uvx"):
         ours.absent_programs = frozenset()
     has_packages = _carry_packages(stage, source, copied, origin)
+    note_copy(stage, source, copied.source, origin)
     if has_packages:
         ours.asked_for |= theirs.asked_for
         ours.passed_over += theirs.passed_over

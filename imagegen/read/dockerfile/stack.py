@@ -14,6 +14,7 @@ from imagegen.oci.config import requirements_in
 from imagegen.read.dockerfile.bases import Stage, stage_on
 from imagegen.read.dockerfile.build import Build
 from imagegen.read.dockerfile.context import find_checkout, find_context
+from imagegen.read.dockerfile.leftovers import leftovers
 from imagegen.read.dockerfile.running import start_container, starts_a_program
 from imagegen.read.image_config import with_labels
 from imagegen.read.machine.disk import BuildContext
@@ -57,6 +58,7 @@ def stack_of_stage(stage: Stage, name: str) -> Stack:
         raise BadInput(
             f"{stage.start_origin}: the start command is too long or too deep to follow."
         ) from error
+    machine.omissions.gaps += list(leftovers(stage))
     default = machine.environments.of_program("python", stage.scope.get("PATH", ""), stage.folder)
     stack = stack_of(machine, name, default)._replace(
         image=_as_amended(stage),

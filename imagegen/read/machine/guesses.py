@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from imagegen.model.package import FRAMEWORKS, Package
 from imagegen.model.requirement import Requirement
+from imagegen.read.backtracking import dependencies_of
 from imagegen.read.installer import InstallOptions
 
 
@@ -34,8 +35,8 @@ def _may_be_there_already(changed: list[Package], options: InstallOptions) -> li
 
 
 def _sets_the_framework(package: Package) -> bool:
-    needed = [each.requirement for each in package.build.dependencies] if package.build else []
-    pins_one = any(each.name in FRAMEWORKS and each.has_upper_bound for each in needed)
+    needed = dependencies_of(package.build, package.extras, package.python) if package.build else ()
+    pins_one = any(each.name in FRAMEWORKS and each.exact_version for each in needed)
     return package.name in FRAMEWORKS or pins_one
 
 

@@ -68,5 +68,5 @@ def report_absent(command: Command, program: str) -> None:
     what = f"{command} needs {program}, which the base lacks and no step has installed: not found."
     remedy = f"Install {_APT_PACKAGES.get(program, program)} with apt first."
     if program == "sudo":
-        remedy = "Take it out, and run the step as root."
+        remedy = "Take sudo out, and run the step as root."
     machine.omissions.fault(what, remedy, command.origin, is_sure=command.surely_counts)

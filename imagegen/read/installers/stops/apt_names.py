@@ -15,10 +15,13 @@ def report_dropped_names(command: Command, names: list[str]) -> None:
     dropped = machine.catalog.section("notes/dropped_packages")["systems"].get(system, {})
     for name in names:
         if _NO_DISTUTILS.fullmatch(name):
-            what, remedy = f"There is no package {name}.", "Take it out, and install setuptools with pip."
+            what = f"There is no package {name}."
+            remedy = f"Take {name} out, and install setuptools with pip."
         elif name in dropped:
             what = f"The base is {system}, which has no package {name}."
-            remedy = f"Ask for {dropped[name]}." if dropped[name] else "Take it out, or use an older base."
+            remedy = f"Take {name} out, or use an older base."
+            if dropped[name]:
+                remedy = f"Ask for {dropped[name]} in place of {name}."
         else:
             continue
         may_be_elsewhere = name in dropped and machine.files.names("/etc/apt/sources.list.d")

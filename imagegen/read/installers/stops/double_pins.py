@@ -20,5 +20,6 @@ def report_double_pins(command: Command, listed: InstallList) -> None:
             if pin and not other._replace(variant=None).allows(pin.exact_version or ""):
                 what = f"One install asks for both {pin} ({pin.origin}) and {other}: ResolutionImpossible."
                 is_sure = command.surely_counts
-                command.machine.omissions.fault(what, "Keep one of them.", other.origin, is_sure=is_sure)
+                remedy = f"Keep one line for {pin.name}."
+                command.machine.omissions.fault(what, remedy, other.origin, is_sure=is_sure)
                 return

@@ -11,7 +11,10 @@ from imagegen.read.shell.command import Command
 
 _POETRY_2 = "Poetry 2"
 _OLDEST_PYTHON = (3, 9)
-_REMOVED_OPTIONS = {"--no-dev": "Write --only main.", "--no-update": "Take it out: that is the default."}
+_REMOVED_OPTIONS = {
+    "--no-dev": "Write --only main for --no-dev.",
+    "--no-update": "Take --no-update out: that is the default.",
+}
 
 
 def note_release(command: Command, requirements: Sequence[Requirement], python: Version | None) -> None:
