@@ -616,3 +616,9 @@ def test_an_environment_that_leaves_torch_to_a_list_gives_way_to_it(imagegen, pr
 def test_a_list_for_developers_is_read_where_there_is_no_other(imagegen, project):
     project(files={"requirements-dev.txt": "torch==2.7.1"})
     assert "Found in requirements-dev.txt" in imagegen("check", ".", *A100).said
+
+
+def test_a_list_from_windows_gets_a_note(imagegen, project):
+    project(files={"requirements.txt": "torch==2.7.1\npywin32==305"})
+    done = imagegen("check", ".", *A100)
+    assert (done.code, "PyPI has no pywin32 for Linux" in done.said) == (0, True)

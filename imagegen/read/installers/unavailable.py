@@ -46,15 +46,16 @@ def report_unavailable(command: Command, listed: InstallList) -> None:
         if not is_typed(each, command, listed):
             continue
         is_let_in = each.name == "sklearn" and (each.versions or command.is_on(_ALLOWS_SKLEARN))
-        # A list by itself may be meant for Windows.
-        if each.name in _NOT_FOR_LINUX and machine.is_building:
+        if each.name in _NOT_FOR_LINUX:
             what = f"PyPI has no {each.name} for Linux: No matching distribution found."
             remedy = f"Take {each.name} out, or give it a marker such as `; sys_platform == 'win32'`."
+            if not machine.is_building:
+                # A list by itself may be meant for Windows.
+                machine.omissions.note(what, remedy, each.origin)
+                continue
         elif each.name in _MISNAMED and not is_let_in:
-            what, remedy = (
-                f"pip cannot install {each.name}.",
-                f"Ask for {_MISNAMED[each.name]} in place of {each.name}.",
-            )
+            what = f"pip cannot install {each.name}."
+            remedy = f"Ask for {_MISNAMED[each.name]} in place of {each.name}."
         elif each.name in _ONLY_IN_CONDA:
             what = f"{each.name} is a package of conda's, and pip cannot install it."
             remedy = f"Take {each.name} out. On PyPI, a framework brings CUDA's libraries itself."
