@@ -382,7 +382,8 @@ def test_a_list_whose_only_index_is_pytorchs_is_not_called_fine(imagegen, projec
     ("wanted", "verdict"),
     [
         ("torch==2.3.1 diffusers==0.38.0", "ok"),
-        ("torch==2.4.1 diffusers==0.38.0", "fails"),
+        ("torch==2.3.1 diffusers==0.35.1", "fails"),
+        ("torch==2.4.1 diffusers==0.37.0", "fails"),
         ("torch==2.5.1 diffusers==0.38.0", "ok"),
         ("torch==2.5.1 diffusers==0.43.0", "risky"),
         ("torch==2.6.0 diffusers==0.35.2 peft==0.16.0 transformers==4.52.4", "fails"),
