@@ -37,11 +37,11 @@ jobs:
             jax-cuda{12,13}-{pjrt,plugin} cupy-cuda{12,13}x
           python -m tools.updaters.wheels "$RUNNER_TEMP"/wheels/*.whl
       - name: Read the registries
-        run: >-
+        run: |
           python -m tools.updaters.timeline
           python -m tools.updaters.limits
-          python -m tools.updaters.images
-          --cuda nvidia/cuda --pytorch pytorch/pytorch --ngc nvcr.io/nvidia/pytorch
+          python -m tools.updaters.images \
+            --cuda nvidia/cuda --pytorch pytorch/pytorch --ngc nvcr.io/nvidia/pytorch
       - name: Open a pull request
         env:
           GH_TOKEN: ${{ github.token }}
