@@ -1,11 +1,14 @@
 """Which releases of other packages a pinned one accepts, by its metadata."""
 
+from functools import cache
+
 from imagegen.catalog.package_dependencies import parse_dependencies
 from imagegen.catalog.storage import DATA, read_section
 from imagegen.model.build import Dependency
 from imagegen.model.versions import parse_release
 
 
+@cache
 def limits_of(name: str, version: str) -> tuple[Dependency, ...]:
     """Empty for a package or a release that is not on record."""
     if not (DATA / f"packages/limits/{name}.json").exists():

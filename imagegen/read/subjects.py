@@ -51,12 +51,12 @@ def read_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Sta
     """A file that was found in a folder. Where it can be built for the CPU or a GPU, the GPU is meant."""
     from imagegen.read.dockerfile.switches import switches_for_gpu
 
-    if path.suffix == ".txt" and "dockerfile" not in path.name.lower():
-        return [
-            _as_the_readme_says(stack, path, options, catalog)
-            for stack in read_subject(path, options, catalog)
-        ]
-    switches = switches_for_gpu(read_text(path)) if "dockerfile" in path.name.lower() else {}
+    if "dockerfile" not in path.name.lower():
+        stacks = read_subject(path, options, catalog)
+        if path.suffix != ".txt":
+            return stacks
+        return [_as_the_readme_says(stack, path, options, catalog) for stack in stacks]
+    switches = switches_for_gpu(read_text(path))
     switches = {name: value for name, value in switches.items() if name not in options.build_args}
     stacks = read_subject(path, options._replace(build_args={**switches, **options.build_args}), catalog)
     if not switches:

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.published_wheels import serve
+
 
 @pytest.fixture(autouse=True)
 def no_engine_and_no_overlay(monkeypatch, tmp_path):
@@ -13,3 +15,8 @@ def no_engine_and_no_overlay(monkeypatch, tmp_path):
 def no_better_stack(monkeypatch):
     """`check` does not search for a stack that works. That has its own tests, and takes most of the time."""
     monkeypatch.setattr("imagegen.solve.report.working_alternative", lambda *arguments: None)
+
+
+@pytest.fixture
+def index(monkeypatch, tmp_path):
+    yield from serve(monkeypatch, tmp_path)

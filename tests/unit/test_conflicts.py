@@ -7,7 +7,6 @@ import pytest
 from packaging.specifiers import SpecifierSet
 
 from imagegen.model.versions import bounds_overlap
-from tests.published_wheels import serve
 from tools.updaters import limits
 
 TORCH = "torch==2.3.1"
@@ -85,11 +84,6 @@ def test_bounds_overlap_where_some_version_meets_both():
         first, second = f"{bound()},{bound()}", bound()
         expected = any(SpecifierSet(f"{first},{second}").filter(versions))
         assert bounds_overlap(first, second) == expected, (first, second)
-
-
-@pytest.fixture
-def index(monkeypatch, tmp_path):
-    yield from serve(monkeypatch, tmp_path)
 
 
 def test_the_updater_records_the_limits_of_each_release(index, tmp_path):

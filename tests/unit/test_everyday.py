@@ -1,16 +1,9 @@
 """The updater of the packages that bring no GPU code."""
 
-import pytest
 from packaging.utils import canonicalize_name
 
-from tests.published_wheels import serve
 from tools.updaters import imports
 from tools.updaters.everyday import main
-
-
-@pytest.fixture
-def index(monkeypatch, tmp_path):
-    yield from serve(monkeypatch, tmp_path)
 
 
 def test_only_a_package_whose_whole_install_is_plain_is_listed(index, tmp_path, capsys):

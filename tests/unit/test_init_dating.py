@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from tests.published_wheels import serve
 from tests.unit.test_diff import git
 from tests.unit.test_init import HOST, initialised
 from tools.updaters import timeline
@@ -53,11 +52,6 @@ def test_the_projects_own_pins_win(imagegen, committed):
 def test_a_project_of_today_or_with_no_history_is_left_open(imagegen, project, committed, day):
     root = committed(day, CODE) if day else project(files=CODE)
     assert {"transformers", "timm"} <= set(initialised(imagegen, root)["pip"])
-
-
-@pytest.fixture
-def index(monkeypatch, tmp_path):
-    yield from serve(monkeypatch, tmp_path)
 
 
 def test_the_timeline_has_the_first_series_of_each_month(index, tmp_path):

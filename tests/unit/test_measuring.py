@@ -15,14 +15,9 @@ from imagegen.read.wheels.download import Download
 from imagegen.read.wheels.markers import dependencies_among
 from imagegen.read.wheels.measure import measure
 from tests.fuzzing import damaged, seeds
-from tests.published_wheels import LINUX, library, serve, wheel
+from tests.published_wheels import LINUX, library, wheel
 from tools.updaters.packages import update
 from tools.updaters.packages.__main__ import main
-
-
-@pytest.fixture
-def index(monkeypatch, tmp_path):
-    yield from serve(monkeypatch, tmp_path)
 
 
 @pytest.fixture

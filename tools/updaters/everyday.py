@@ -16,7 +16,6 @@ from packaging.utils import canonicalize_name
 
 from imagegen.catalog.catalog import load_catalog
 from imagegen.catalog.packages import Packages
-from imagegen.catalog.storage import DATA
 from imagegen.files.text import MEGABYTE, write_atomically
 from imagegen.model.errors import ImagegenError
 from imagegen.model.requirement import Requirement
@@ -24,7 +23,8 @@ from imagegen.read.wheels.archive import open_wheel, source_files
 from imagegen.read.wheels.download import Download
 from imagegen.read.wheels.markers import dependencies_among
 from imagegen.read.wheels.outline import read_metadata
-from tools.updaters.packages.index import PYPI, list_releases
+from tools.updaters.options import add_index_options
+from tools.updaters.packages.index import list_releases
 
 _LARGEST_SOURCE = 20 * MEGABYTE
 _GPU_BINARY = re.compile(r"(?i)\.(cubin|fatbin)$|(?<![a-z])(lib)?(cuda|cudnn|cublas)[^/]*\.so")
@@ -109,8 +109,7 @@ def obstacle(name: str, outlines: dict[str, Outline | None], packages: Packages)
 def main(words: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser("python -m tools.updaters.everyday", description=__doc__)
     parser.add_argument("files", nargs="*", metavar="FILE", type=Path)
-    parser.add_argument("--index-url", default=PYPI)
-    parser.add_argument("--data", type=Path, default=DATA, help="the catalog's folder")
+    add_index_options(parser)
     arguments = parser.parse_args(words)
     listed = arguments.data / "everyday.txt"
     packages = load_catalog().packages

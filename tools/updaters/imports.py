@@ -8,18 +8,17 @@ import re
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
 from textwrap import fill
 
 from packaging.utils import canonicalize_name
 
 from imagegen.catalog.catalog import load_catalog
-from imagegen.catalog.storage import DATA
 from imagegen.files.text import MEGABYTE, write_atomically
 from imagegen.model.errors import ImagegenError
 from imagegen.read.wheels.archive import open_wheel, source_files
 from imagegen.read.wheels.download import Download
-from tools.updaters.packages.index import PYPI, list_releases
+from tools.updaters.options import add_index_options
+from tools.updaters.packages.index import list_releases
 
 _LARGEST_SOURCE = 20 * MEGABYTE
 _COMPILED_SOURCE = (".c", ".cc", ".cpp", ".cu", ".pyx", ".rs", ".f", ".f90")
@@ -72,8 +71,7 @@ def choose_packages(modules: Iterable[tuple[str, set[str]]]) -> dict[str, str]:
 
 def main(words: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser("python -m tools.updaters.imports", description=__doc__)
-    parser.add_argument("--index-url", default=PYPI)
-    parser.add_argument("--data", type=Path, default=DATA, help="the catalog's folder")
+    add_index_options(parser)
     arguments = parser.parse_args(words)
     packages = load_catalog().packages
     names = set((arguments.data / "everyday.txt").read_text().split())

@@ -4,14 +4,14 @@ import argparse
 from collections.abc import Container
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
 
 from imagegen.catalog.package_dependencies import KEY, format_dependencies
-from imagegen.catalog.storage import DATA, format_section
+from imagegen.catalog.storage import format_section
 from imagegen.files.text import write_atomically
 from imagegen.read.wheels.markers import all_dependencies
 from imagegen.read.wheels.outline import read_metadata
-from tools.updaters.packages.index import PYPI, Release, list_releases
+from tools.updaters.options import add_index_options
+from tools.updaters.packages.index import Release, list_releases
 from tools.updaters.packages.wanted import WANTED, read_wanted
 
 _SINCE = "2019"
@@ -54,8 +54,7 @@ def _limits(left_out: Container[str], release: Release) -> str:
 def main(words: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser("python -m tools.updaters.limits", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help="packages to add; by default, all again")
-    parser.add_argument("--index-url", default=PYPI)
-    parser.add_argument("--data", type=Path, default=DATA, help="the catalog's folder")
+    add_index_options(parser)
     arguments = parser.parse_args(words)
     folder = arguments.data / "packages/limits"
     measured = read_wanted(WANTED)

@@ -4,12 +4,12 @@ import argparse
 import json
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
 
-from imagegen.catalog.storage import DATA, format_section
+from imagegen.catalog.storage import format_section
 from imagegen.files.text import write_atomically
 from imagegen.matrix.scaffold.dating import EARLIEST_MONTH
-from tools.updaters.packages.index import PYPI, list_releases
+from tools.updaters.options import add_index_options
+from tools.updaters.packages.index import list_releases
 
 
 def first_series(index_url: str, name: str) -> dict[str, str]:
@@ -30,8 +30,7 @@ def first_series(index_url: str, name: str) -> dict[str, str]:
 def main(words: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser("python -m tools.updaters.timeline", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help="packages to add")
-    parser.add_argument("--index-url", default=PYPI)
-    parser.add_argument("--data", type=Path, default=DATA, help="the catalog's folder")
+    add_index_options(parser)
     arguments = parser.parse_args(words)
     path = arguments.data / "packages/timeline.json"
     names = sorted({*json.loads(path.read_text()), *arguments.names})

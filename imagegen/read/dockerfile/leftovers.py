@@ -8,6 +8,7 @@ from imagegen.model.origin import Origin
 from imagegen.model.package import BASE_IMAGE
 from imagegen.model.steps import RiskyStep
 from imagegen.read.dockerfile.bases import Stage
+from imagegen.read.machine.files import is_within
 from imagegen.read.machine.machine import Machine
 
 _COPIED_PYTHON = "a copied Python"
@@ -19,7 +20,7 @@ _FIRST_NGC_WITH_TRANSFORMER_ENGINE = "22.09"
 def note_copy(stage: Stage, source: Stage, path: str, origin: Origin) -> None:
     """A venv only links to the Python that made it."""
     theirs = source.machine.environments
-    holds_venv = any(f"{prefix}/".startswith(f"{path}/") for prefix in theirs.by_prefix if "env" in prefix)
+    holds_venv = any(is_within(prefix, path) for prefix in theirs.by_prefix if "env" in prefix)
     has_own_python = theirs.conda_root or theirs.managed_python or "UV_PYTHON_INSTALL_DIR" in source.scope
     if _MAY_HOLD_PYTHON.search(path) or "pixi" in " ".join(theirs.by_prefix):
         stage.machine.signs |= {_COPIED_PYTHON}

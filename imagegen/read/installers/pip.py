@@ -130,12 +130,10 @@ def forget_present(
     """A reinstall chooses afresh, from this command's indexes, and does so for the dependencies too."""
     if command.shell.condition:
         return options._replace(upgrade=True)
-    again = {each.name for each in listed.requirements}
+    environment.remove({each.name for each in listed.requirements})
     if options.with_dependencies:
         anew = options._replace(platform=listed.platform, python=environment.python)
-        again |= {each.name for each in install((), listed.requirements, anew, listed.catalog)}
-    environment.remove(again)
-    if options.with_dependencies:
+        environment.remove({each.name for each in install((), listed.requirements, anew, listed.catalog)})
         _report_unknown_dependencies(command, environment, listed)
     return options
 

@@ -7,10 +7,9 @@ import argparse
 import sys
 from pathlib import Path
 
-from imagegen.catalog.storage import DATA
 from imagegen.model.errors import ImagegenError
 from tools.updaters import storage
-from tools.updaters.packages.index import PYPI
+from tools.updaters.options import add_index_options
 from tools.updaters.packages.update import Updater
 from tools.updaters.packages.wanted import WANTED, read_wanted
 
@@ -19,9 +18,8 @@ def main(words: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser("python -m tools.updaters.packages", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME")
     parser.add_argument("--again", action="store_true", help="judge binaries afresh, after a change of roles")
-    parser.add_argument("--index-url", default=PYPI)
+    add_index_options(parser)
     parser.add_argument("--wanted", type=Path, default=WANTED, help="the list of packages")
-    parser.add_argument("--data", type=Path, default=DATA, help="the catalog's folder")
     arguments = parser.parse_args(words)
     wanted = read_wanted(arguments.wanted)
     if unlisted := [name for name in arguments.names if name not in wanted]:

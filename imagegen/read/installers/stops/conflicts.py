@@ -4,7 +4,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from imagegen.catalog.limits import limits_of
-from imagegen.model.build import Build, Dependency
+from imagegen.model.build import Build, Dependency, pythons_for
 from imagegen.model.requirement import Requirement
 from imagegen.model.versions import Version, bounds_overlap, dotted, release_matches
 from imagegen.read.installers.unavailable import is_typed
@@ -14,7 +14,6 @@ from imagegen.read.shell.command import Command
 
 # An older Python may come with a pip from before 20.3, which installs both and only complains.
 _HAS_STRICT_PIP = (3, 9)
-_PYTHONS = [(3, minor) for minor in range(6, 15)]
 
 
 class _Wish(NamedTuple):
@@ -28,9 +27,11 @@ def report_conflicts(command: Command, environment: Environment, listed: Install
     if any(word.startswith(("--use-deprecated", "--override")) for word in command.arguments):
         return
     lines = [each for each in listed.requirements if each.versions and is_typed(each, command, listed)]
+    if len(lines) < 2 and not listed.constraints:
+        return
     pins = [each for each in lines if each.exact_version and each not in listed.from_wheels]
     wishes: dict[str, list[_Wish]] = {}
-    for pin in pins if lines[1:] or listed.constraints else ():
+    for pin in pins:
         for limit in _limits(pin, listed):
             wishes.setdefault(limit.requirement.name, []).append(_Wish(limit.requirement, pin, limit.pythons))
     for line in (*lines, *listed.constraints):
@@ -75,8 +76,7 @@ def _clashes(wishes: list[_Wish]) -> list[tuple[_Wish, _Wish]]:
 
 def _possible_pythons(pins: list[Requirement], listed: InstallList) -> list[Version]:
     builds = [build for pin in pins if (build := _newest_build(pin, listed))]
-    possible = [python for python in _PYTHONS if all(build.installs_on(python) for build in builds)]
-    return [*(possible or _PYTHONS)]
+    return pythons_for(builds) or pythons_for(())
 
 
 def _clash_on(python: Version, clashes: list[tuple[_Wish, _Wish]]) -> tuple[_Wish, _Wish] | None:
