@@ -24,7 +24,8 @@ from imagegen.model.versions import Version
 from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.machine.limits import PastLimit
 from imagegen.read.options import ReadOptions
-from imagegen.read.project_files import ProjectFile, plain_install, read_project_file
+from imagegen.read.project_choices import read_project_file
+from imagegen.read.project_files import ProjectFile, plain_install
 
 _MAX_LOCK_SIZE = 32 * MEGABYTE
 _FILES = {

@@ -78,6 +78,7 @@ def _read(
 ) -> "InstallList":
     from imagegen.read.machine.disk import Disk
     from imagegen.read.machine.files import absolute
+    from imagegen.read.projects.conflicts import double_pin, find_conflict
     from imagegen.read.projects.install_list import InstallList
     from imagegen.read.projects.requirements import RequirementsReader
 
@@ -97,6 +98,9 @@ def _read(
     for source in listed.remote_sources:
         if listed.is_gpu_package(source.name):
             listed.add_unknown_release(source.name, "is built from a repository", source.origin)
+    lines_with_bounds = [each for each in listed.requirements if each.versions]
+    if conflict := double_pin(lines_with_bounds) or find_conflict(lines_with_bounds, listed, python):
+        listed.omissions.fault(*conflict, is_sure=False)
     return listed
 
 

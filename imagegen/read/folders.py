@@ -9,6 +9,7 @@ from imagegen.model.errors import BadInput
 from imagegen.model.origin import Gap
 from imagegen.model.package import FRAMEWORKS
 from imagegen.model.stack import Stack
+from imagegen.read.code.gpu_signs import unlisted_gpu_code
 from imagegen.read.folder_files import (
     FOR_GPU,
     choices,
@@ -19,7 +20,6 @@ from imagegen.read.folder_files import (
 )
 from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.machine.unknown import ASK_UV, PUT_BESIDE_COMPOSE
-from imagegen.read.own_code import unlisted_gpu_code
 
 _CUDA_VERSION = re.compile(r"(?i)(?<![a-z])(cuda[-_.]?|cu)1[0-9]+(?:[._-][0-9]+)*")
 _FOR_ARM = re.compile(r"(?i)aarch64|arm64|jetson|l4t")

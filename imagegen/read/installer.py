@@ -113,10 +113,22 @@ class _Installer:
         packages = dict(self.present)
         for package in map(self._as_asked_for, packages_from(choices, self.options)):
             if not self._is_kept(package, choices[package.name].need.requirement):
-                packages[package.name] = self._described(package)
+                packages[package.name] = self._described(self._with_its_cause(package, choices))
         if "numpy" in packages and self.options.with_dependencies:
             packages["numpy"] = self._held_back(packages["numpy"], choices)
         return (*self.elsewhere, *packages.values())
+
+    def _with_its_cause(self, package: Package, choices: Choices) -> Package:
+        """Of the packages that need it, the one that does not take the release that is there."""
+        present = self.present.get(package.name)
+        if not present or not package.brought_by:
+            return package
+        for line in self.requirements:
+            build = choices[line.name].build if line.name in choices else None
+            needs = dependencies_of(build, line.extras, self.options.python) if build else ()
+            if any(each.name == package.name and not self._satisfies(present, [each]) for each in needs):
+                return package._replace(brought_by=line.name, origin=line.origin)
+        return package
 
     def _held_back(self, numpy: Package, choices: Choices) -> Package:
         """Beside TensorFlow 2.15 an installer takes NumPy 1, and replaces a later one that is there."""

@@ -41,7 +41,8 @@ def read_subject(path: Path, options: ReadOptions, catalog: Catalog) -> list[Sta
 
         return read_workloads(path, text, options, catalog)
     if kind:
-        from imagegen.read.project_files import ProjectFile, read_project_file
+        from imagegen.read.project_choices import read_project_file
+        from imagegen.read.project_files import ProjectFile
 
         return [read_project_file(ProjectFile(path, text, kind), options, catalog)]
     return [_list_of_packages(path, text, options, catalog)]
@@ -49,13 +50,16 @@ def read_subject(path: Path, options: ReadOptions, catalog: Catalog) -> list[Sta
 
 def read_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Stack]:
     """A file that was found in a folder. Where it can be built for the CPU or a GPU, the GPU is meant."""
+    from imagegen.read.code.mains import main_programs, mentioned_packages
     from imagegen.read.dockerfile.switches import switches_for_gpu
 
     if "dockerfile" not in path.name.lower():
+        folder = path.parent.parent if path.parent.name == "requirements" else path.parent
+        options = options._replace(programs=main_programs(folder), mentioned=mentioned_packages(folder))
         stacks = read_subject(path, options, catalog)
         if path.suffix != ".txt":
             return stacks
-        return [_as_the_readme_says(stack, path, options, catalog) for stack in stacks]
+        return [_as_the_readme_says(stack, path, folder, options, catalog) for stack in stacks]
     switches = switches_for_gpu(read_text(path))
     switches = {name: value for name, value in switches.items() if name not in options.build_args}
     stacks = read_subject(path, options._replace(build_args={**switches, **options.build_args}), catalog)
@@ -67,13 +71,14 @@ def read_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Sta
     return [stack._replace(gaps=(*stack.gaps, note)) for stack in stacks]
 
 
-def _as_the_readme_says(stack: Stack, path: Path, options: ReadOptions, catalog: Catalog) -> Stack:
+def _as_the_readme_says(
+    stack: Stack, path: Path, folder: Path, options: ReadOptions, catalog: Catalog
+) -> Stack:
     """A list that leaves torch open keeps the one that was installed before it."""
     from imagegen.read.readme import torch_steps
 
     torch = stack.package("torch")
     is_open = torch and torch.unpinned and torch.build and torch.build.on_pypi
-    folder = path.parent.parent if path.parent.name == "requirements" else path.parent
     steps = torch_steps(folder) if is_open else []
     if not steps:
         return stack
@@ -96,7 +101,8 @@ def read_dockerfile(path: Path, options: ReadOptions, catalog: Catalog) -> Stack
 def _list_of_packages(path: Path, text: str, options: ReadOptions, catalog: Catalog) -> Stack:
     """A requirements file, or a paste of what is installed."""
     from imagegen.read.listings import count_entries, has_listing_heading, packages_in_text
-    from imagegen.read.project_files import ProjectFile, invalid_lines, read_project_file
+    from imagegen.read.project_choices import read_project_file
+    from imagegen.read.project_files import ProjectFile, invalid_lines
 
     requirements = ProjectFile(path, text, kinds.REQUIREMENTS)
     is_paste = has_listing_heading(text)

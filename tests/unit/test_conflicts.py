@@ -96,3 +96,11 @@ def test_the_updater_records_the_limits_of_each_release(index, tmp_path):
     limits.main(["plots", "--data", str(tmp_path), "--index-url", index.url])
     recorded = json.loads((tmp_path / "packages/limits/plots.json").read_text())
     assert recorded == {"1.0 1.1": "rich<2", "2.0": "rich>=2;>=3.11"}
+
+
+def test_a_matrix_is_told_too(imagegen, project):
+    lines = "pip: [transformers==4.43.3, tokenizers==0.15.2]"
+    project(f"version: 1\n{lines}\nmatrix: {{framework: pytorch==2.7.1, toolkit: '12.8', sm: 80}}")
+    done = imagegen("generate")
+    assert done.code == 0
+    assert "ResolutionImpossible" in done.out + done.err

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from imagegen.matrix.scaffold.dating import first_series_after
 from imagegen.matrix.scaffold.draft import Draft
 from imagegen.matrix.scaffold.imports import Code
-from imagegen.matrix.scaffold.modules import FRAMEWORKS
 from imagegen.matrix.scaffold.old_pins import ends_before, starts_from
 from imagegen.model.requirement import Requirement
 from imagegen.model.versions import parse_release
+from imagegen.read.code.modules import FRAMEWORKS
 
 
 class _Hold(NamedTuple):

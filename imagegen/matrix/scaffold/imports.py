@@ -11,7 +11,7 @@ from pathlib import Path
 from imagegen.files.python_source import NOT_PYTHON, parse_source
 from imagegen.files.text import MEGABYTE
 from imagegen.matrix.scaffold.folders import files_ending, text_of
-from imagegen.matrix.scaffold.modules import FRAMEWORKS, PACKAGES
+from imagegen.read.code.modules import FRAMEWORKS, PACKAGES
 
 _IMPORT = re.compile(r"(?m)^(?:from|import)[ \t]+([\w.]+)")
 # An import inside a function may be optional. These are the ones that a script is unlikely to do without.

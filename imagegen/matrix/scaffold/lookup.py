@@ -10,11 +10,11 @@ from datetime import date, timedelta
 
 from imagegen.matrix.scaffold.draft import Draft
 from imagegen.matrix.scaffold.mending import mend
-from imagegen.matrix.scaffold.modules import is_usually_its_own
 from imagegen.matrix.scaffold.unlisted import add_wishes
 from imagegen.matrix.scaffold.wishes import Wish
 from imagegen.model.errors import BrokenEnvironment, ImagegenError
 from imagegen.model.requirement import Requirement
+from imagegen.read.code.modules import is_usually_its_own
 from imagegen.read.installer import InstallOptions
 from imagegen.read.projects.markers import USUAL_PYTHON, canonical
 from imagegen.read.wheels.archive import Wheel, open_wheel

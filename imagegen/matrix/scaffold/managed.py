@@ -5,15 +5,16 @@ import re
 from imagegen.catalog.catalog import Catalog
 from imagegen.matrix.scaffold.draft import Draft, Setting
 from imagegen.matrix.scaffold.folders import text_of
-from imagegen.matrix.scaffold.modules import FRAMEWORKS
 from imagegen.matrix.scaffold.old_pins import PREFERRED_PYTHONS
 from imagegen.matrix.scaffold.pip_project import FOR_A_GPU, PipProject
 from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
 from imagegen.model.versions import dotted
+from imagegen.read.code.modules import FRAMEWORKS
 from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.options import ReadOptions
-from imagegen.read.project_files import ProjectFile, optional_parts, plain_install
+from imagegen.read.project_choices import optional_parts
+from imagegen.read.project_files import ProjectFile, plain_install
 from imagegen.read.projects.markers import canonical, pythons_allowed
 
 _LOCKS = {"uv.lock": "uv", "poetry.lock": "poetry", "pixi.lock": "pixi"}

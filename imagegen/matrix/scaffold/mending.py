@@ -5,9 +5,9 @@ import sys
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from imagegen.matrix.scaffold.modules import PACKAGES
 from imagegen.matrix.scaffold.wishes import Wish
 from imagegen.model.requirement import Requirement
+from imagegen.read.code.modules import PACKAGES
 from imagegen.read.projects.markers import canonical
 
 _OF_ANOTHER_SYSTEM = """

@@ -14,10 +14,10 @@ from imagegen.matrix.scaffold.instructions import Instructions, read_instruction
 from imagegen.matrix.scaffold.late_builds import compiles_against_torch
 from imagegen.matrix.scaffold.lists import WishList, requirements_file
 from imagegen.matrix.scaffold.mending import mend
-from imagegen.matrix.scaffold.modules import FRAMEWORKS
 from imagegen.matrix.scaffold.unlisted import add_wishes
 from imagegen.model.origin import Origin
 from imagegen.model.versions import dotted
+from imagegen.read.code.modules import FRAMEWORKS
 from imagegen.read.indexes import makers_index
 from imagegen.read.machine.disk import Disk
 from imagegen.read.projects.install_list import LocalPath, parse_requirement

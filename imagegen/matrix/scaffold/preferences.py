@@ -7,11 +7,11 @@ from imagegen.matrix.scaffold.dating import first_series_after, month_of_project
 from imagegen.matrix.scaffold.draft import Draft
 from imagegen.matrix.scaffold.extensions import last_torch_for
 from imagegen.matrix.scaffold.mentions import readme_of
-from imagegen.matrix.scaffold.modules import FRAMEWORKS
 from imagegen.matrix.scaffold.pip_project import PipProject
 from imagegen.matrix.scaffold.wishes import Weight
 from imagegen.model.requirement import Requirement
 from imagegen.model.versions import parse_release, release_matches
+from imagegen.read.code.modules import FRAMEWORKS
 
 # From 2.6, torch.load refuses most older checkpoints. From 2.9, torchaudio reads no files by itself.
 _TORCH_UP_TO = ((2024, "2.5.1"), (2025, "2.8.0"))

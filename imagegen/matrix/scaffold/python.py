@@ -10,13 +10,13 @@ from imagegen.matrix.scaffold.extensions import add_inner_packages, asks_about_t
 from imagegen.matrix.scaffold.folders import text_of
 from imagegen.matrix.scaffold.late_builds import add_builds_in_place, add_late_builds
 from imagegen.matrix.scaffold.managed import lock_file, survey_lock
-from imagegen.matrix.scaffold.modules import may_serve
 from imagegen.matrix.scaffold.own_targets import replace_targets
 from imagegen.matrix.scaffold.pip_project import PipProject
 from imagegen.matrix.scaffold.preferences import add_framework, prefer_the_authors_releases
 from imagegen.matrix.scaffold.python_libraries import add_system_libraries
 from imagegen.matrix.scaffold.unlisted import add_imported, add_instructed
 from imagegen.model.requirement import Requirement
+from imagegen.read.code.modules import may_serve
 
 
 def survey_python(project: PipProject, draft: Draft) -> bool:

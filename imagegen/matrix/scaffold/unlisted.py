@@ -9,9 +9,9 @@ from imagegen.matrix.scaffold.implied import implied_packages
 from imagegen.matrix.scaffold.imports import Code
 from imagegen.matrix.scaffold.late_builds import compiles_against_torch, is_late
 from imagegen.matrix.scaffold.mending import mend
-from imagegen.matrix.scaffold.modules import FRAMEWORKS, PACKAGES, is_served, may_serve, widely_used_package
 from imagegen.matrix.scaffold.wishes import Weight, Wish
 from imagegen.model.requirement import Requirement
+from imagegen.read.code.modules import FRAMEWORKS, PACKAGES, is_served, may_serve, widely_used_package
 from imagegen.read.machine.everyday import is_everyday
 
 if TYPE_CHECKING:

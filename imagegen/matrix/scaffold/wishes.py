@@ -5,9 +5,9 @@ from enum import Enum
 from typing import NamedTuple
 
 from imagegen.catalog.catalog import Catalog
-from imagegen.matrix.scaffold.modules import package_for_conda_name
 from imagegen.model.origin import Origin
 from imagegen.model.requirement import Requirement
+from imagegen.read.code.modules import package_for_conda_name
 from imagegen.read.machine.files import Files
 from imagegen.read.machine.limits import Budget
 from imagegen.read.projects.conda import Spec

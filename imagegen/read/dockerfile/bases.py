@@ -23,6 +23,7 @@ from imagegen.read.machine.machine import Machine
 from imagegen.read.options import ReadOptions
 
 USUAL_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+_BARE = ("nvidia/cuda", "ubuntu", "debian", "python")
 _CONDA = "/opt/conda"
 _WITH_TORCH = ("torch", "torchvision", "torchaudio", "triton", "xformers")
 
@@ -73,6 +74,7 @@ def stage_on(ref: str, origin: Origin, options: ReadOptions, catalog: Catalog, b
     machine.os = image.os or (f"ubuntu{tagged_system[1]}" if tagged_system else reference.path)
     machine.has_other_apt_sources = reference.path.removeprefix("library/") not in ("nvidia/cuda", "ubuntu")
     machine.system = plain_system(ref, catalog) if machine.has_other_apt_sources else machine.os
+    machine.starts_bare = reference.path.removeprefix("library/") in _BARE
     machine.base_has_python = reference.path.rpartition("/")[2] not in ("cuda", "ubuntu", "debian")
     machine.absent_programs = absent_from_base(reference, machine.system, catalog)
     machine.nvcc = image.cuda if image.nvcc else None

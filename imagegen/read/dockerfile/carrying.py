@@ -51,6 +51,10 @@ def from_stage(stage: Stage, source: Stage, copied: Copied, origin: Origin) -> N
     note_copy(stage, source, copied.source, origin)
     if has_packages:
         ours.asked_for |= theirs.asked_for
+        ours.requested += theirs.requested
+        ours.requested_with_dependencies += theirs.requested_with_dependencies
+        ours.from_source |= theirs.from_source
+        ours.starts_bare &= theirs.has_only_what_pip_installs
         ours.passed_over += theirs.passed_over
         ours.passed_over_by_conda += theirs.passed_over_by_conda
         conda = {key: each for key, each in theirs.system_packages.items() if each.installer == "conda"}

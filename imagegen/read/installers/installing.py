@@ -16,7 +16,7 @@ from imagegen.read.installers.numpy_pins import numpy_brought_along
 from imagegen.read.installers.old_setup import note_old_setup
 from imagegen.read.installers.stops import poetry_2
 from imagegen.read.installers.stops.absent_programs import report_absent
-from imagegen.read.installers.stops.conflicts import report_conflicts
+from imagegen.read.installers.stops.pins import report_conflicts
 from imagegen.read.installers.wheel_tags import report_foreign_wheels
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import File, Subtree, absolute
@@ -106,6 +106,10 @@ def carry_out(
         # pip then installs nothing that the list does not name.
         machine.passed_over = strangers
     machine.asked_for |= {each.name for each in (*listed.requirements, *listed.constraints)}
+    machine.requested += (*listed.constraints, *listed.requirements)
+    machine.requested_with_dependencies += tuple(listed.requirements) if with_dependencies else ()
+    environment.has_newest_setuptools |= options.upgrade and "setuptools" in named
+    machine.from_source |= {each.name for each in listed.remote_sources}
     source_builds.settle(command, environment, listed, before, is_pip=not options.first_index)
     if not listed.is_locked:
         note_old_setup(command, environment, before)

@@ -3,14 +3,15 @@
 from imagegen.catalog.numpy_bounds import FIRST_PYTHON_OF_NUMPY_2, missing_numpy_bound
 from imagegen.model.package import BASE_IMAGE, Package
 from imagegen.model.requirement import Requirement
-from imagegen.read.installers.stops.conflicts import numpy_limit_of
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.everyday import is_everyday
+from imagegen.read.projects.conflicts import numpy_limit_of
 from imagegen.read.projects.install_list import InstallList
 from imagegen.read.shell.command import Command
 
 # An old release of these may hold NumPy back, and the catalog does not measure them.
 _MAY_LIMIT_NUMPY = ("scipy", "pandas", "matplotlib", "scikit-learn", "scikit-image", "opencv-", "numpy")
+_BRING_NUMPY = (*_MAY_LIMIT_NUMPY, "torchvision", "transformers", "accelerate", "diffusers")
 
 
 def numpy_brought_along(command: Command, environment: Environment, listed: InstallList) -> list[Requirement]:
@@ -58,5 +59,5 @@ def _brings_the_first(command: Command, environment: Environment, listed: Instal
         if build and build.installs_on(environment.python or FIRST_PYTHON_OF_NUMPY_2):
             package = Package(build.name, build.version, build.variant, build)
             if missing_numpy_bound(package, environment.python, listed.catalog):
-                return next((one for one in wanted if one.name.startswith(_MAY_LIMIT_NUMPY)), None)
+                return next((one for one in wanted if one.name.startswith(_BRING_NUMPY)), None)
     return None

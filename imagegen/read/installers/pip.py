@@ -8,8 +8,8 @@ from imagegen.read.installer import InstallOptions, install
 from imagegen.read.installers.installing import carry_out, new_list, write_wheel
 from imagegen.read.installers.local_versions import report_pins_with_no_index
 from imagegen.read.installers.pip_settings import PIP_OPTIONS, configured_list, set_setting
-from imagegen.read.installers.stops.double_pins import report_double_pins
 from imagegen.read.installers.stops.old_metadata import report_old_metadata
+from imagegen.read.installers.stops.pins import report_double_pins
 from imagegen.read.installers.stops.pytorch_index import report_other_packages
 from imagegen.read.installers.stops.system_pip import report_system_pip
 from imagegen.read.installers.unavailable import report_unavailable

@@ -4,6 +4,7 @@ import re
 from functools import partial
 from importlib import import_module
 
+from imagegen.read.code import starts
 from imagegen.read.installers import compilers, pip, python
 from imagegen.read.installers.stops.absent_programs import note_program
 from imagegen.read.installers.stops.signs import note_signs
@@ -197,6 +198,7 @@ _PROGRAMS: dict[str, Program] = {
         _in("poetry", "other_installer"),
     ),
     **dict.fromkeys(("meson", "ninja", "go", "bazel", "colcon"), compilers.build_tool),
+    **dict.fromkeys(starts.LAUNCHERS, starts.launcher),
     **dict.fromkeys(("su", "runuser"), _su),
     "cargo": _in("cargo", "cargo"),
     "cmake": compilers.cmake,

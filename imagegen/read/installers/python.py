@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from imagegen.model.versions import dotted
+from imagegen.read.code import starts
 from imagegen.read.installers.compilers import note_python_build
 from imagegen.read.installers.installing import build_project_wheel, make_venv, new_list
 from imagegen.read.installers.pip import pip
@@ -67,6 +68,9 @@ def _module(command: Command, module: str, words: list[str]) -> Result:
         arguments = Arguments(words, "-o --outdir -C")
         build_project_wheel(command, command.path(arguments.action or "."), arguments.value("-o", "--outdir"))
         return DONE
+    if module in starts.LAUNCHERS:
+        return command.run(as_program)
+    starts.note_module(command, module)
     return NOT_FOLLOWED
 
 
@@ -87,6 +91,7 @@ def run_python_file(command: Command, words: list[str]) -> Result:
     if re.search(r"get-pip|poetry", name):
         _note_installer(command, entry.url if isinstance(entry, Unread) else "")
         return DONE
+    starts.note_file(command, path)
     if isinstance(entry, File) and not entry.is_large:
         helpers = _installing_modules(command, entry.text(), posixpath.dirname(path))
         _report_pip_calls(command, "\n".join([entry.text(), *helpers]), quoted(words[0]))

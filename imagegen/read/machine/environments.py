@@ -26,6 +26,7 @@ class Environment:
     pinned: frozenset[str] = frozenset()
     # conda-pack has made an archive of it.
     is_packed: bool = False
+    has_newest_setuptools: bool = False
 
     def remove(self, names: Collection[str]) -> None:
         self.packages = tuple(package for package in self.packages if package.name not in names)

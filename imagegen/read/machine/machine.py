@@ -25,6 +25,7 @@ from imagegen.read.options import ReadOptions
 
 # The packages of conda that bring nvcc.
 CONDAS_NVCC = ("cuda", "cuda-toolkit", "cuda-nvcc", "cuda-compiler", "cudatoolkit-dev")
+_LIBRARY_OF_APTS = re.compile(r"python[0-9.]*-(?!dev|pip|venv|distutils|setuptools|wheel|is-|tk|full)")
 
 
 class Certainty(IntEnum):
@@ -53,6 +54,14 @@ class Compilation(NamedTuple):
     is_without_torch: bool = False
 
 
+class Script(NamedTuple):
+    """A Python file that is started."""
+
+    path: str
+    # The folders in which its imports are looked for first.
+    roots: tuple[str, ...]
+
+
 class Machine:
     def __init__(self, options: ReadOptions, catalog: Catalog, budget: Budget) -> None:
         self.options = options
@@ -72,6 +81,8 @@ class Machine:
         self.os: str | None = None
         # Such as debian13, where the base is a plain system or NVIDIA's CUDA image.
         self.system: str | None = None
+        # No base image has brought Python packages.
+        self.starts_bare = True
         self.base_has_python = False
         self.base_may_protect_python = False
         self.base_has_tensorflow = False
@@ -81,6 +92,12 @@ class Machine:
         self.signs: frozenset[str] = frozenset()
         # Every name that an installer was given, also those that the catalog lacks.
         self.asked_for: frozenset[str] = frozenset()
+        # What pip and its like were given, in order, and the part of it whose dependencies came too.
+        self.requested: tuple[Requirement, ...] = ()
+        self.requested_with_dependencies: tuple[Requirement, ...] = ()
+        # The names of those that came from a repository.
+        self.from_source: frozenset[str] = frozenset()
+        self.scripts: tuple[Script, ...] = ()
         # The version that each of `python` and `python3` was linked to.
         self.python_links: dict[str, Version] = {}
         self.nvcc: Version | None = None
@@ -100,6 +117,14 @@ class Machine:
         self.checkout: tuple[str, Tree] | None = None
         # The build context, for a build that installs the project's own release from an index.
         self.context: Tree | None = None
+
+    @property
+    def has_only_what_pip_installs(self) -> bool:
+        """Neither the base, conda nor apt may have brought other Python packages."""
+        names = (each.name for each in self.system_packages.values())
+        has_others = self.environments.conda_root or any(map(_LIBRARY_OF_APTS.match, names))
+        has_others = has_others or any(each.installer == "conda" for each in self.system_packages.values())
+        return self.starts_bare and not has_others
 
     def fork(self) -> "Machine":
         """The start of a stage that is built on this one."""

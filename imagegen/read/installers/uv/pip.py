@@ -6,7 +6,7 @@ from imagegen.read.installers import pip
 from imagegen.read.installers.installing import carry_out, new_list
 from imagegen.read.installers.local_versions import report_pins_with_no_index
 from imagegen.read.installers.pip_tools import compile_requirements
-from imagegen.read.installers.stops.double_pins import report_double_pins
+from imagegen.read.installers.stops.pins import report_double_pins
 from imagegen.read.installers.unavailable import report_unavailable
 from imagegen.read.installers.uv import settings
 from imagegen.read.machine.environments import Environment

@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 from imagegen.catalog.limits import limits_of
 from imagegen.model.build import Build, Dependency, pythons_for
+from imagegen.model.origin import Origin
 from imagegen.model.requirement import Requirement
 from imagegen.model.versions import Version, bounds_overlap, dotted, release_matches
-from imagegen.read.installers.unavailable import is_typed
-from imagegen.read.machine.environments import Environment
 from imagegen.read.projects.install_list import InstallList
-from imagegen.read.shell.command import Command
 
-# An older Python may come with a pip from before 20.3, which installs both and only complains.
-_HAS_STRICT_PIP = (3, 9)
+
+class Conflict(NamedTuple):
+    what: str
+    remedy: str
+    origin: Origin | None
 
 
 class _Wish(NamedTuple):
@@ -23,12 +24,21 @@ class _Wish(NamedTuple):
     pythons: str = ""
 
 
-def report_conflicts(command: Command, environment: Environment, listed: InstallList) -> None:
-    if any(word.startswith(("--use-deprecated", "--override")) for word in command.arguments):
-        return
-    lines = [each for each in listed.requirements if each.versions and is_typed(each, command, listed)]
+def double_pin(lines: list[Requirement]) -> Conflict | None:
+    """It happens where one list includes another, and means to override a line of it."""
+    pins = {each.name: each for each in reversed(lines) if each.exact_version}
+    for other in lines:
+        pin = pins.get(other.name)
+        if pin and not other._replace(variant=None).allows(pin.exact_version or ""):
+            what = f"One install asks for both {pin} ({pin.origin}) and {other}: ResolutionImpossible."
+            return Conflict(what, f"Keep one line for {pin.name}.", other.origin)
+    return None
+
+
+def find_conflict(lines: list[Requirement], listed: InstallList, python: Version | None) -> Conflict | None:
+    """Between what one pin needs, and another line or what that needs."""
     if len(lines) < 2 and not listed.constraints:
-        return
+        return None
     pins = [each for each in lines if each.exact_version and each not in listed.from_wheels]
     wishes: dict[str, list[_Wish]] = {}
     for pin in pins:
@@ -41,11 +51,11 @@ def report_conflicts(command: Command, environment: Environment, listed: Install
         clashes = _clashes(for_one_package)
         if not clashes:
             continue
-        pythons = [environment.python] if environment.python else _possible_pythons(pins, listed)
-        on_each_python = [_clash_on(python, clashes) for python in pythons]
+        pythons = [python] if python else _possible_pythons(pins, listed)
+        on_each_python = [_clash_on(each, clashes) for each in pythons]
         if None not in on_each_python and (clash := on_each_python[0]):
-            _report(command, environment, listed, *clash)
-            return
+            return _in_words(*clash)
+    return None
 
 
 def _limits(pin: Requirement, listed: InstallList) -> tuple[Dependency, ...]:
@@ -86,9 +96,7 @@ def _clash_on(python: Version, clashes: list[tuple[_Wish, _Wish]]) -> tuple[_Wis
     return None
 
 
-def _report(
-    command: Command, environment: Environment, listed: InstallList, first: _Wish, second: _Wish
-) -> None:
+def _in_words(first: _Wish, second: _Wish) -> Conflict:
     """The user's own line, if one is among them, is `first`."""
     if first.pin:
         other = f"{first.pin} requires {first.requirement}"
@@ -97,7 +105,4 @@ def _report(
         other = f"the same install asks for {first.requirement}"
         remedy = f"Ask for '{second.requirement}'."
     what = f"{second.pin} requires {second.requirement}, and {other}: ResolutionImpossible."
-    is_strict = not environment.python or environment.python >= _HAS_STRICT_PIP
-    may_be_a_freeze = listed.may_be_a_freeze(command.machine.is_building)
-    is_sure = is_strict and not may_be_a_freeze and command.surely_counts
-    command.machine.omissions.fault(what, remedy, (first.pin or first.requirement).origin, is_sure=is_sure)
+    return Conflict(what, remedy, (first.pin or first.requirement).origin)

@@ -1,0 +1,19 @@
+"""The imports at which a stack's programs stop. Only warnings, since no code is run to make sure."""
+
+from imagegen.model.stack import Stack
+from imagegen.model.steps import RiskyStep
+from imagegen.read.code.loading import Loading
+from imagegen.read.code.stale import stale_imports
+from imagegen.read.code.unlisted import unlisted_imports
+from imagegen.read.machine.limits import PastLimit
+from imagegen.read.machine.machine import Machine
+
+
+def import_faults(machine: Machine, stack: Stack) -> list[RiskyStep]:
+    try:
+        loading = Loading(machine.files, machine.scripts)
+    except PastLimit:
+        return []
+    if not loading.from_outside:
+        return []
+    return [*stale_imports(loading, machine, stack), *unlisted_imports(loading, machine, stack)]

@@ -1,0 +1,109 @@
+"""What a Python program imports as it starts, through all of the project's own files that it loads."""
+
+import ast
+import posixpath
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from imagegen.files.python_source import NOT_PYTHON, parse_source
+from imagegen.model.errors import BadInput
+from imagegen.model.origin import Origin
+from imagegen.read.machine.files import File, Folder, Tree, absolute
+from imagegen.read.machine.machine import Script
+
+_MOST_FILES = 300
+_MOST_FOLDERS = 50
+_LONGEST_NAME = 200
+
+
+class Import(NamedTuple):
+    # With the name that is taken from the module: `peft.LoraConfig`.
+    name: str
+    origin: Origin
+
+    @property
+    def top(self) -> str:
+        return self.name.partition(".")[0]
+
+
+class Loading:
+    def __init__(self, tree: Tree, scripts: Sequence[Script]) -> None:
+        self._tree = tree
+        self._seen: set[str] = set()
+        # What is not found among the project's own files.
+        self.from_outside: list[Import] = []
+        self.texts: list[str] = []
+        for script in scripts:
+            self._follow(script)
+
+    def _follow(self, script: Script) -> None:
+        roots = list(script.roots)
+        waiting = [script.path]
+        for path in waiting:
+            file = self._tree.find(path)
+            if path in self._seen or len(self._seen) >= _MOST_FILES or not isinstance(file, File):
+                continue
+            self._seen.add(path)
+            text = _text_of(file)
+            self.texts.append(text)
+            if "sys.path" in text:
+                near = [*self._folders_near(path), *self._folders_near(script.path)]
+                roots = list(dict.fromkeys(roots + near))
+            for level, name, line in _imports_in(text):
+                if level:
+                    waiting += self._files_for(name, absolute("../" * level, path))
+                elif root := self._root_of(name.partition(".")[0], roots):
+                    waiting += self._files_for(name, root)
+                else:
+                    self.from_outside.append(Import(name, file.origin(line)))
+
+    def _folders_near(self, path: str) -> list[str]:
+        """Those that a file may have added to sys.path."""
+        folder = posixpath.dirname(path)
+        inside = [absolute(name, folder) for name in sorted(self._tree.names(folder)) if "." not in name]
+        return [folder, posixpath.dirname(folder), *inside[:_MOST_FOLDERS]]
+
+    def _root_of(self, top: str, roots: Sequence[str]) -> str | None:
+        for root in roots:
+            if self._tree.find(absolute(f"{top}.py", root)) is not None:
+                return root
+            folder = absolute(top, root)
+            if isinstance(self._tree.find(folder), Folder) and self._may_hold_code(folder):
+                return root
+        return None
+
+    def _may_hold_code(self, folder: str) -> bool:
+        """Unlike a `datasets` of CSV files. An empty one may be a submodule."""
+        names = self._tree.names(folder)
+        return not names or any(name.endswith((".py", ".so")) or "." not in name for name in names)
+
+    def _files_for(self, name: str, root: str) -> Iterator[str]:
+        path = root
+        for part in name.split("."):
+            path = absolute(part, path)
+            yield from (f"{path}/__init__.py", f"{path}.py")
+
+
+def _text_of(file: File) -> str:
+    try:
+        return file.text()
+    except BadInput:
+        return ""
+
+
+@lru_cache(maxsize=_MOST_FILES)
+def _imports_in(text: str) -> list[tuple[int, str, int]]:
+    """The level, the name and the line of each. One in a function, an `if` or a `try` may never matter."""
+    try:
+        statements = parse_source(text).body
+    except NOT_PYTHON:
+        return []
+    imports = []
+    for statement in statements:
+        if isinstance(statement, ast.Import):
+            imports += [(0, each.name, statement.lineno) for each in statement.names]
+        elif isinstance(statement, ast.ImportFrom):
+            start = f"{statement.module}." if statement.module else ""
+            imports += [(statement.level, start + each.name, each.lineno) for each in statement.names]
+    return [(level, name.removesuffix(".*")[:_LONGEST_NAME], line) for level, name, line in imports]

@@ -1,0 +1,43 @@
+"""The main programs of a project that only lists its packages, and what else it tells people to install."""
+
+import re
+from pathlib import Path
+
+from imagegen.files.text import read_text
+from imagegen.model.errors import BadInput
+from imagegen.read.machine.limits import LARGEST_FILE
+from imagegen.read.projects.markers import canonical
+
+_STARTED = re.compile(r"\b(?:python3?|torchrun|deepspeed|launch|run) [^\n`]{0,200}?([\w./-]{1,99}\.py)\b")
+_MAIN_NAME = re.compile(r"(main|app|run|train|fine_?tune|infer|serve|.*handler).*\.py")
+_LISTS = ("*req*.txt", "req*/*.txt", "pyproject.toml", "setup.py", "setup.cfg", "env*.y*ml")
+_TEXTS = ("[Rr][Ee][Aa][Dd]*", "[Ii][Nn][Ss][Tt]*", "*.sh")
+_MOST_FILES = 20
+
+
+def main_programs(folder: Path) -> tuple[Path, ...]:
+    """Those that the README starts, and those at the top with a name such as train.py."""
+    readme = _joined(folder, _TEXTS[:1])
+    started = [folder / name for name in _STARTED.findall(readme) if not name.startswith(("/", ".."))]
+    named = [path for path in sorted(folder.glob("*.py")) if _MAIN_NAME.fullmatch(path.name)]
+    programs = [path for path in dict.fromkeys([*named, *started]) if path.name != "setup.py"]
+    return tuple(programs[:_MOST_FILES])
+
+
+def mentioned_packages(folder: Path) -> frozenset[str]:
+    """The words of all its lists, and of the lines of its README and scripts that install."""
+    lines = _joined(folder, _TEXTS).replace("\\\n", " ").split("\n")
+    listed = re.sub(r"#.*", "", _joined(folder, _LISTS))
+    text = "\n".join([listed, *(line for line in lines if "install" in line)])
+    return frozenset(map(canonical, set(re.findall(r"[A-Za-z][\w.-]*", text))))
+
+
+def _joined(folder: Path, patterns: tuple[str, ...]) -> str:
+    texts = []
+    for pattern in patterns:
+        for path in sorted(filter(Path.is_file, folder.glob(pattern)))[:_MOST_FILES]:
+            try:
+                texts.append(read_text(path, LARGEST_FILE))
+            except BadInput:
+                continue
+    return "\n".join(texts)

@@ -1,0 +1,52 @@
+"""The Python file that a container's command starts."""
+
+import posixpath
+import re
+
+from imagegen.read.machine.files import File, absolute
+from imagegen.read.machine.machine import Script
+from imagegen.read.shell.command import NOT_FOLLOWED, Command, Result
+
+LAUNCHERS = (
+    "accelerate",
+    "deepspeed",
+    "fastapi",
+    "gunicorn",
+    "streamlit",
+    "torchrun",
+    "uvicorn",
+)
+_APP = re.compile(r"([A-Za-z_][\w.]*):[A-Za-z_][\w.()]*")
+
+
+def note_file(command: Command, path: str) -> None:
+    _note(command, path, posixpath.dirname(path))
+
+
+def note_module(command: Command, module: str) -> None:
+    for root in (command.folder, *_python_path(command)):
+        start = absolute(module.replace(".", "/"), root)
+        for path in (f"{start}.py", f"{start}/__main__.py", f"{start}/__init__.py"):
+            _note(command, path, command.folder)
+
+
+def launcher(command: Command) -> Result:
+    """uvicorn and its like take `module:app`, and the others a file."""
+    for word in command.arguments:
+        if app := _APP.fullmatch(word):
+            note_module(command, app[1])
+            break
+        if word.endswith(".py") and command.name != "gunicorn":
+            note_file(command, command.path(word))
+            break
+    return NOT_FOLLOWED
+
+
+def _note(command: Command, path: str, root: str) -> None:
+    machine = command.machine
+    if not machine.is_building and isinstance(machine.files.find(path), File):
+        machine.scripts += (Script(path, (root, *_python_path(command))),)
+
+
+def _python_path(command: Command) -> list[str]:
+    return [command.path(each) for each in command.variables.get("PYTHONPATH", "").split(":")[:20] if each]

@@ -1,0 +1,54 @@
+"""An import of a well-known package that nothing installs."""
+
+import re
+from collections.abc import Iterator
+
+from imagegen.catalog.brought import UNREAD, may_bring
+from imagegen.model.origin import Origin
+from imagegen.model.requirement import Requirement
+from imagegen.model.stack import Stack
+from imagegen.model.steps import RiskyStep
+from imagegen.read.code.loading import Import, Loading
+from imagegen.read.code.modules import PACKAGES, is_served, may_serve
+from imagegen.read.machine.machine import Machine
+
+_RUNS_PIP = re.compile(r"""["']pip3?["' ]""")
+# Python comes with the first. For the second, the gap of an unlisted framework has better words.
+_NOT_REPORTED = ("setuptools", "torch")
+_MOST_NAMED = 5
+
+
+def unlisted_imports(loading: Loading, machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
+    """Only where all that may be installed is known."""
+    if not machine.has_only_what_pip_installs or machine.omissions.has_unread_steps:
+        return
+    installed = may_bring(machine.requested_with_dependencies)
+    if UNREAD in installed or not machine.requested or any(map(_RUNS_PIP.search, loading.texts)):
+        return
+    installed |= {each.name for each in machine.requested} | {each.name for each in stack.packages}
+    installed |= machine.from_source
+    installed |= may_bring(map(Requirement, machine.options.mentioned))
+    missing: dict[str, Origin] = {}
+    for each in loading.from_outside:
+        module = _known_module(each)
+        if module and not _is_given(module, installed):
+            missing.setdefault(PACKAGES[module], each.origin)
+    if names := list(missing):
+        more = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
+        listed = ", ".join(names[:_MOST_NAMED]) + more
+        what = f"The program imports {listed}, which no line that was read installs: ModuleNotFoundError."
+        yield RiskyStep(what, f"Add {' '.join(names)}.", missing[names[0]], matters=False)
+
+
+def _known_module(imported: Import) -> str | None:
+    parts = imported.name.split(".")
+    starts = (".".join(parts[:count]) for count in (3, 2, 1))
+    return next((start for start in starts if start in PACKAGES), None)
+
+
+def _is_given(module: str, installed: set[str]) -> bool:
+    """Also by a fork or a twin, such as eva-decord or opencv-contrib-python."""
+    package = PACKAGES[module]
+    if package in _NOT_REPORTED or is_served(package, installed):
+        return True
+    return any(may_serve(name, module) or package in name.split("-") for name in installed)

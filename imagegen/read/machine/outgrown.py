@@ -1,0 +1,69 @@
+"""Releases that let pip take a protobuf or a setuptools with which they cannot be imported."""
+
+from collections.abc import Iterator
+
+from imagegen.catalog.limits import limits_of
+from imagegen.model.package import BASE_IMAGE
+from imagegen.model.requirement import Requirement
+from imagegen.model.stack import Stack
+from imagegen.model.steps import RiskyStep
+from imagegen.model.versions import bounds_overlap, release_matches
+from imagegen.read.machine.environments import Environment
+from imagegen.read.machine.machine import Machine
+
+_NOTES = "notes/outgrown"
+_WITHOUT_PKG_RESOURCES = ">=82"
+_FIRST_PYTHON_OF_SETUPTOOLS_82 = (3, 9)
+_FIRST_PYTHON_WITHOUT_SETUPTOOLS = (3, 12)
+_FIRST_PYTHON_OF_PROTOBUF_4 = (3, 7)
+
+
+def protobuf_faults(machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
+    """Only a warning, since a package that the catalog lacks may set the bound."""
+    has_own_way = "PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION" in machine.variable_origins
+    may_be_there = machine.base_is_unknown or machine.base_has_tensorflow or machine.omissions.matter
+    if "protobuf" in machine.asked_for or has_own_way or may_be_there or stack.uses_conda:
+        return
+    for package in stack.packages:
+        if package.name not in ("tensorflow", "tensorflow-gpu") or not package.build:
+            continue
+        python = package.python or package.build.newest_python or _FIRST_PYTHON_OF_PROTOBUF_4
+        releases = machine.catalog.section(_NOTES)["protobuf"]["tensorflows"]
+        has_no_bound = any(release_matches(package.version, each) for each in releases)
+        if has_no_bound and python >= _FIRST_PYTHON_OF_PROTOBUF_4 and package.brought_by != BASE_IMAGE:
+            what = (
+                f"From Python 3.7, {package} gets a protobuf with which it cannot be imported: "
+                "Descriptors cannot be created directly."
+            )
+            yield RiskyStep(what, "Add 'protobuf<3.21'.", package.origin, matters=False)
+
+
+def pkg_resources_faults(machine: Machine, stack: Stack, environment: Environment) -> Iterator[RiskyStep]:
+    if not _may_lack_pkg_resources(machine, environment) or _holds_setuptools_back(machine, stack):
+        return
+    lines = {each.name: each for each in machine.requested_with_dependencies}
+    for package in environment.packages:
+        lines[package.name] = Requirement(package.name, f"=={package.version}", origin=package.origin)
+    for name, mended in machine.catalog.section(_NOTES)["pkg_resources"]["packages"].items():
+        line = lines.get(name)
+        if line and not (mended and bounds_overlap(line.versions, f">={mended}")):
+            what = f"{line} imports pkg_resources, which this environment's setuptools no longer has."
+            remedy = "Add 'setuptools<82'" + (f", or use {name} {mended} or later." if mended else ".")
+            yield RiskyStep(what, remedy, line.origin, matters=False)
+            return
+
+
+def _may_lack_pkg_resources(machine: Machine, environment: Environment) -> bool:
+    """apt's pip comes with the system's older setuptools, which a venv does not see."""
+    python = environment.python
+    if not python or python < _FIRST_PYTHON_OF_SETUPTOOLS_82 or machine.omissions.has_unread_steps:
+        return False
+    starts_without = python >= _FIRST_PYTHON_WITHOUT_SETUPTOOLS and machine.has_only_what_pip_installs
+    sees_apts = not environment.prefix and any("pip" in name for name in machine.system_packages)
+    return environment.has_newest_setuptools or (starts_without and not sees_apts)
+
+
+def _holds_setuptools_back(machine: Machine, stack: Stack) -> bool:
+    limits = [limit.requirement for each in stack.packages for limit in limits_of(each.name, each.version)]
+    bounds = ",".join(each.versions for each in (*machine.requested, *limits) if each.name == "setuptools")
+    return not bounds_overlap(bounds, _WITHOUT_PKG_RESOURCES)

@@ -1,0 +1,135 @@
+"""Which extras and which Python a project's file is judged with, where the user names none."""
+
+import re
+
+from imagegen.catalog.catalog import Catalog
+from imagegen.model.build import pythons_for
+from imagegen.model.errors import BadInput, did_you_mean
+from imagegen.model.origin import Gap, Origin
+from imagegen.model.stack import Stack
+from imagegen.model.versions import dotted
+from imagegen.read.machine.inventory import decides_gpu_code
+from imagegen.read.machine.limits import LARGEST_LOCK, PastLimit
+from imagegen.read.options import ReadOptions
+from imagegen.read.project_files import ProjectFile, plain_install
+from imagegen.read.projects.conda import pixi_environments
+from imagegen.read.projects.locks import UvLock
+from imagegen.read.projects.markers import USUAL_PYTHON
+from imagegen.read.projects.tables import read_toml
+
+_MOST_CHOICES = 24
+
+
+def read_project_file(project: ProjectFile, options: ReadOptions, catalog: Catalog) -> Stack:
+    try:
+        options = _with_names_sorted(project, options)
+        stack = _on_a_python_for_its_pins(plain_install(project, options, catalog), project, options, catalog)
+        is_chosen = options.extras or options.groups or options.pixi_environment
+        if is_chosen:
+            return stack
+        if any(map(decides_gpu_code, stack.packages)):
+            return _with_note_of_cuda_extras(stack, project, options)
+        return _with_optional_parts(stack, project, options, catalog)
+    except PastLimit as error:
+        raise BadInput(f"{project.path}: {error}") from error
+    except RecursionError as error:
+        raise BadInput(f"{project.path}: this is nested too deeply to follow.") from error
+
+
+def _on_a_python_for_its_pins(
+    stack: Stack, project: ProjectFile, options: ReadOptions, catalog: Catalog
+) -> Stack:
+    """Beside numpy==1.19.5, an unpinned torch is the last for Python 3.9 and not the newest of all."""
+    pinned = [each for each in stack.packages if not each.unpinned and not each.brought_by]
+    pythons = pythons_for([each.build for each in pinned if each.build])
+    if stack.python or not pythons or pythons[-1] >= USUAL_PYTHON:
+        return stack
+    older = plain_install(project, options._replace(python=pythons[-1]), catalog)
+    if set(map(str, older.packages)) == set(map(str, stack.packages)):
+        return stack
+    limit = next(each for each in pinned if each.build and each.build.newest_python == pythons[-1])
+    what = f"No Python is named, so {dotted(pythons[-1])} was taken: {limit} has no wheel for a later one."
+    note = Gap(what, "Name yours with --python.", limit.origin, matters=False)
+    return older._replace(gaps=(*older.gaps, note))
+
+
+def _with_names_sorted(project: ProjectFile, options: ReadOptions) -> ReadOptions:
+    """--extra also names a group or a pixi environment."""
+    parts = optional_parts(project, options._replace(extras=())) if options.extras else {}
+    for name in options.extras if parts else ():
+        others = tuple(each for each in options.extras if each != name)
+        if f"the extra {name}" in parts:
+            continue
+        if f"the environment {name}" in parts:
+            options = options._replace(extras=others, pixi_environment=name)
+        elif f"the group {name}" in parts:
+            options = options._replace(extras=others, groups=(*options.groups, name))
+        else:
+            names = [part.split()[-1] for part in parts]
+            raise BadInput(f"{project.path}: has no extra or group {name!r}. {did_you_mean(name, names)}")
+    return options
+
+
+def optional_parts(project: ProjectFile, options: ReadOptions) -> dict[str, ReadOptions]:
+    """The options that add each extra, group or pixi environment, by a name for it."""
+    extras: list[str] = []
+    groups: list[str] = []
+    environments: list[str] = []
+    if project.kind == "uv.lock":
+        for entry in UvLock(project.file).projects():
+            extras += entry.table("optional-dependencies")
+            groups += entry.table("dev-dependencies")
+    elif project.kind == "poetry.lock":
+        extras += read_toml(project.file, LARGEST_LOCK).table("extras")
+    elif project.kind == "pixi.lock":
+        environments += pixi_environments(project.file)
+    elif project.kind in ("pyproject.toml", "pixi.toml"):
+        manifest = read_toml(project.file)
+        extras += [
+            *manifest.table("project", "optional-dependencies"),
+            *manifest.table("tool", "poetry", "extras"),
+        ]
+        groups += [*manifest.table("dependency-groups"), *manifest.table("tool", "poetry", "group")]
+        environments += [*manifest.table("environments"), *manifest.table("tool", "pixi", "environments")]
+    parts = {f"the extra {name}": options._replace(extras=(name,)) for name in extras}
+    parts |= {f"the group {name}": options._replace(groups=(name,)) for name in groups}
+    return parts | {
+        f"the environment {name}": options._replace(pixi_environment=name) for name in environments
+    }
+
+
+def _with_note_of_cuda_extras(plain: Stack, project: ProjectFile, options: ReadOptions) -> Stack:
+    """The plain install may fail on a host for which the project has an extra."""
+    names = [part.split()[-1] for part in optional_parts(project, options)]
+    for_cuda = [name for name in names if re.search(r"cu(da)?-?1[0-9]", name)]
+    if not for_cuda:
+        return plain
+    what = f"The plain install was judged. With --extra, there is also {', '.join(for_cuda)}."
+    note = Gap(what, "Choose one with --extra.", Origin(str(project.path)), matters=False)
+    return plain._replace(gaps=(*plain.gaps, note))
+
+
+def _with_optional_parts(plain: Stack, project: ProjectFile, options: ReadOptions, catalog: Catalog) -> Stack:
+    """Where only an extra brings GPU code, that is what is meant. Other extras may bring other builds."""
+    stacks = {}
+    for name, choice in list(optional_parts(project, options).items())[:_MOST_CHOICES]:
+        stack = plain_install(project, choice, catalog)
+        if any(map(decides_gpu_code, stack.packages)):
+            stacks[name] = stack
+    if not stacks:
+        return plain
+    name = next((name for name in reversed(stacks) if "cu" in name or "gpu" in name), next(iter(stacks)))
+    packages = []
+    for package in stacks[name].packages:
+        others = (stack.package(package.name) for stack in stacks.values())
+        builds = dict.fromkeys(
+            each.build for each in others if each and each.build and each.build != package.build
+        )
+        packages.append(
+            package._replace(other_builds=tuple(builds)) if decides_gpu_code(package) else package
+        )
+    what = f"A plain install holds no GPU code, so {name} was judged."
+    if rest := [each.split()[-1] for each in stacks if each != name]:
+        what += f" With --extra, there is also {', '.join(rest)}."
+    note = Gap(what, "Choose another with --extra.", Origin(str(project.path)), matters=False)
+    return stacks[name]._replace(packages=tuple(packages), gaps=(*stacks[name].gaps, note))

@@ -1,0 +1,240 @@
+"""The imports at which a project's own program stops."""
+
+import json
+
+import pytest
+
+from tools.updaters import brought
+from tools.updaters.removed.__main__ import main as update_removed
+
+TORCH = "torch==2.7.1"
+INT8 = "from peft import prepare_model_for_int8_training"
+
+
+@pytest.fixture
+def faults(imagegen, project):
+    def call(files, subject="."):
+        project(files=files)
+        done = imagegen("check", subject, "--gpu", "A100", "--driver", "580", "--json")
+        stops = ("ImportError.", "ModuleNotFoundError.")
+        return [each for each in done.json["findings"] if each["message"].endswith(stops)]
+
+    return call
+
+
+def image(packages, start='["python", "main.py"]', base="python:3.11"):
+    return f"FROM {base}\nWORKDIR /app\nRUN pip install {TORCH} {packages}\nCOPY . .\nCMD {start}"
+
+
+@pytest.mark.parametrize(
+    ("packages", "code", "remedy"),
+    [
+        ("peft", INT8, "'peft<0.10.0'"),
+        ("peft==0.10.0", INT8, "'peft<0.10.0'"),
+        ("peft==0.9.0", INT8, None),
+        ("peft", "from peft import LoraConfig", None),
+        ("moviepy", "from moviepy.editor import *", "'moviepy<2.0.0'"),
+        ("'moviepy<2'", "import moviepy.editor", None),
+        ("moviepy==1.0.3", "import moviepy.editor", None),
+        ("", "from torch._six import inf", "'torch<2.0.0'"),
+        ("transformers==4.44.0", "from huggingface_hub import cached_download", "'huggingface-hub<0.26.0'"),
+        # That transformers keeps the hub below 1.0.
+        ("transformers==4.44.0", "from huggingface_hub import HfFolder", None),
+        ("langchain langchain-community==0.2.1", "import langchain.text_splitter", None),
+        ("peft", f"try:\n    {INT8}\nexcept ImportError:\n    pass", None),
+        ("peft", f"def old():\n    {INT8}", None),
+        ("peft", f"import peft\npeft.prepare_model_for_int8_training = None\n{INT8}", None),
+        ("git+https://example.org/peft.git", INT8, None),
+    ],
+)
+def test_a_name_that_the_installed_release_lacks(faults, packages, code, remedy):
+    found = faults({"Dockerfile": image(packages), "main.py": code})
+    assert [(each["severity"], remedy in each["remedy"]) for each in found] == [("warning", True)] * bool(
+        remedy
+    )
+
+
+def test_an_old_python_gets_the_release_that_still_has_it(faults):
+    steps = "FROM python:3.8\nRUN pip install torch langchain\nCOPY . .\nCMD python main.py"
+    assert faults({"Dockerfile": steps, "main.py": "import langchain.text_splitter"}) == []
+
+
+@pytest.mark.parametrize(
+    ("packages", "code", "missing"),
+    [
+        ("", "import cv2, yaml", "Add opencv-python-headless pyyaml."),
+        ("opencv-contrib-python", "import cv2", None),
+        ("transformers", "import yaml, tqdm", None),
+        ("--no-deps transformers", "import yaml", "Add pyyaml."),
+        ("uvicorn", "import dotenv", "Add python-dotenv."),
+        ("'uvicorn[standard]'", "import dotenv", None),
+        ("", "from torch.utils.tensorboard import SummaryWriter", "Add tensorboard."),
+        ("a-package-of-ours", "import cv2", None),
+        ("", "import something_of_ours", None),
+        ("", "import os\nos.system('pip install rich')\nimport rich", None),
+        ("&& apt-get install -y python3-opencv", "import cv2", None),
+        ("", "this is not Python", None),
+    ],
+)
+def test_a_package_that_nothing_installs(faults, packages, code, missing):
+    found = faults({"Dockerfile": image(packages), "main.py": code})
+    assert [each["remedy"] for each in found] == [missing] * bool(missing)
+
+
+def test_a_frameworks_image_may_hold_it(faults):
+    steps = image("", base="pytorch/pytorch:2.7.1-cuda12.8-cudnn9-runtime")
+    assert faults({"Dockerfile": steps, "main.py": "import yaml"}) == []
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "python -m shop.web",
+        "uvicorn shop.web:app --host 0.0.0.0",
+        "python -m uvicorn shop.web:app",
+        "PYTHONPATH=/app torchrun --nproc-per-node 2 shop/web.py",
+        "sh start.sh",
+    ],
+)
+def test_the_program_is_followed_through_its_own_files(faults, start):
+    files = {
+        "Dockerfile": image("uvicorn", start),
+        "start.sh": "exec gunicorn -c conf.py 'shop.web:make()'",
+        "shop/web.py": "from shop.parts import camera\nimport datasets",
+        "shop/parts/__init__.py": "from . import lens",
+        "shop/parts/lens.py": "import os\nimport scipy.signal",
+        "shop/unused.py": "import cv2",
+        "datasets/__init__.py": "",
+    }
+    (found,) = faults(files, "Dockerfile")
+    assert (found["file"], found["line"], found["remedy"]) == ("shop/parts/lens.py", 2, "Add scipy.")
+
+
+def test_packages_count_that_come_from_another_stage(faults):
+    first = f"FROM python:3.11 AS b\nRUN python -m venv /venv && /venv/bin/pip install {TORCH} rich\n"
+    steps = first + "FROM python:3.11\nCOPY --from=b /venv /venv\nCOPY . .\nCMD /venv/bin/python main.py"
+    (found,) = faults({"Dockerfile": steps, "main.py": "import rich, scipy"})
+    assert found["remedy"] == "Add scipy."
+
+
+@pytest.mark.parametrize(
+    ("files", "count"),
+    [
+        ({"train.py": "import scipy"}, 1),
+        ({"plot.py": "import scipy"}, 0),
+        ({"tools/plot.py": "import scipy", "README.md": "Run `python tools/plot.py`."}, 1),
+        ({"train.py": "import scipy", "README.md": "Then `pip install scikit-learn`."}, 0),
+        ({"train.py": "import scipy", "requirements-dev.txt": "SciPy"}, 0),
+        ({"train.py": "import sys\nsys.path.append('lib')\nimport timm", "lib/timm/a.py": ""}, 0),
+        ({"train.py": "import datasets", "datasets/a.csv": ""}, 1),
+    ],
+)
+def test_a_folders_list_serves_its_main_programs(faults, files, count):
+    assert len(faults({"requirements.txt": TORCH, **files})) == count
+    assert faults({}, "requirements.txt") == []
+
+
+def test_the_updater_records_what_every_later_release_lacks(index, tmp_path):
+    lazy = "def __getattr__(name): ...\n"
+    for version, files in {
+        "1.0": {
+            "__init__": "from .core import *",
+            "core": "def old(): ...\ndef back(): ...",
+            "io": "def a(): ...",
+        },
+        "1.1": {"__init__": "from .core import *", "core": "", "io": lazy, "extra/__init__": "def b(): ..."},
+        "2.0": {"__init__": "from .core import *", "core": "back = 1", "io": lazy},
+    }.items():
+        sources = {f"plots/{name}.py": text.encode() for name, text in files.items()}
+        index.days[index.publish("plots", version, sources, [])] = "2024-01-01"
+    update_removed(["plots", "--data", str(tmp_path), "--index-url", index.url])
+    recorded = json.loads((tmp_path / "packages/removed/plots.json").read_text())
+    assert {release: row["names"] for release, row in recorded.items()} == {
+        "1.1": "core.old old",
+        "2.0": "extra",
+    }
+
+
+def test_the_updater_records_what_any_year_brings(index, tmp_path):
+    for name, version, day, requirements in [
+        ("plots", "1.0", "2021-01-01", ["pens", "glue"]),
+        ("plots", "2.0", "2024-01-01", ["absent; extra == 'web'"]),
+        ("pens", "1.0", "2024-01-01", ["rich"]),
+        ("glue", "1.0", "2024-01-01", []),
+        ("rich", "1.0", "2024-01-01", []),
+    ]:
+        index.days[index.publish(name, version, {}, requirements)] = day
+    path = tmp_path / "packages/brought.json"
+    path.parent.mkdir()
+    path.write_text('{"plots": ""}')
+    brought.main(["plots[web]", "--data", str(tmp_path), "--index-url", index.url])
+    expected = {
+        "absent": "?",
+        "glue": "",
+        "pens": "rich",
+        "plots": "pens",
+        "plots[web]": "absent",
+        "rich": "",
+    }
+    assert json.loads(path.read_text()) == expected
+
+
+@pytest.fixture
+def warnings(imagegen, project):
+    def call(steps):
+        project(files={"Dockerfile": steps})
+        done = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580", "--json")
+        return " ".join(each["message"] for each in done.json["findings"] if each["severity"] == "warning")
+
+    return call
+
+
+@pytest.mark.parametrize(
+    ("python", "words", "is_told"),
+    [
+        ("3.12", "librosa==0.10.1", True),
+        ("3.12", "'librosa>=0.10'", False),
+        ("3.12", "librosa==0.10.1 'setuptools<81'", False),
+        ("3.11", "pytorch-lightning==2.2.5", False),
+        ("3.11", "pytorch-lightning==2.2.5 && pip install -U pip setuptools", True),
+        ("3.8", "webrtcvad && pip install -U setuptools", False),
+    ],
+)
+def test_a_package_that_needs_an_older_setuptools(warnings, python, words, is_told):
+    assert ("pkg_resources" in warnings(f"FROM python:{python}\nRUN pip install {words}")) == is_told
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("pytorch-lightning==1.9.5 numpy==2.0.2", "numpy.Inf"),
+        ("pytorch-lightning==1.4.2 'numpy<2'", "get_num_classes"),
+        ("torch==2.1.2 torchvision==0.16.2", "NumPy 1"),
+    ],
+)
+def test_an_old_release_beside_what_came_later(warnings, words, cause):
+    assert cause in warnings(f"FROM python:3.11\nRUN pip install {words}")
+
+
+@pytest.mark.parametrize(
+    ("cuda", "words", "is_told"),
+    [
+        ("12.4.1", "python3-libnvinfer", True),
+        ("12.4.1", "libnvinfer10=10.0.1.6-1+cuda12.4 python3-libnvinfer", False),
+        ("13.0.2", "tensorrt", False),
+    ],
+)
+def test_apt_takes_tensorrt_for_the_newest_cuda(warnings, cuda, words, is_told):
+    steps = f"FROM nvidia/cuda:{cuda}-runtime-ubuntu22.04\nRUN apt-get update && apt-get install -y {words}"
+    assert ("newest CUDA" in warnings(steps)) == is_told
+
+
+def test_a_replaced_torch_is_laid_to_the_package_that_refused_it(imagegen, project):
+    steps = (
+        "FROM python:3.11\nRUN pip install torch==2.1.0\nRUN pip install torchmetrics xformers==0.0.31 kornia"
+    )
+    project(files={"Dockerfile": steps})
+    assert (
+        "torch 2.7.1+cu126 (from xformers"
+        in imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580").out
+    )

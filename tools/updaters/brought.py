@@ -1,0 +1,83 @@
+"""Record what the well-known packages may bring along, so that `check` sees an import that nothing installs.
+
+One release of each year is read, and a dependency of any of them counts.
+"""
+
+import argparse
+import json
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from imagegen.catalog.brought import UNREAD, with_extras
+from imagegen.catalog.storage import format_section
+from imagegen.files.text import MEGABYTE, write_atomically
+from imagegen.model.errors import ImagegenError
+from imagegen.read.code.modules import PACKAGES
+from imagegen.read.wheels.markers import all_dependencies
+from imagegen.read.wheels.outline import read_metadata
+from tools.updaters.options import add_index_options
+from tools.updaters.packages.index import list_releases
+
+_SINCE = "2019"
+_LARGEST_SOURCE = 20 * MEGABYTE
+_REQUESTS_AT_ONCE = 32
+
+# From `name` or `name[extra]` to the same.
+Graph = dict[str, set[str]]
+
+
+def read_needs(index_url: str, name: str) -> Graph:
+    """Of a package, and of each of its extras."""
+    try:
+        releases = [each for each in list_releases(index_url, name) if not each.yanked]
+        final = [each for each in releases if not each.version.is_prerelease] or releases
+        by_year = {max(each.published[:4], _SINCE): each for each in final if each.files_for("amd64")}
+        files = [each.files_for("amd64")[0] for each in by_year.values()]
+        readable = [file for file in files if file.is_wheel or file.size <= _LARGEST_SOURCE]
+        lines = [line for file in readable for line in read_metadata(file).requirements]
+    except ImagegenError:
+        return {name: {UNREAD}}
+    needs: Graph = {name: set() if readable else {UNREAD}}
+    for dependency in all_dependencies(dict.fromkeys(lines), "amd64"):
+        asker = f"{name}[{dependency.extra}]" if dependency.extra else name
+        needs.setdefault(asker, set()).update(with_extras(dependency.requirement))
+    return needs
+
+
+def read_graph(index_url: str, names: set[str]) -> Graph:
+    """Of these packages, and of all that they bring."""
+    known: Graph = {}
+    graph: Graph = {}
+    waiting = set(names)
+    while waiting:
+        unread = {each.partition("[")[0] for each in waiting} - set(known)
+        with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
+            for needs in pool.map(partial(read_needs, index_url), unread):
+                known |= needs
+        graph |= {each: known.get(each, set()) for each in waiting}
+        waiting = {need for each in waiting for need in graph[each]} - set(graph) - {UNREAD}
+    return graph
+
+
+def shortened(graph: Graph, goals: set[str]) -> dict[str, str]:
+    """Without the needs that lead to none of the goals."""
+    useful = {*goals, UNREAD}
+    while more := {name for name, needs in graph.items() if name not in useful and needs & useful}:
+        useful |= more
+    return {name: " ".join(sorted(graph[name] & useful - {name})) for name in sorted(graph)}
+
+
+def main(words: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser("python -m tools.updaters.brought", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help="packages to add, such as uvicorn[standard]")
+    add_index_options(parser)
+    arguments = parser.parse_args(words)
+    path = arguments.data / "packages/brought.json"
+    measured = {each.stem for each in arguments.data.glob("packages/measured/*.json")}
+    imported = set(PACKAGES.values())
+    graph = read_graph(arguments.index_url, {*json.loads(path.read_text()), *measured, *arguments.names})
+    write_atomically(path, format_section(shortened(graph, imported)))
+
+
+if __name__ == "__main__":
+    main()

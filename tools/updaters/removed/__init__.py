@@ -1,0 +1,1 @@
+"""Record the modules and names that fast-moving packages have removed, so that `check` sees stale imports."""

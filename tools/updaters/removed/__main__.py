@@ -1,0 +1,85 @@
+"""Read the first release of each series, and keep what every later one lacks."""
+
+import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from imagegen.catalog.storage import format_section
+from imagegen.files.text import MEGABYTE, write_atomically
+from imagegen.model.findings import Json
+from imagegen.model.versions import dotted
+from imagegen.read.code.modules import PACKAGES
+from imagegen.read.wheels.archive import open_wheel, source_files
+from imagegen.read.wheels.download import Download
+from imagegen.read.wheels.markers import python_limits
+from imagegen.read.wheels.outline import read_metadata
+from tools.updaters.options import add_index_options
+from tools.updaters.packages.index import Release, list_releases
+from tools.updaters.removed.names import Names
+
+_SINCE = "2019"
+_LARGEST_SOURCE = MEGABYTE
+
+
+def _releases(index_url: str, name: str) -> list[Release]:
+    """The first of each series, and the newest of all."""
+    usable = []
+    for release in list_releases(index_url, name):
+        is_readable = any(
+            file.is_wheel or file.size <= _LARGEST_SOURCE for file in release.files_for("amd64")
+        )
+        is_final = not release.yanked and not release.version.is_prerelease
+        if is_readable and is_final and release.published >= _SINCE:
+            usable.append(release)
+    firsts = {each.version.release[:2]: each for each in reversed(usable)}
+    return [each for each in usable if each is firsts[each.version.release[:2]] or each is usable[-1]]
+
+
+@contextmanager
+def _names_in(download: Download, module: str) -> Iterator[Names]:
+    if download.is_wheel:
+        with open_wheel(download) as wheel:
+            yield Names(module, wheel.paths(), lambda path: wheel.open(path).read())
+        return
+    files = {
+        path.partition("/")[2].removeprefix("src/"): file.read() for path, file in source_files(download)
+    }
+    yield Names(module, files, files.__getitem__)
+
+
+def removed_names(index_url: str, name: str, module: str) -> Json:
+    """By the release from which they are gone."""
+    seen: set[str] = set()
+    modules: set[str] = set()
+    gone_since: dict[str, int] = {}
+    releases = _releases(index_url, name)
+    for number, release in enumerate(releases):
+        with _names_in(release.files_for("amd64")[0], module) as names:
+            absent = [each for each in seen if not names.may_have(each, was_module=each in modules)]
+            gone_since = {each: gone_since.get(each, number) for each in absent}
+            modules |= names.modules
+            seen |= names.sure()
+    rows = {}
+    for number, release in enumerate(releases):
+        gone = [each for each, since in gone_since.items() if since == number]
+        topmost = [each for each in gone if gone_since.get(each.rpartition(".")[0], number + 1) > number]
+        if topmost:
+            oldest, _ = python_limits(read_metadata(release.files_for("amd64")[0]).requires_python)
+            short = sorted(each.partition(".")[2] for each in topmost)
+            rows[release.version.public] = {"python": dotted(oldest or (3,)), "names": " ".join(short)}
+    return rows
+
+
+def main(words: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser("python -m tools.updaters.removed", description=__doc__)
+    parser.add_argument("modules", nargs="*", metavar="MODULE", help="modules to add; by default, all again")
+    add_index_options(parser)
+    arguments = parser.parse_args(words)
+    folder = arguments.data / "packages/removed"
+    for module in arguments.modules or sorted(path.stem for path in folder.glob("*.json")):
+        rows = removed_names(arguments.index_url, PACKAGES.get(module, module), module)
+        write_atomically(folder / f"{module}.json", format_section(rows))
+
+
+if __name__ == "__main__":
+    main()
