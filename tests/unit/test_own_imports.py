@@ -45,6 +45,8 @@ def image(packages, start='["python", "main.py"]', base="python:3.11"):
         ("peft", f"def old():\n    {INT8}", None),
         ("peft", f"import peft\npeft.prepare_model_for_int8_training = None\n{INT8}", None),
         ("git+https://example.org/peft.git", INT8, None),
+        ("git+https://github.com/huggingface/peft.git", INT8, "'peft<0.10.0'"),
+        ("git+https://github.com/huggingface/peft.git@v0.3.0", INT8, None),
     ],
 )
 def test_a_name_that_the_installed_release_lacks(faults, packages, code, remedy):

@@ -1,5 +1,6 @@
 """An import of what its package has removed by the release that would be installed."""
 
+import re
 from collections.abc import Iterator
 
 from imagegen.catalog.brought import may_bring
@@ -15,6 +16,8 @@ from imagegen.read.machine.machine import Machine
 
 # A line that allows this has no upper bound.
 _FAR_AHEAD = ">=9999"
+# A fork, or a named revision, may be of any age.
+_MAKERS_NEWEST = re.compile(r"git\+https://github\.com/huggingface/[\w.-]+(@main)?(#.*)?")
 
 
 def stale_imports(loading: Loading, machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
@@ -26,9 +29,9 @@ def stale_imports(loading: Loading, machine: Machine, stack: Stack) -> Iterator[
             found.setdefault(PACKAGES.get(each.top, each.top), []).append((removal, each.origin))
     for name, removals in found.items():
         removal, origin = min(removals, key=lambda each: parse_release(each[0].release))
-        if name in machine.from_source:
-            continue
-        if pins := _pins(name, machine, stack):
+        if url := machine.from_source.get(name):
+            is_gone, why = bool(_MAKERS_NEWEST.fullmatch(url)), "its newest source is installed"
+        elif pins := _pins(name, machine, stack):
             is_gone, why = _all_lack(pins, removal), f"{pins[0]} is installed"
         else:
             is_gone, why = _newest_lacks(name, removal, machine, stack), "no line holds it back"

@@ -26,7 +26,7 @@ def unlisted_imports(loading: Loading, machine: Machine, stack: Stack) -> Iterat
     if UNREAD in installed or not machine.requested or any(map(_RUNS_PIP.search, loading.texts)):
         return
     installed |= {each.name for each in machine.requested} | {each.name for each in stack.packages}
-    installed |= machine.from_source
+    installed |= set(machine.from_source)
     installed |= may_bring(map(Requirement, machine.options.mentioned))
     missing: dict[str, Origin] = {}
     for each in loading.from_outside:

@@ -109,7 +109,7 @@ def carry_out(
     machine.requested += (*listed.constraints, *listed.requirements)
     machine.requested_with_dependencies += tuple(listed.requirements) if with_dependencies else ()
     environment.has_newest_setuptools |= options.upgrade and "setuptools" in named
-    machine.from_source |= {each.name for each in listed.remote_sources}
+    machine.from_source |= {each.name: each.url for each in listed.remote_sources}
     source_builds.settle(command, environment, listed, before, is_pip=not options.first_index)
     if not listed.is_locked:
         note_old_setup(command, environment, before)

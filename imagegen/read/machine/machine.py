@@ -95,8 +95,8 @@ class Machine:
         # What pip and its like were given, in order, and the part of it whose dependencies came too.
         self.requested: tuple[Requirement, ...] = ()
         self.requested_with_dependencies: tuple[Requirement, ...] = ()
-        # The names of those that came from a repository.
-        self.from_source: frozenset[str] = frozenset()
+        # Those that came from a repository, each with its URL.
+        self.from_source: dict[str, str] = {}
         self.scripts: tuple[Script, ...] = ()
         # The version that each of `python` and `python3` was linked to.
         self.python_links: dict[str, Version] = {}
@@ -136,6 +136,7 @@ class Machine:
         other.system_packages = dict(self.system_packages)
         other.variable_origins = dict(self.variable_origins)
         other.compilations = list(self.compilations)
+        other.from_source = dict(self.from_source)
         other.python_links = dict(self.python_links)
         return other
 
