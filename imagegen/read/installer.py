@@ -188,7 +188,8 @@ class _Installer:
         return self.options.upgrade and name in self.asked_for and name not in self.options.not_upgraded
 
     def _satisfies(self, package: Package, wishes: Sequence[Requirement]) -> bool:
-        return all(each.allows(package.version, package.variant) for each in wishes)
+        """A nightly build has no known release, and is newer than any."""
+        return all(each.allows(package.version or "9999", package.variant) for each in wishes)
 
     def _is_listed(self, requirement: Requirement) -> bool:
         present = self.present.get(requirement.name)

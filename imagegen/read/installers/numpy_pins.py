@@ -32,6 +32,20 @@ def numpy_brought_along(command: Command, environment: Environment, listed: Inst
     return [Requirement("numpy", ">=2", origin=bringer.origin)]
 
 
+def renew_numpy(environment: Environment, listed: InstallList) -> None:
+    """A reinstall of OpenCV, say, takes the newest NumPy, whatever an earlier step pinned."""
+    bringer = next((each for each in listed.requirements if each.name.startswith(_BRING_NUMPY)), None)
+    has_numpy = any(each.name == "numpy" for each in environment.packages)
+    if not bringer or not has_numpy or listed.constraints:
+        return
+    for each in listed.requirements:
+        may_limit_it = each.has_upper_bound and not each.name.startswith(("opencv-", "torch"))
+        if may_limit_it or each.name == "numpy":
+            return
+    environment.remove(["numpy"])
+    listed.requirements.append(Requirement("numpy", origin=bringer.origin))
+
+
 def _replaces_the_images(
     command: Command, environment: Environment, listed: InstallList
 ) -> Requirement | None:

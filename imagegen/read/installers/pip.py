@@ -7,6 +7,7 @@ from imagegen.model.package import FRAMEWORKS
 from imagegen.read.installer import InstallOptions, install
 from imagegen.read.installers.installing import carry_out, new_list, write_wheel
 from imagegen.read.installers.local_versions import report_pins_with_no_index
+from imagegen.read.installers.numpy_pins import renew_numpy
 from imagegen.read.installers.pip_settings import PIP_OPTIONS, configured_list, set_setting
 from imagegen.read.installers.stops.old_metadata import report_old_metadata
 from imagegen.read.installers.stops.pins import report_double_pins
@@ -135,6 +136,7 @@ def forget_present(
         anew = options._replace(platform=listed.platform, python=environment.python)
         environment.remove({each.name for each in install((), listed.requirements, anew, listed.catalog)})
         _report_unknown_dependencies(command, environment, listed)
+        renew_numpy(environment, listed)
     return options
 
 

@@ -68,7 +68,8 @@ class Names:
         if parent not in self._paths:
             return not parent or self.may_have(parent)
         module = self._module(parent)
-        return name in module.words or (module.is_opaque and not was_module)
+        is_lazy = "attach_stub" in module.words
+        return is_lazy or name in module.words or (module.is_opaque and not was_module)
 
     def _module(self, name: str) -> Module:
         if name not in self._read:

@@ -1,4 +1,4 @@
-"""NVIDIA's apt archive has TensorRT for several CUDAs, and a name without a version gets the newest."""
+"""NVIDIA's system packages that do not suit the image that they are installed in."""
 
 import re
 
@@ -6,6 +6,21 @@ from imagegen.read.shell.command import Command
 
 _TENSORRT = re.compile(r"tensorrt(-dev|-libs)?|(python3-)?libnvinfer(-dev|-bin|1[0-9])?")
 _NEWEST_MAJOR = 13
+_DRIVER = re.compile(
+    r"(nvidia-(driver|utils|headless)|libnvidia-compute|cuda-drivers)(-[0-9]+)?(-server|-open)*"
+)
+
+
+def report_driver(command: Command, names: list[str]) -> None:
+    """github.com/k4yt3x/video2x/issues/1226 and github.com/tensorflow/build/issues/59"""
+    word = next((name for name in names if _DRIVER.fullmatch(name.partition("=")[0])), None)
+    if word and command.machine.is_building:
+        what = (
+            f"{word.partition('=')[0]} puts a driver's libraries into the image. On a host with another "
+            "driver they can hide the host's own: Driver/library version mismatch, or CUDA error 803."
+        )
+        remedy = "Take it out. The host's driver and nvidia-smi are mounted when the container starts."
+        command.machine.omissions.fault(what, remedy, command.origin_of(word), is_sure=False)
 
 
 def report_open_tensorrt(command: Command, names: list[str]) -> None:

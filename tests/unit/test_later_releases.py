@@ -1,0 +1,87 @@
+"""What an open line takes today, beside what was pinned or installed before."""
+
+import pytest
+
+
+@pytest.fixture
+def warnings(imagegen, project):
+    def call(steps):
+        project(files={"Dockerfile": steps})
+        done = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580", "--json")
+        return " ".join(each["message"] for each in done.json["findings"] if each["severity"] == "warning")
+
+    return call
+
+
+@pytest.mark.parametrize(
+    ("python", "words", "is_told"),
+    [
+        ("3.12", "librosa==0.10.1", True),
+        ("3.12", "'librosa>=0.10'", False),
+        ("3.12", "librosa==0.10.1 'setuptools<81'", False),
+        ("3.11", "pytorch-lightning==2.2.5", False),
+        ("3.11", "pytorch-lightning==2.2.5 && pip install -U pip setuptools", True),
+        ("3.8", "webrtcvad && pip install -U setuptools", False),
+    ],
+)
+def test_a_package_that_needs_an_older_setuptools(warnings, python, words, is_told):
+    assert ("pkg_resources" in warnings(f"FROM python:{python}\nRUN pip install {words}")) == is_told
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("pytorch-lightning==1.9.5 numpy==2.0.2", "numpy.Inf"),
+        ("pytorch-lightning==1.4.2 'numpy<2'", "get_num_classes"),
+        ("torch==2.1.2 torchvision==0.16.2", "NumPy 1"),
+    ],
+)
+def test_an_old_release_beside_what_came_later(warnings, words, cause):
+    assert cause in warnings(f"FROM python:3.11\nRUN pip install {words}")
+
+
+@pytest.mark.parametrize(
+    ("cuda", "words", "is_told"),
+    [
+        ("12.4.1", "python3-libnvinfer", True),
+        ("12.4.1", "libnvinfer10=10.0.1.6-1+cuda12.4 python3-libnvinfer", False),
+        ("13.0.2", "tensorrt", False),
+    ],
+)
+def test_apt_takes_tensorrt_for_the_newest_cuda(warnings, cuda, words, is_told):
+    steps = f"FROM nvidia/cuda:{cuda}-runtime-ubuntu22.04\nRUN apt-get update && apt-get install -y {words}"
+    assert ("newest CUDA" in warnings(steps)) == is_told
+
+
+def test_a_replaced_torch_is_laid_to_the_package_that_refused_it(imagegen, project):
+    steps = (
+        "FROM python:3.11\nRUN pip install torch==2.1.0\nRUN pip install torchmetrics xformers==0.0.31 kornia"
+    )
+    project(files={"Dockerfile": steps})
+    assert (
+        "torch 2.7.1+cu126 (from xformers"
+        in imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580").out
+    )
+
+
+@pytest.mark.parametrize(
+    ("again", "is_told"),
+    [("'opencv-python<4.8'", True), ("'opencv-python<4.8' --no-deps", False), ("scipy==1.10.1", False)],
+)
+def test_a_reinstall_takes_the_newest_numpy(warnings, again, is_told):
+    steps = f"FROM python:3.10\nRUN pip install torch==2.1.2 numpy==1.24.3 && pip install -I {again}"
+    assert ("NumPy 1" in warnings(steps)) == is_told
+
+
+@pytest.mark.parametrize(
+    ("name", "is_told"), [("nvidia-utils-535-server=535.216.03-0", True), ("nvtop", False)]
+)
+def test_a_driver_does_not_belong_in_an_image(warnings, name, is_told):
+    assert ("error 803" in warnings(f"FROM ubuntu:24.04\nRUN apt-get install -y {name}")) == is_told
+
+
+def test_a_nightly_torch_is_new_enough_to_stay(imagegen, project):
+    nightly = "pip install --pre torch --index-url https://download.pytorch.org/whl/nightly/cu128"
+    project(files={"Dockerfile": f"FROM python:3.11\nRUN {nightly}\nRUN pip install accelerate"})
+    done = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "570", "--json")
+    assert done.json["verdict"] == "unknown"
