@@ -85,3 +85,17 @@ def test_a_nightly_torch_is_new_enough_to_stay(imagegen, project):
     project(files={"Dockerfile": f"FROM python:3.11\nRUN {nightly}\nRUN pip install accelerate"})
     done = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "570", "--json")
     assert done.json["verdict"] == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("python-apt==2.4.0", "part of Ubuntu"),
+        ("en_core_web_sm==3.7.1", "model of spaCy"),
+        ("git+git://github.com/example/plots.git", "git://"),
+        ("https://example.org/en_core_web_sm-3.7.1-py3-none-any.whl", ""),
+    ],
+)
+def test_what_can_no_longer_be_fetched(warnings, words, cause):
+    found = warnings(f"FROM python:3.11\nRUN pip install torch==2.7.1 {words}")
+    assert cause in found if cause else not found

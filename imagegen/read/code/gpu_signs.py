@@ -26,7 +26,7 @@ def unlisted_gpu_code(folder: Path, installed: set[str], has_toolkit: bool) -> G
     for path in islice(_sources(folder), _MOST_FILES):
         is_cuda = path.suffix == ".cu" or (path.name == _CMAKE and _BUILDS_CUDA.search(path.read_bytes()))
         if is_cuda and not has_toolkit:
-            what = "This is for CUDA, and no file was found that says how it is compiled."
+            what = f"{path} is for CUDA, and no file was found that says how it is compiled."
             return Gap(what, "Name the Dockerfile to check, or use --cuda and --sm.", Origin(str(path)))
         text = path.read_bytes()
         for found in _IMPORT.finditer(text):

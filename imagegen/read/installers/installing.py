@@ -203,6 +203,9 @@ def _report_source(
     command: Command, listed: InstallList, environment: Environment, source: RemoteSource
 ) -> None:
     machine = command.machine
+    if source.url.startswith(("git://github.com/", "git+git://github.com/")):
+        what = "GitHub has not served git:// since March 2022, so this cannot be fetched."
+        listed.omissions.fault(what, "Write git+https:// in its place.", source.origin, is_sure=False)
     what = f"{quoted(re.split('[?#]', source.url)[0])} is built from source that was not read."
     if source.name in _DECIDING or source.name in _WRAPPERS:
         environment.remove([source.name])

@@ -1,5 +1,7 @@
 """Names that pip cannot install: those of another system, and modules that were taken for packages."""
 
+import re
+
 from imagegen.model.requirement import Requirement
 from imagegen.read.projects.install_list import InstallList
 from imagegen.read.shell.command import Command
@@ -31,7 +33,14 @@ _PARTS_OF_PYTHON = (
     "abc", "base64", "collections", "copy", "csv", "curses", "gc", "glob", "io", "itertools", "json", "math",
     "os", "pickle", "queue", "random", "re", "shutil", "socket", "sqlite3", "string", "struct", "subprocess",
     "sys", "tempfile", "threading", "time", "tkinter", "traceback", "urllib", "warnings", "zipfile",
+    "concurrent-futures", "os-path", "urllib-parse", "xml-etree-elementtree",
 )  # fmt: skip
+# A freeze of a whole system lists these.
+_ONLY_IN_UBUNTU = (
+    "apturl", "cloud-init", "command-not-found", "language-selector", "python-apt", "ubuntu-advantage-tools",
+    "ubuntu-drivers-common", "ubuntu-pro-client", "ufw", "unattended-upgrades",
+)  # fmt: skip
+_SPACY_MODEL = re.compile(r"[a-z]{2}-core-(web|news)-(sm|md|lg|trf)")
 _ALLOWS_SKLEARN = "SKLEARN_ALLOW_DEPRECATED_SKLEARN_PACKAGE_INSTALL"
 
 
@@ -74,3 +83,22 @@ def is_typed(requirement: Requirement, command: Command, listed: InstallList) ->
     if command.machine.is_building and file == command.origin.file:
         return any(word.lower().replace("_", "-").startswith(requirement.name) for word in command.arguments)
     return file in listed.files
+
+
+def report_not_on_pypi(command: Command, listed: InstallList) -> None:
+    """Only a warning, since the base may have it already, or another index."""
+    is_as_installed = listed.may_be_a_freeze(command.machine.is_building) or listed.is_locked
+    if is_as_installed or listed.wheel_folders or command.machine.base_is_unknown:
+        return
+    for each in listed.requirements:
+        if not is_typed(each, command, listed) or each in listed.from_wheels:
+            continue
+        if each.name in _ONLY_IN_UBUNTU:
+            what, remedy = f"{each.name} is a part of Ubuntu, and PyPI lacks it.", f"Take {each.name} out."
+        elif _SPACY_MODEL.fullmatch(each.name):
+            what = f"{each.name} is a model of spaCy's, and PyPI lacks it."
+            remedy = "Take it out, and fetch it with `python -m spacy download`."
+        else:
+            continue
+        command.machine.omissions.fault(what, remedy, each.origin, is_sure=False)
+        return
