@@ -99,3 +99,14 @@ def test_a_nightly_torch_is_new_enough_to_stay(imagegen, project):
 def test_what_can_no_longer_be_fetched(warnings, words, cause):
     found = warnings(f"FROM python:3.11\nRUN pip install torch==2.7.1 {words}")
     assert cause in found if cause else not found
+
+
+@pytest.mark.parametrize("other", ["torchvision==0.16.2", "numpy"])
+def test_a_pin_outside_the_catalog_may_hold_numpy_back(warnings, other):
+    assert not warnings(f"FROM python:3.11\nRUN pip install torch==2.1.2 {other} gradio==3.41.2")
+
+
+def test_a_readmes_torch_is_left_out_where_the_list_replaces_it(imagegen, project):
+    step = "pip install torch==2.9.0 torchaudio==2.9.0 --index-url https://download.pytorch.org/whl/cu126"
+    project(files={"README.md": step, "requirements.txt": "lerobot==0.3.3"})
+    assert imagegen("check", ".", "--gpu", "A100", "--driver", "570", "--json").json["verdict"] == "ok"

@@ -12,7 +12,7 @@ from imagegen.read.installers import llama_cpp, source_builds
 from imagegen.read.installers.compilers import note_python_build
 from imagegen.read.installers.deleted import report_deleted
 from imagegen.read.installers.named_files import report_named_files
-from imagegen.read.installers.numpy_pins import numpy_brought_along
+from imagegen.read.installers.numpy_pins import numpy_brought_along, with_numpy_held_back
 from imagegen.read.installers.old_setup import note_old_setup
 from imagegen.read.installers.stops import poetry_2
 from imagegen.read.installers.stops.absent_programs import report_absent
@@ -95,7 +95,10 @@ def carry_out(
         )
     if with_dependencies:
         report_conflicts(command, environment, listed)
-        requirements = [*requirements, *numpy_brought_along(command, environment, listed)]
+        requirements = [
+            *with_numpy_held_back(requirements),
+            *numpy_brought_along(command, environment, listed),
+        ]
     report_deleted(command, environment, listed)
     report_foreign_wheels(command, listed)
     poetry_2.note_release(command, listed.requirements, environment.python or command.environment.python)

@@ -1,8 +1,10 @@
 """What the other lines of an install mean for NumPy."""
 
+from imagegen.catalog.limits import limits_of
 from imagegen.catalog.numpy_bounds import FIRST_PYTHON_OF_NUMPY_2, missing_numpy_bound
 from imagegen.model.package import BASE_IMAGE, Package
 from imagegen.model.requirement import Requirement
+from imagegen.model.versions import bounds_overlap
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.everyday import is_everyday
 from imagegen.read.projects.conflicts import numpy_limit_of
@@ -30,6 +32,21 @@ def numpy_brought_along(command: Command, environment: Environment, listed: Inst
         if not numpy_limit_of(each, listed).allows("2.2.0"):
             return []
     return [Requirement("numpy", ">=2", origin=bringer.origin)]
+
+
+def with_numpy_held_back(requirements: list[Requirement]) -> list[Requirement]:
+    """An open NumPy goes no further than a pin such as gradio==3.41.2 allows."""
+    numpy = next((each for each in requirements if each.name == "numpy"), None)
+    if not numpy or numpy.has_upper_bound:
+        return requirements
+    for pin in [each for each in requirements if each.exact_version]:
+        for limit in limits_of(pin.name, pin.exact_version or ""):
+            wanted = limit.requirement
+            keeps_numpy_1 = wanted.name == "numpy" and not limit.pythons and not wanted.allows("2.0.0")
+            if keeps_numpy_1 and wanted.has_upper_bound and bounds_overlap(numpy.versions, wanted.versions):
+                held = numpy._replace(versions=f"{numpy.versions},{wanted.versions}".lstrip(","))
+                return [held if each is numpy else each for each in requirements]
+    return requirements
 
 
 def renew_numpy(environment: Environment, listed: InstallList) -> None:

@@ -66,7 +66,10 @@ def _limits(pin: Requirement, listed: InstallList) -> tuple[Dependency, ...]:
 
 
 def numpy_limit_of(wanted: Requirement, listed: InstallList) -> Requirement:
+    recorded = (each.requirement for each in limits_of(wanted.name, wanted.exact_version or ""))
     build = _newest_build(wanted, listed)
+    if not build and (limits := [each for each in recorded if each.name == "numpy"]):
+        return limits[-1]
     return Requirement("numpy", build.numpy_limit if build else "")
 
 
