@@ -105,6 +105,11 @@ def plain_install(
         folder = posixpath.dirname(folder)
     shell = Shell(machine, run_program, {}, folder)
     if step := options.first_step:
+        environments = machine.environments
+        if step.words[0] == "conda":
+            # pip installs into the environment that conda has filled.
+            environments.conda_root = environments.conda_prefix("base")
+            environments.by_prefix[environments.conda_root] = environments.system
         run_program(Command(list(step.words), shell, {}, folder, step.origin))
     run_program(Command(list(command or words), shell, {}, folder, Origin(str(project.path))))
     for program in options.programs:

@@ -1,4 +1,4 @@
-"""A README that has PyTorch installed from its own index before the project's list."""
+"""A README or a set-up script that has PyTorch installed for one CUDA before the project's list."""
 
 import re
 from pathlib import Path
@@ -9,27 +9,45 @@ from imagegen.model.origin import Origin
 from imagegen.read.machine.limits import LARGEST_FILE
 from imagegen.read.options import FirstStep
 
-_INSTALL = re.compile(r"\bpip3? install ([^`#&;|]{1,400})")
-_INDEX = re.compile(r"download\.pytorch\.org/whl/(cu[0-9]+)")
+_INSTALL = re.compile(r"\b(pip|conda)3? install ([^`#&;|]{1,400})")
+_CUDA = re.compile(r"download\.pytorch\.org/whl/cu([0-9]+)|\b(?:pytorch-cuda|cudatoolkit)==?([0-9]+\.[0-9])")
+_LINK = re.compile(r"\[(https://[^\]\s]{1,200})\]\([^)\s]{1,200}\)")
+_SCRIPTS = ("setup.sh", "install.sh")
 
 
 def torch_steps(folder: Path) -> list[FirstStep]:
-    """The first command for each CUDA."""
+    """The first command for each CUDA: pip's, or if there are none, conda's."""
+    for path in (
+        *sorted(folder.glob("[Rr][Ee][Aa][Dd][Mm][Ee].*"))[:1],
+        *(folder / name for name in _SCRIPTS),
+    ):
+        if steps := _steps_in(path):
+            return steps
+    return []
+
+
+def _steps_in(path: Path) -> list[FirstStep]:
+    try:
+        lines = read_text(path, LARGEST_FILE).split("\n") if path.is_file() else []
+    except BadInput:
+        return []
     steps: dict[str, FirstStep] = {}
-    for path in sorted(folder.glob("[Rr][Ee][Aa][Dd][Mm][Ee].*"))[:1]:
-        try:
-            lines = read_text(path, LARGEST_FILE).split("\n")
-        except BadInput:
-            return []
-        for number, line in enumerate(lines, 1):
-            if "install" not in line:
-                continue
-            command = _INSTALL.search(_continued(lines[number - 1 : number + 5]))
-            index = _INDEX.search(command[1]) if command else None
-            words = [word.strip("\"'") for word in command[1].split()] if command else []
-            if index and "-r" not in words and any(re.match(r"torch\b(?!-)", word) for word in words):
-                steps.setdefault(index[1], FirstStep(("pip", "install", *words), Origin(str(path), number)))
-    return list(steps.values())
+    for number, line in enumerate(lines, 1):
+        command = _INSTALL.search(_continued(lines[number - 1 : number + 5])) if "install" in line else None
+        cuda = _CUDA.search(command[2]) if command else None
+        if not command or not cuda:
+            continue
+        words = [word.strip("\"'") for word in _LINK.sub(r"\1", command[2]).split() if word[0] != ">"]
+        has_variable = "$" in command[2]
+        if (
+            "-r" not in words
+            and not has_variable
+            and any(re.match(r"(py)?torch\b(?!-)", each) for each in words)
+        ):
+            step = FirstStep((command[1], "install", *words), Origin(str(path), number))
+            steps.setdefault(cuda[1] or cuda[2].replace(".", ""), step)
+    with_pip = [step for step in steps.values() if step.words[0] == "pip"]
+    return with_pip or list(steps.values())
 
 
 def _continued(lines: list[str]) -> str:

@@ -83,7 +83,7 @@ def _as_the_readme_says(
     if not steps:
         return stack
     if steps[1:]:
-        what = "The README installs torch first, for one of several CUDAs. The list was judged by itself."
+        what = "Here torch is installed first, for one of several CUDAs. The list was judged by itself."
         remedy = "Add the one that you use, such as --package torch==2.7.1+cu128."
     else:
         (after,) = read_subject(path, options._replace(first_step=steps[0]), catalog)
@@ -92,7 +92,7 @@ def _as_the_readme_says(
             # The list replaces that torch, so the two were not meant to go together.
             return stack
         stack = after
-        what = f"The README installs torch first, so {path.name} was judged after that step."
+        what = f"Here torch is installed first, so {path.name} was judged after that step."
         remedy = "Install it so. To judge the list by itself, name the file."
     return stack._replace(gaps=(*stack.gaps, Gap(what, remedy, steps[0].origin, matters=False)))
 

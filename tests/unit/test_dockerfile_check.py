@@ -262,7 +262,7 @@ def test_one_install_cannot_ask_for_two_releases(check, more, verdict):
     [
         ("torch==2.1.2 pandas", "risky"),
         ("torch==2.1.2", "ok"),
-        ("torch==2.1.2 pandas==2.0.3", "ok"),
+        ("torch==2.1.2 pandas==2.1.4", "ok"),
         ("torch==2.1.2 pandas 'numpy<2'", "ok"),
         ("torch==2.3.1 pandas", "ok"),
     ],

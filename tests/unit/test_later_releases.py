@@ -110,3 +110,38 @@ def test_a_readmes_torch_is_left_out_where_the_list_replaces_it(imagegen, projec
     step = "pip install torch==2.9.0 torchaudio==2.9.0 --index-url https://download.pytorch.org/whl/cu126"
     project(files={"README.md": step, "requirements.txt": "lerobot==0.3.3"})
     assert imagegen("check", ".", "--gpu", "A100", "--driver", "570", "--json").json["verdict"] == "ok"
+
+
+@pytest.mark.parametrize(
+    ("python", "words", "cause"),
+    [
+        ("3.11", "numpy==1.26.4 datasets", "pyarrow 26"),
+        ("3.10", "numpy==1.26.4 datasets", ""),
+        ("3.11", "numpy==1.26.4 datasets 'pyarrow<26'", ""),
+        ("3.11", "diffusers==0.27.2 transformers==4.40.0", "cached_download"),
+        ("3.11", "diffusers==0.27.2 huggingface_hub==0.25.2", ""),
+        ("3.11", "gradio==4.44.1", "HfFolder"),
+        ("3.11", "gradio==4.44.1 transformers==4.44.0", ""),
+        ("3.11", "opencv-python==4.9.0.80", "multiarray"),
+        ("3.11", "opencv-python==4.9.0.80 scipy==1.11.4", ""),
+        ("3.11", "openai==1.30.1", "proxies"),
+    ],
+)
+def test_a_pin_that_a_later_companion_breaks(warnings, python, words, cause):
+    found = warnings(f"FROM python:{python}\nRUN pip install {words}")
+    assert cause in found if cause else not found
+
+
+@pytest.mark.parametrize(
+    ("name", "step"),
+    [
+        ("README.md", "conda install pytorch==2.4.1 pytorch-cuda=11.8 -c pytorch -c nvidia"),
+        ("README.md", "pip install torch==2.4.1 --index-url [{0}]({0})"),
+        ("setup.sh", "pip install torch==2.4.1 \\\n  --index-url {0} >&3"),
+    ],
+)
+def test_the_torch_that_is_installed_before_the_list(imagegen, project, name, step):
+    project(files={name: step.format("https://download.pytorch.org/whl/cu118"), "requirements.txt": "torch"})
+    done = imagegen("check", ".", "--gpu", "T4", "--driver", "470", "--json")
+    assert done.json["verdict"] == "ok"
+    assert "2.4.1" in [each["version"] for each in done.json["packages"]]

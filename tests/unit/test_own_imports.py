@@ -16,7 +16,7 @@ def faults(imagegen, project):
     def call(files, subject="."):
         project(files=files)
         done = imagegen("check", subject, "--gpu", "A100", "--driver", "580", "--json")
-        stops = ("ImportError.", "ModuleNotFoundError.")
+        stops = ("stops here.", "ModuleNotFoundError.")
         return [each for each in done.json["findings"] if each["message"].endswith(stops)]
 
     return call
@@ -33,6 +33,9 @@ def image(packages, start='["python", "main.py"]', base="python:3.11"):
         ("peft==0.10.0", INT8, "'peft<0.10.0'"),
         ("peft==0.9.0", INT8, None),
         ("peft", "from peft import LoraConfig", None),
+        ("peft", "import peft as p\nprepare = p.prepare_model_for_int8_training", "'peft<0.10.0'"),
+        ("peft", "import peft\n@peft.prepare_model_for_int8_training\ndef f(): ...", "'peft<0.10.0'"),
+        ("peft", "import peft\ndef f():\n    peft.prepare_model_for_int8_training()", None),
         ("moviepy", "from moviepy.editor import *", "'moviepy<2.0.0'"),
         ("'moviepy<2'", "import moviepy.editor", None),
         ("moviepy==1.0.3", "import moviepy.editor", None),

@@ -100,10 +100,33 @@ def _imports_in(text: str) -> list[tuple[int, str, int]]:
     except NOT_PYTHON:
         return []
     imports = []
+    modules: dict[str, str] = {}
     for statement in statements:
         if isinstance(statement, ast.Import):
             imports += [(0, each.name, statement.lineno) for each in statement.names]
+            modules |= {each.asname or each.name: each.name for each in statement.names}
         elif isinstance(statement, ast.ImportFrom):
             start = f"{statement.module}." if statement.module else ""
             imports += [(statement.level, start + each.name, each.lineno) for each in statement.names]
+        for first, rest, line in _attributes_used_by(statement):
+            imports += [(0, f"{modules[first]}.{rest}", line)] if first in modules else []
     return [(level, name.removesuffix(".*")[:_LONGEST_NAME], line) for level, name, line in imports]
+
+
+def _attributes_used_by(statement: ast.stmt) -> Iterator[tuple[str, str, int]]:
+    """Such as `torch` and `jit.script`, of a decorator, a base class or a plain assignment."""
+    parts: list[ast.expr] = []
+    if isinstance(statement, ast.FunctionDef):
+        parts = statement.decorator_list
+    elif isinstance(statement, ast.ClassDef):
+        parts = statement.bases
+    elif isinstance(statement, ast.Assign | ast.Expr):
+        parts = [statement.value]
+    for part in parts:
+        node = part.func if isinstance(part, ast.Call) else part
+        names: list[str] = []
+        while isinstance(node, ast.Attribute):
+            names.insert(0, node.attr)
+            node = node.value
+        if names and isinstance(node, ast.Name):
+            yield node.id, ".".join(names), part.lineno

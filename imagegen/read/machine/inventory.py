@@ -9,7 +9,7 @@ from imagegen.model.stack import Stack
 from imagegen.model.targets import Targets, merge
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.machine import Certainty, Compilation, Machine
-from imagegen.read.machine.outgrown import pkg_resources_faults, protobuf_faults
+from imagegen.read.machine.outgrown import pair_faults, pkg_resources_faults, protobuf_faults
 from imagegen.read.machine.unknown import ASK_UV, CHECK_THE_IMAGE
 
 
@@ -30,6 +30,7 @@ def stack_of(machine: Machine, name: str, default: Environment) -> Stack:
     if not machine.base_is_unknown and not any(gap.matters for gap in gaps):
         gaps += tuple(_passed_over(machine, stack))
     gaps += (*protobuf_faults(machine, stack), *pkg_resources_faults(machine, stack, default))
+    gaps += tuple(pair_faults(machine, stack))
     if machine.scripts and not machine.omissions.matter:
         from imagegen.read.code.faults import import_faults
 

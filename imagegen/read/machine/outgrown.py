@@ -1,15 +1,15 @@
-"""Releases that let pip take a protobuf or a setuptools with which they cannot be imported."""
+"""Releases that let pip take a later release of another package, with which they cannot be imported."""
 
 from collections.abc import Iterator
 
-from imagegen.catalog.limits import limits_of
 from imagegen.model.package import BASE_IMAGE
 from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
 from imagegen.model.steps import RiskyStep
-from imagegen.model.versions import bounds_overlap, release_matches
+from imagegen.model.versions import bounds_overlap, parse_version, release_matches
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.machine import Machine
+from imagegen.read.machine.releases import Releases
 
 _NOTES = "notes/outgrown"
 _WITHOUT_PKG_RESOURCES = ">=82"
@@ -39,14 +39,16 @@ def protobuf_faults(machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
 
 
 def pkg_resources_faults(machine: Machine, stack: Stack, environment: Environment) -> Iterator[RiskyStep]:
-    if not _may_lack_pkg_resources(machine, environment) or _holds_setuptools_back(machine, stack):
+    if not _may_lack_pkg_resources(machine, environment):
         return
     lines = {each.name: each for each in machine.requested_with_dependencies}
     for package in environment.packages:
         lines[package.name] = Requirement(package.name, f"=={package.version}", origin=package.origin)
     for name, mended in machine.catalog.section(_NOTES)["pkg_resources"]["packages"].items():
         line = lines.get(name)
-        if line and not (mended and bounds_overlap(line.versions, f">={mended}")):
+        if not line or (mended and bounds_overlap(line.versions, f">={mended}")):
+            continue
+        if bounds_overlap(Releases(machine, stack).bounds_on("setuptools"), _WITHOUT_PKG_RESOURCES):
             what = f"{line} imports pkg_resources, which this environment's setuptools no longer has."
             remedy = "Add 'setuptools<82'" + (f", or use {name} {mended} or later." if mended else ".")
             yield RiskyStep(what, remedy, line.origin, matters=False)
@@ -63,7 +65,21 @@ def _may_lack_pkg_resources(machine: Machine, environment: Environment) -> bool:
     return environment.has_newest_setuptools or (starts_without and not sees_apts)
 
 
-def _holds_setuptools_back(machine: Machine, stack: Stack) -> bool:
-    limits = [limit.requirement for each in stack.packages for limit in limits_of(each.name, each.version)]
-    bounds = ",".join(each.versions for each in (*machine.requested, *limits) if each.name == "setuptools")
-    return not bounds_overlap(bounds, _WITHOUT_PKG_RESOURCES)
+def pair_faults(machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
+    """One for each package that is too new."""
+    releases = Releases(machine, stack)
+    asked = {each.name for each in machine.requested_with_dependencies}
+    told = set()
+    for pair in machine.catalog.section(_NOTES)["pairs"]["rows"]:
+        name, later, first = pair["package"], pair["beside"], pair["from"]
+        if later in told or name not in asked or not asked & set(pair.get("through", [name])):
+            continue
+        old = releases.known(name)
+        if not old or not release_matches(old.exact_version or "", pair["releases"]):
+            continue
+        if releases.reaches(later, first, parse_version(pair["python"]), despite=name):
+            told.add(later)
+            what = (
+                f"{old} does not work beside {later} {first} or later, which is installed: {pair['error']}."
+            )
+            yield RiskyStep(what, f"Ask for '{later}<{first}'.", old.origin, matters=False)

@@ -1,0 +1,82 @@
+"""Which release of a package an image ends up with, also of one that the catalog does not measure."""
+
+from collections.abc import Iterator
+
+from imagegen.catalog.brought import may_bring
+from imagegen.catalog.limits import limits_of
+from imagegen.model.build import pythons_for
+from imagegen.model.requirement import Requirement
+from imagegen.model.stack import Stack
+from imagegen.model.versions import Version, bounds_overlap, release_matches
+from imagegen.read.machine.machine import Machine
+
+# A line that allows this has no upper bound.
+_FAR_AHEAD = ">=9999"
+
+
+class Releases:
+    def __init__(self, machine: Machine, stack: Stack) -> None:
+        self._machine = machine
+        self._stack = stack
+        # The last line with a version for each name.
+        self._lines = {each.name: each for each in machine.requested if each.versions}
+
+    def known(self, name: str) -> Requirement | None:
+        """As a pin, where a line or the catalog settles it."""
+        packages = [each for each in self._stack.packages if each.name == name]
+        if len({each.version for each in packages}) == 1 and packages[0].version:
+            return Requirement(name, f"=={packages[0].version}", origin=packages[0].origin)
+        line = self._lines.get(name)
+        return line if line and line.exact_version and not packages else None
+
+    def pinned(self, name: str) -> str | None:
+        package, known = self._stack.package(name), self.known(name)
+        return known.exact_version if known and not (package and package.unpinned) else None
+
+    def reaches(self, name: str, release: str, python: Version, despite: str = "") -> bool:
+        """Whether it is that release, which needs that Python, or a later one. False where in doubt.
+
+        The package `despite` is known not to hold it back.
+        """
+        if pinned := self.pinned(name):
+            return release_matches(pinned, f">={release}")
+        machine = self._machine
+        is_left_to_pip = machine.has_only_what_pip_installs and not machine.omissions.has_unread_steps
+        if not is_left_to_pip or name in machine.from_source or self._may_be_held_back(name, despite):
+            return False
+        if known := self.known(name):
+            return release_matches(known.exact_version or "", f">={release}")
+        if self._python < python or name not in may_bring(machine.requested):
+            return False
+        return bounds_overlap(self.bounds_on(name), f">={release}")
+
+    def bounds_on(self, name: str) -> str:
+        wishes = (*self._machine.requested, *self._limits())
+        bounds = [each.versions for each in wishes if each.name == name]
+        if name == "numpy":
+            bounds += [each.build.numpy_limit for each in self._stack.packages if each.build]
+        return ",".join(filter(None, bounds))
+
+    @property
+    def _python(self) -> Version:
+        """With none named, it is the newest that the pins have wheels for."""
+        pinned = [each.build for each in self._stack.packages if each.build and not each.unpinned]
+        return self._stack.python or max(pythons_for(pinned), default=(3,))
+
+    def _limits(self) -> Iterator[Requirement]:
+        for name in {*self._lines, *(each.name for each in self._stack.packages)}:
+            if known := self.known(name):
+                yield from (each.requirement for each in limits_of(name, known.exact_version or ""))
+
+    def _may_be_held_back(self, name: str, despite: str) -> bool:
+        """By an older release of a package that needs it, and whose limits are not known."""
+        is_measured = name == "numpy" or self._stack.package(name)
+        for line in self._lines.values():
+            if line.name in (name, despite) or bounds_overlap(line.versions, _FAR_AHEAD):
+                continue
+            known = self.known(line.name)
+            has_limits = known and limits_of(line.name, known.exact_version or "")
+            is_on_record = has_limits or (is_measured and self._stack.package(line.name))
+            if not is_on_record and name in may_bring([line]):
+                return True
+        return False
