@@ -1,4 +1,4 @@
-"""What a well-known package may bring along, in any of its releases."""
+"""What a well-known package may bring along."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -8,10 +8,13 @@ from imagegen.model.requirement import Requirement
 
 # Stands for what a package brings whose metadata is not on record.
 UNREAD = "?"
+# After a name, it stands for what only the package's older releases need.
+OLDER = "<"
 
 
-def with_extras(requirement: Requirement) -> list[str]:
-    return [requirement.name, *(f"{requirement.name}[{extra}]" for extra in sorted(requirement.extras))]
+def entries_for(requirement: Requirement) -> list[str]:
+    entries = [requirement.name, *(f"{requirement.name}[{extra}]" for extra in sorted(requirement.extras))]
+    return [*entries, requirement.name + OLDER] if requirement.has_upper_bound else entries
 
 
 @cache
@@ -19,12 +22,18 @@ def _needs() -> dict[str, str]:
     return read_section("packages/brought")
 
 
-def may_bring(requirements: Iterable[Requirement]) -> set[str]:
-    """Themselves too. Of the others, only those on the way to a module that imagegen knows are on record."""
-    waiting = [name for each in requirements for name in with_extras(each)]
+def may_bring(requirements: Iterable[Requirement], in_any_release: bool = True) -> set[str]:
+    """Themselves too. Of the others, only those on the way to a module that imagegen knows are on record.
+
+    Without `in_any_release`, a package that nothing holds back is taken at its newest.
+    """
+    waiting = [entry for each in requirements for entry in entries_for(each)]
     found = set(waiting)
-    for name in waiting:
-        new = set(_needs().get(name, UNREAD).split()) - found
+    for entry in waiting:
+        needs = _needs().get(entry, "" if entry.endswith(OLDER) else UNREAD).split()
+        if in_any_release:
+            needs += _needs().get(entry + OLDER, "").split()
+        new = set(needs) - found
         found |= new
         waiting += new
-    return found
+    return {entry for entry in found if not entry.endswith(OLDER)}

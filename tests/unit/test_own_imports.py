@@ -70,6 +70,8 @@ def test_an_old_python_gets_the_release_that_still_has_it(faults):
         ("", "import cv2, yaml", "Add opencv-python-headless pyyaml."),
         ("opencv-contrib-python", "import cv2", None),
         ("transformers", "import yaml, tqdm", None),
+        ("transformers", "import sentencepiece", "Add sentencepiece."),
+        ("transformers==3.0.2", "import sentencepiece", None),
         ("--no-deps transformers", "import yaml", "Add pyyaml."),
         ("uvicorn", "import dotenv", "Add python-dotenv."),
         ("'uvicorn[standard]'", "import dotenv", None),
@@ -177,7 +179,8 @@ def test_the_updater_records_what_any_year_brings(index, tmp_path):
         "absent": "?",
         "glue": "",
         "pens": "rich",
-        "plots": "pens",
+        "plots": "",
+        "plots<": "pens",
         "plots[web]": "absent",
         "rich": "",
     }

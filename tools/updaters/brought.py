@@ -1,6 +1,6 @@
 """Record what the well-known packages may bring along, so that `check` sees an import that nothing installs.
 
-One release of each year is read, and a dependency of any of them counts.
+One release of each year is read, and what only the older ones need is kept apart.
 """
 
 import argparse
@@ -8,7 +8,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from imagegen.catalog.brought import UNREAD, with_extras
+from imagegen.catalog.brought import OLDER, UNREAD, entries_for
 from imagegen.catalog.storage import format_section
 from imagegen.files.text import MEGABYTE, write_atomically
 from imagegen.model.errors import ImagegenError
@@ -22,7 +22,7 @@ _SINCE = "2019"
 _LARGEST_SOURCE = 20 * MEGABYTE
 _REQUESTS_AT_ONCE = 32
 
-# From `name` or `name[extra]` to the same.
+# From `name`, `name<` or `name[extra]` to the same.
 Graph = dict[str, set[str]]
 
 
@@ -34,13 +34,16 @@ def read_needs(index_url: str, name: str) -> Graph:
         by_year = {max(each.published[:4], _SINCE): each for each in final if each.files_for("amd64")}
         files = [each.files_for("amd64")[0] for each in by_year.values()]
         readable = [file for file in files if file.is_wheel or file.size <= _LARGEST_SOURCE]
-        lines = [line for file in readable for line in read_metadata(file).requirements]
+        lines = [read_metadata(file).requirements for file in readable]
     except ImagegenError:
         return {name: {UNREAD}}
-    needs: Graph = {name: set() if readable else {UNREAD}}
-    for dependency in all_dependencies(dict.fromkeys(lines), "amd64"):
-        asker = f"{name}[{dependency.extra}]" if dependency.extra else name
-        needs.setdefault(asker, set()).update(with_extras(dependency.requirement))
+    needs: Graph = {name: set() if readable else {UNREAD}, name + OLDER: set()}
+    for of_one_release in lines:
+        plain = name if of_one_release is lines[-1] else name + OLDER
+        for dependency in all_dependencies(of_one_release, "amd64"):
+            asker = f"{name}[{dependency.extra}]" if dependency.extra else plain
+            needs.setdefault(asker, set()).update(entries_for(dependency.requirement))
+    needs[name + OLDER] -= needs[name]
     return needs
 
 
@@ -50,7 +53,9 @@ def read_graph(index_url: str, names: set[str]) -> Graph:
     graph: Graph = {}
     waiting = set(names)
     while waiting:
-        unread = {each.partition("[")[0] for each in waiting} - set(known)
+        packages = {each.partition("[")[0].removesuffix(OLDER) for each in waiting}
+        waiting |= {name + OLDER for name in packages}
+        unread = packages - set(known)
         with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
             for needs in pool.map(partial(read_needs, index_url), unread):
                 known |= needs
@@ -63,8 +68,9 @@ def shortened(graph: Graph, goals: set[str]) -> dict[str, str]:
     """Without the needs that lead to none of the goals."""
     useful = {*goals, UNREAD}
     while more := {name for name, needs in graph.items() if name not in useful and needs & useful}:
-        useful |= more
-    return {name: " ".join(sorted(graph[name] & useful - {name})) for name in sorted(graph)}
+        useful |= more | {name.removesuffix(OLDER) for name in more}
+    rows = {name: " ".join(sorted(graph[name] & useful - {name})) for name in sorted(graph)}
+    return {name: needs for name, needs in rows.items() if needs or not name.endswith(OLDER)}
 
 
 def main(words: list[str] | None = None) -> None:

@@ -9,7 +9,7 @@ from imagegen.read.machine.limits import LARGEST_FILE
 from imagegen.read.projects.markers import canonical
 
 _STARTED = re.compile(r"\b(?:python3?|torchrun|deepspeed|launch|run) [^\n`]{0,200}?([\w./-]{1,99}\.py)\b")
-_MAIN_NAME = re.compile(r"(main|app|run|train|fine_?tune|infer|serve|.*handler).*\.py")
+_MAIN_NAME = re.compile(r"(main|app|run|train|fine_?tune|infer|eval|predict|serve|.*handler).*\.py")
 _LISTS = ("*req*.txt", "req*/*.txt", "pyproject.toml", "setup.py", "setup.cfg", "env*.y*ml")
 _TEXTS = ("[Rr][Ee][Aa][Dd]*", "[Ii][Nn][Ss][Tt]*", "*.sh")
 _MOST_FILES = 20

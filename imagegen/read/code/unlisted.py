@@ -11,23 +11,29 @@ from imagegen.model.steps import RiskyStep
 from imagegen.read.code.loading import Import, Loading
 from imagegen.read.code.modules import PACKAGES, is_served, may_serve
 from imagegen.read.machine.machine import Machine
+from imagegen.read.machine.releases import Releases
 
 _RUNS_PIP = re.compile(r"""["']pip3?["' ]""")
 # Python comes with the first. For the second, the gap of an unlisted framework has better words.
 _NOT_REPORTED = ("setuptools", "torch")
 _MOST_NAMED = 5
+_FIRST_PYTHON_OF_TODAYS_RELEASES = (3, 10)
 
 
 def unlisted_imports(loading: Loading, machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
     """Only where all that may be installed is known."""
     if not machine.has_only_what_pip_installs or machine.omissions.has_unread_steps:
         return
-    installed = may_bring(machine.requested_with_dependencies)
+    is_old = Releases(machine, stack).python < _FIRST_PYTHON_OF_TODAYS_RELEASES
+    installed = may_bring(machine.requested_with_dependencies, in_any_release=is_old)
+    if stack.package("torchvision"):
+        # It follows torch back, to releases that bring requests.
+        installed |= may_bring([Requirement("torchvision")])
     if UNREAD in installed or not machine.requested or any(map(_RUNS_PIP.search, loading.texts)):
         return
     installed |= {each.name for each in machine.requested} | {each.name for each in stack.packages}
     installed |= set(machine.from_source)
-    installed |= may_bring(map(Requirement, machine.options.mentioned))
+    installed |= may_bring(map(Requirement, machine.options.mentioned), in_any_release=is_old)
     missing: dict[str, Origin] = {}
     for each in loading.from_outside:
         module = _known_module(each)

@@ -46,7 +46,7 @@ class Releases:
             return False
         if known := self.known(name):
             return release_matches(known.exact_version or "", f">={release}")
-        if self._python < python or name not in may_bring(machine.requested):
+        if self.python < python or name not in may_bring(machine.requested):
             return False
         return bounds_overlap(self.bounds_on(name), f">={release}")
 
@@ -58,7 +58,7 @@ class Releases:
         return ",".join(filter(None, bounds))
 
     @property
-    def _python(self) -> Version:
+    def python(self) -> Version:
         """With none named, it is the newest that the pins have wheels for."""
         pinned = [each.build for each in self._stack.packages if each.build and not each.unpinned]
         return self._stack.python or max(pythons_for(pinned), default=(3,))
