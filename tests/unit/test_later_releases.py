@@ -145,3 +145,16 @@ def test_the_torch_that_is_installed_before_the_list(imagegen, project, name, st
     done = imagegen("check", ".", "--gpu", "T4", "--driver", "470", "--json")
     assert done.json["verdict"] == "ok"
     assert "2.4.1" in [each["version"] for each in done.json["packages"]]
+
+
+@pytest.mark.parametrize(
+    ("words", "is_told"),
+    [
+        ("pytorch cudatoolkit=11.8", True),
+        ("pytorch=1.12.1 cudatoolkit=11.3", False),
+        ("pytorch pytorch-cuda=11.8", False),
+    ],
+)
+def test_cudatoolkit_no_longer_chooses_condas_torch(warnings, words, is_told):
+    steps = f"FROM condaforge/miniforge3\nRUN conda install -y -c pytorch -c nvidia python=3.9 {words}"
+    assert ("cudatoolkit does not choose" in warnings(steps)) == is_told

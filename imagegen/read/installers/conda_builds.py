@@ -102,6 +102,8 @@ class _CondaInstall:
             omissions.note(what, "Ask for pytorch-gpu, and set CONDA_OVERRIDE_CUDA.", origin)
         elif variant != "cpu":
             self._note_stand_in(family[0])
+        if channels.partition(" ")[0] == "pytorch" and not is_locked:
+            self._warn_of_cudatoolkit(family)
 
         requirements = []
         for spec in family:
@@ -118,6 +120,17 @@ class _CondaInstall:
         self.machine.install(self.environment, requirements, options, self.command.shell.condition)
         added = (each for each in self.environment.packages if each not in before)
         self.environment.stand_ins |= {each.name for each in added if each.is_nvidia_library}
+
+    def _warn_of_cudatoolkit(self, family: Sequence[Spec]) -> None:
+        """github.com/pytorch/test-infra/pull/1351"""
+        toolkit = self.specs.get("cudatoolkit")
+        is_chosen = {"pytorch-cuda", "cpuonly"} & set(self.specs) or any(spec.build for spec in family)
+        if toolkit and not is_chosen and not self.has_torch and self.cuda.startswith(("11.7", "11.8")):
+            what = (
+                "From CUDA 11.7, cudatoolkit does not choose PyTorch's build, and conda may take the CPU's."
+            )
+            remedy = f"Ask for pytorch-cuda={self.cuda[:4]} in its place, and add the channel nvidia."
+            self.machine.omissions.fault(what, remedy, toolkit.origin, is_sure=False)
 
     def _with_gpu_code(self, wanted: Requirement) -> list[Requirement]:
         """An early torchaudio has one build for every CUDA, and only says which torch goes with it."""
