@@ -84,12 +84,13 @@ class Names:
             return Module(is_opaque=path != "")
         text = self._read_file(path).decode(errors="replace")
         try:
-            statements = list(_at_the_top(parse_source(text).body))
+            tree = parse_source(text)
         except NOT_PYTHON:
             return Module(is_opaque=True)
+        statements = list(_at_the_top(tree.body))
         is_package = path.endswith("__init__.py")
         names = {each for statement in statements for each in _given_by(statement, is_package)}
-        words = set(re.findall(r"\w+", re.sub(r"(?m)^#.*", "", text)))
+        words = set(_words_in(tree))
         is_opaque = bool(_MAKES_UP_NAMES.search(text)) and not (is_package and "TYPE_CHECKING" in words)
         for statement in statements:
             if isinstance(statement, ast.ImportFrom) and statement.names[0].name == "*":
@@ -115,3 +116,18 @@ def _given_by(statement: ast.stmt, is_package: bool) -> list[str]:
     if isinstance(statement, ast.ImportFrom) and is_package and statement.module != "typing":
         return [each.asname or each.name for each in statement.names if each.name != "*"]
     return []
+
+
+def _words_in(tree: ast.Module) -> Iterator[str]:
+    """Its names and its strings of one word, but not its comments or the modules that it imports from."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.alias):
+            yield from (node.asname or node.name).split(".")
+        elif isinstance(node, ast.Name):
+            yield node.id
+        elif isinstance(node, ast.Attribute):
+            yield node.attr
+        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            yield node.name
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str) and " " not in node.value:
+            yield node.value.lstrip(".")
