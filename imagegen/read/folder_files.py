@@ -14,7 +14,7 @@ _OTHER_DOCKERFILES = (
     "[Dd]ocker*/*[Dd]ockerfile*",
     "[Dd]ocker*/*/*[Dd]ockerfile*",
 )
-_OTHER_LISTS = ("requi*.txt", "requirements/*.txt", "*requirements.txt")
+_OTHER_LISTS = ("[Rr]equi*.txt", "REQUI*.txt", "requirements/*.txt", "*requirements.txt")
 # The usual names, of which one is enough, and the others, which come first if they are named for a GPU.
 _PROJECT_FILES = (
     (("uv.lock", "poetry.lock", "pixi.lock", "pylock.toml", "Pipfile.lock"), ()),

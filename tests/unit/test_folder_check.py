@@ -622,3 +622,8 @@ def test_a_list_from_windows_gets_a_note(imagegen, project):
     project(files={"requirements.txt": "torch==2.7.1\npywin32==305"})
     done = imagegen("check", ".", *A100)
     assert (done.code, "PyPI has no pywin32 for Linux" in done.said) == (0, True)
+
+
+def test_a_list_may_have_a_capital_letter(imagegen, project):
+    project(files={"Requirements.txt": "torch==2.7.1"})
+    assert imagegen("check", ".", "--gpu", "A100", "--driver", "570", "--json").json["verdict"] == "ok"

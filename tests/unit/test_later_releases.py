@@ -125,6 +125,10 @@ def test_a_readmes_torch_is_left_out_where_the_list_replaces_it(imagegen, projec
         ("3.11", "opencv-python==4.9.0.80", "multiarray"),
         ("3.11", "opencv-python==4.9.0.80 scipy==1.11.4", ""),
         ("3.11", "openai==1.30.1", "proxies"),
+        ("3.12", "'tensorflow[and-cuda]==2.22.1'", "_tf_api_names"),
+        ("3.12", "'tensorflow[and-cuda]==2.22.1' numpy", "_tf_api_names"),
+        ("3.12", "'tensorflow[and-cuda]==2.22.1' 'numpy<2.6'", ""),
+        ("3.11", "'tensorflow[and-cuda]==2.22.1'", ""),
     ],
 )
 def test_a_pin_that_a_later_companion_breaks(warnings, python, words, cause):
@@ -158,3 +162,12 @@ def test_the_torch_that_is_installed_before_the_list(imagegen, project, name, st
 def test_cudatoolkit_no_longer_chooses_condas_torch(warnings, words, is_told):
     steps = f"FROM condaforge/miniforge3\nRUN conda install -y -c pytorch -c nvidia python=3.9 {words}"
     assert ("cudatoolkit does not choose" in warnings(steps)) == is_told
+
+
+def test_a_generated_tensorflow_image_keeps_numpy_back(imagegen, project):
+    root = project("version: 1\nmatrix: {framework: tensorflow==2.22.1, toolkit: '12.9', sm: 80}")
+    imagegen("generate")
+    (dockerfile,) = root.glob("dockerfiles/*/Dockerfile")
+    assert "'tensorflow[and-cuda]==2.22.1' 'numpy<2.6'" in dockerfile.read_text()
+    checked = imagegen("check", dockerfile, "--gpu", "A100", "--driver", "580", "--json")
+    assert checked.json["verdict"] == "ok"

@@ -74,6 +74,9 @@ def pair_faults(machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
         name, later, first = pair["package"], pair["beside"], pair["from"]
         if later in told or name not in asked or not asked & set(pair.get("through", [name])):
             continue
+        if stack.package(name) and stack.package(later):
+            # The rules judge those.
+            continue
         old = releases.known(name)
         if not old or not release_matches(old.exact_version or "", pair["releases"]):
             continue

@@ -79,6 +79,10 @@ def _framework(steps: Steps, job: Job) -> None:
         )
         for wheel in wheels:
             index, words = cell.index_of(wheel), wheel.requirements()
+            if wheel.package_name == "tensorflow":
+                # It brings NumPy itself, before the constraints are written.
+                bounds = (line for each in cell.workarounds for line in each.constraints)
+                words = [*words, *(line for line in bounds if line.startswith("numpy"))]
             from_own_index = index and shlex.join(["pip", "install", "--index-url", index, *words])
             commands.append(from_own_index or job.pip_install(*words))
     if job.layers and has_framework_step(cell):

@@ -20,9 +20,11 @@ ENV PATH=/opt/venv/bin:$PATH
 
 # TensorFlow 2.21.0+cu125. The constraint keeps later installs from replacing it.
 RUN --mount=type=cache,target=/root/.cache/pip \
-    pip install 'tensorflow[and-cuda]==2.21.0' \
+    pip install 'tensorflow[and-cuda]==2.21.0' 'numpy<2.6' \
  && ls /opt/venv/lib/python3*/site-packages >/opt/framework-files \
  && pip freeze | grep -i -e '^tensorflow==' >/opt/venv/constraints.txt
+# TensorFlow 2.20 to 2.22.1 cannot be imported beside NumPy 2.6.
+RUN printf '%s\n' 'numpy<2.6' >>/opt/venv/constraints.txt
 ENV PIP_CONSTRAINT=/opt/venv/constraints.txt
 
 # Everything that is compiled, from one target list in each build system's spelling.
