@@ -3,7 +3,7 @@
 from functools import cache
 
 from imagegen.catalog.package_dependencies import parse_dependencies
-from imagegen.catalog.storage import DATA, read_section
+from imagegen.catalog.storage import read_section, sections_in
 from imagegen.model.build import Dependency
 from imagegen.model.versions import parse_release
 
@@ -11,7 +11,7 @@ from imagegen.model.versions import parse_release
 @cache
 def limits_of(name: str, version: str) -> tuple[Dependency, ...]:
     """Empty for a package or a release that is not on record."""
-    if not (DATA / f"packages/limits/{name}.json").exists():
+    if name not in sections_in("packages/limits"):
         return ()
     rows = read_section(f"packages/limits/{name}")
     major = version.partition(".")[0]

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
-from imagegen.catalog.storage import DATA, read_section
+from imagegen.catalog.storage import read_section, sections_in
 from imagegen.model.versions import Version, parse_version
 
 
@@ -16,7 +16,7 @@ class Removal(NamedTuple):
 
 @cache
 def _removals(module: str) -> dict[str, Removal]:
-    if not (DATA / f"packages/removed/{module}.json").exists():
+    if module not in sections_in("packages/removed"):
         return {}
     removals = {}
     for release, row in read_section(f"packages/removed/{module}").items():

@@ -1,6 +1,7 @@
 """Where the catalog's sections live, and how a user's file is laid over them."""
 
 import json
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,12 @@ DATA = Path(__file__).with_name("data")
 def read_section(name: str) -> Json:
     section: Json = json.loads((DATA / f"{name}.json").read_bytes())
     return section
+
+
+@cache
+def sections_in(folder: str) -> frozenset[str]:
+    """For a name of the user's, which need not be one that a file can have."""
+    return frozenset(path.stem for path in (DATA / folder).iterdir())
 
 
 def read_framework(name: str) -> Json:

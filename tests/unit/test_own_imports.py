@@ -185,3 +185,15 @@ def test_the_updater_records_what_any_year_brings(index, tmp_path):
         "rich": "",
     }
     assert json.loads(path.read_text()) == expected
+
+
+def test_odd_programs_and_names_give_no_traceback(faults):
+    code = f"import {'é' * 199}.b\nfrom {'.' * 50} import a\nimport main\nx = {'(' * 90}1{')' * 90}\nimport scipy"
+    files = {
+        "requirements.txt": TORCH,
+        "main.py": code,
+        "train.py": "\0",
+        "README.md": "run " * 100_000 + ".py",
+    }
+    assert [each["remedy"] for each in faults(files)] == ["Add scipy."]
+    assert faults({"requirements.txt": f"{TORCH}\n{'a' * 300}==1"}) == []

@@ -7,12 +7,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from imagegen.files.python_source import NOT_PYTHON, parse_source
+from imagegen.files.text import MEGABYTE
 from imagegen.model.errors import BadInput
 from imagegen.model.origin import Origin
 from imagegen.read.machine.files import File, Folder, Tree, absolute
 from imagegen.read.machine.machine import Script
 
 _MOST_FILES = 300
+_MOST_TEXT = 2 * MEGABYTE
 _MOST_FOLDERS = 50
 _LONGEST_NAME = 200
 
@@ -42,7 +44,10 @@ class Loading:
         waiting = [script.path]
         for path in waiting:
             file = self._tree.find(path)
-            if path in self._seen or len(self._seen) >= _MOST_FILES or not isinstance(file, File):
+            has_read_enough = len(self._seen) >= _MOST_FILES or sum(map(len, self.texts)) > _MOST_TEXT
+            if has_read_enough:
+                return
+            if path in self._seen or not isinstance(file, File):
                 continue
             self._seen.add(path)
             text = _text_of(file)

@@ -13,11 +13,14 @@ _MAIN_NAME = re.compile(r"(main|app|run|train|fine_?tune|infer|eval|predict|serv
 _LISTS = ("*req*.txt", "req*/*.txt", "pyproject.toml", "setup.py", "setup.cfg", "env*.y*ml")
 _TEXTS = ("[Rr][Ee][Aa][Dd]*", "[Ii][Nn][Ss][Tt]*", "*.sh")
 _MOST_FILES = 20
+_MOST_LINES = 100
+_LONGEST_LINE = 300
 
 
 def main_programs(folder: Path) -> tuple[Path, ...]:
     """Those that the README starts, and those at the top with a name such as train.py."""
-    readme = _joined(folder, _TEXTS[:1])
+    lines = [line[:_LONGEST_LINE] for line in _joined(folder, _TEXTS[:1]).split("\n") if ".py" in line]
+    readme = "\n".join(lines[:_MOST_LINES])
     started = [folder / name for name in _STARTED.findall(readme) if not name.startswith(("/", ".."))]
     named = [path for path in sorted(folder.glob("*.py")) if _MAIN_NAME.fullmatch(path.name)]
     programs = [path for path in dict.fromkeys([*named, *started]) if path.name != "setup.py"]
