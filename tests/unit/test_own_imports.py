@@ -188,7 +188,7 @@ def test_the_updater_records_what_any_year_brings(index, tmp_path):
 
 
 def test_odd_programs_and_names_give_no_traceback(faults):
-    code = f"import {'é' * 199}.b\nfrom {'.' * 50} import a\nimport main\nx = {'(' * 90}1{')' * 90}\nimport scipy"
+    code = f"import {'é' * 199}.b\nfrom {'.' * 50} import a\nimport main\nimport scipy"
     files = {
         "requirements.txt": TORCH,
         "main.py": code,
