@@ -1,6 +1,6 @@
 """Errors that end a command with a message and an exit code."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 class ImagegenError(Exception):
@@ -29,3 +29,8 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
     if nearest := get_close_matches(word[:100], known, n=1):
         return f"Did you mean '{nearest[0]}'?"
     return f"Choose from: {', '.join(known[:30])}{', ...' if len(known) > 30 else ''}."
+
+
+def first_few(names: Sequence[str], most: int) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

@@ -15,6 +15,14 @@ _LINK = re.compile(r"\[(https://[^\]\s]{1,200})\]\([^)\s]{1,200}\)")
 _SCRIPTS = ("setup.sh", "install.sh")
 
 
+def hints_in(path: Path) -> str:
+    """The text of a file that only gives hints, and so is empty where it cannot be read."""
+    try:
+        return read_text(path, LARGEST_FILE) if path.is_file() else ""
+    except BadInput:
+        return ""
+
+
 def torch_steps(folder: Path) -> list[FirstStep]:
     """The first command for each CUDA: pip's, or if there are none, conda's."""
     for path in (
@@ -27,10 +35,7 @@ def torch_steps(folder: Path) -> list[FirstStep]:
 
 
 def _steps_in(path: Path) -> list[FirstStep]:
-    try:
-        lines = read_text(path, LARGEST_FILE).split("\n") if path.is_file() else []
-    except BadInput:
-        return []
+    lines = hints_in(path).split("\n")
     steps: dict[str, FirstStep] = {}
     for number, line in enumerate(lines, 1):
         command = _INSTALL.search(_continued(lines[number - 1 : number + 5])) if "install" in line else None

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, get_args
 
 from imagegen.catalog.catalog import Catalog
+from imagegen.model.errors import first_few
 from imagegen.model.findings import Assessment, Finding, Verdict, worst
 from imagegen.model.host import Host
 from imagegen.model.placement import Placement
@@ -47,8 +48,7 @@ def worst_by_host(outcomes: Sequence[Outcome]) -> dict[str, int]:
 
 
 def some_names(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
-    return ", ".join(names[:_MOST_NAMES]) + more
+    return first_few(names, _MOST_NAMES)
 
 
 def judge_all(

@@ -16,7 +16,7 @@ from imagegen.read.code.modules import PACKAGES
 from imagegen.read.wheels.markers import all_dependencies
 from imagegen.read.wheels.outline import read_metadata
 from tools.updaters.options import add_index_options
-from tools.updaters.packages.index import list_releases
+from tools.updaters.packages.index import usual_releases
 
 _SINCE = "2019"
 _LARGEST_SOURCE = 20 * MEGABYTE
@@ -29,8 +29,7 @@ Graph = dict[str, set[str]]
 def read_needs(index_url: str, name: str) -> Graph:
     """Of a package, and of each of its extras."""
     try:
-        releases = [each for each in list_releases(index_url, name) if not each.yanked]
-        final = [each for each in releases if not each.version.is_prerelease] or releases
+        final = usual_releases(index_url, name)
         by_year = {max(each.published[:4], _SINCE): each for each in final if each.files_for("amd64")}
         files = [each.files_for("amd64")[0] for each in by_year.values()]
         readable = [file for file in files if file.is_wheel or file.size <= _LARGEST_SOURCE]

@@ -24,7 +24,7 @@ from imagegen.read.wheels.download import Download
 from imagegen.read.wheels.markers import dependencies_among
 from imagegen.read.wheels.outline import read_metadata
 from tools.updaters.options import add_index_options
-from tools.updaters.packages.index import list_releases
+from tools.updaters.packages.index import usual_releases
 
 _LARGEST_SOURCE = 20 * MEGABYTE
 _GPU_BINARY = re.compile(r"(?i)\.(cubin|fatbin)$|(?<![a-z])(lib)?(cuda|cudnn|cublas)[^/]*\.so")
@@ -39,8 +39,7 @@ class Outline(NamedTuple):
 def read_outline(index_url: str, name: str) -> Outline | None:
     """None for a package that cannot be read, which then stays a stranger."""
     try:
-        releases = [each for each in list_releases(index_url, name) if not each.yanked]
-        final = [each for each in releases if not each.version.is_prerelease] or releases
+        final = usual_releases(index_url, name)
         files = final[-1].files_for("amd64") if final else []
         if not files or (not files[0].is_wheel and files[0].size > _LARGEST_SOURCE):
             return None

@@ -18,7 +18,7 @@ from imagegen.model.errors import ImagegenError
 from imagegen.read.wheels.archive import open_wheel, source_files
 from imagegen.read.wheels.download import Download
 from tools.updaters.options import add_index_options
-from tools.updaters.packages.index import list_releases
+from tools.updaters.packages.index import usual_releases
 
 _LARGEST_SOURCE = 20 * MEGABYTE
 _COMPILED_SOURCE = (".c", ".cc", ".cpp", ".cu", ".pyx", ".rs", ".f", ".f90")
@@ -29,8 +29,7 @@ _AFFIXES = re.compile(r"^(?:python|pytorch|py)-?|-?(?:python|pytorch|py|[0-9])$"
 def read_modules(index_url: str, name: str) -> set[str]:
     """Empty for a package that cannot be read, or that an install would have to compile."""
     try:
-        releases = [each for each in list_releases(index_url, name) if not each.yanked]
-        final = [each for each in releases if not each.version.is_prerelease] or releases
+        final = usual_releases(index_url, name)
         files = final[-1].files_for("amd64") if final else []
         paths = _installed_paths(files[0]) if files else []
     except ImagegenError:

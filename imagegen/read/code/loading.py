@@ -44,11 +44,10 @@ class Loading:
         waiting = [script.path]
         for path in waiting:
             file = self._tree.find(path)
-            has_read_enough = len(self._seen) >= _MOST_FILES or sum(map(len, self.texts)) > _MOST_TEXT
-            if has_read_enough:
-                return
             if path in self._seen or not isinstance(file, File):
                 continue
+            if len(self._seen) >= _MOST_FILES or sum(map(len, self.texts)) > _MOST_TEXT:
+                return
             self._seen.add(path)
             text = _text_of(file)
             self.texts.append(text)

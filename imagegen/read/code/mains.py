@@ -3,10 +3,8 @@
 import re
 from pathlib import Path
 
-from imagegen.files.text import read_text
-from imagegen.model.errors import BadInput
-from imagegen.read.machine.limits import LARGEST_FILE
 from imagegen.read.projects.markers import canonical
+from imagegen.read.readme import hints_in
 
 _STARTED = re.compile(r"\b(?:python3?|torchrun|deepspeed|launch|run) [^\n`]{0,200}?([\w./-]{1,99}\.py)\b")
 _MAIN_NAME = re.compile(r"(main|app|run|train|fine_?tune|infer|eval|predict|serve|.*handler).*\.py")
@@ -36,11 +34,8 @@ def mentioned_packages(folder: Path) -> frozenset[str]:
 
 
 def _joined(folder: Path, patterns: tuple[str, ...]) -> str:
-    texts = []
+    texts: list[str] = []
     for pattern in patterns:
-        for path in sorted(filter(Path.is_file, folder.glob(pattern)))[:_MOST_FILES]:
-            try:
-                texts.append(read_text(path, LARGEST_FILE))
-            except BadInput:
-                continue
+        paths = sorted(filter(Path.is_file, folder.glob(pattern)))
+        texts += map(hints_in, paths[:_MOST_FILES])
     return "\n".join(texts)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from imagegen.catalog.brought import UNREAD, may_bring
+from imagegen.model.errors import first_few
 from imagegen.model.origin import Origin
 from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
@@ -31,7 +32,7 @@ def unlisted_imports(loading: Loading, machine: Machine, stack: Stack) -> Iterat
         installed |= may_bring([Requirement("torchvision")])
     if UNREAD in installed or not machine.requested or any(map(_RUNS_PIP.search, loading.texts)):
         return
-    installed |= {each.name for each in machine.requested} | {each.name for each in stack.packages}
+    installed |= machine.asked_for | {each.name for each in stack.packages}
     installed |= set(machine.from_source)
     installed |= may_bring(map(Requirement, machine.options.mentioned), in_any_release=is_old)
     missing: dict[str, Origin] = {}
@@ -40,8 +41,7 @@ def unlisted_imports(loading: Loading, machine: Machine, stack: Stack) -> Iterat
         if module and not _is_given(module, installed):
             missing.setdefault(PACKAGES[module], each.origin)
     if names := list(missing):
-        more = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
-        listed = ", ".join(names[:_MOST_NAMED]) + more
+        listed = first_few(names, _MOST_NAMED)
         what = f"The program imports {listed}, which no line that was read installs: ModuleNotFoundError."
         yield RiskyStep(what, f"Add {' '.join(names)}.", missing[names[0]], matters=False)
 

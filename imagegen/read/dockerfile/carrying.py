@@ -50,7 +50,6 @@ def from_stage(stage: Stage, source: Stage, copied: Copied, origin: Origin) -> N
     has_packages = _carry_packages(stage, source, copied, origin)
     note_copy(stage, source, copied.source, origin)
     if has_packages:
-        ours.asked_for |= theirs.asked_for
         ours.requested += theirs.requested
         ours.requested_with_dependencies += theirs.requested_with_dependencies
         ours.from_source |= theirs.from_source

@@ -108,7 +108,6 @@ def carry_out(
     if "--require-hashes" in command.arguments:
         # pip then installs nothing that the list does not name.
         machine.passed_over = strangers
-    machine.asked_for |= {each.name for each in (*listed.requirements, *listed.constraints)}
     machine.requested += (*listed.constraints, *listed.requirements)
     machine.requested_with_dependencies += tuple(listed.requirements) if with_dependencies else ()
     environment.has_newest_setuptools |= options.upgrade and "setuptools" in named

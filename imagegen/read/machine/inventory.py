@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from imagegen.model.errors import first_few
 from imagegen.model.origin import Gap
 from imagegen.model.package import BASE_IMAGE, FRAMEWORKS, Package
 from imagegen.model.requirement import Requirement
@@ -58,7 +59,7 @@ def _passed_over(machine: Machine, stack: Stack) -> Iterator[Gap]:
 
 def _first_names(requirements: Sequence[Requirement]) -> str:
     names = list(dict.fromkeys(each.name for each in requirements))
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")
+    return first_few(names, 3)
 
 
 def decides_gpu_code(package: Package) -> bool:

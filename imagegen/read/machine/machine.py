@@ -90,8 +90,6 @@ class Machine:
         self.absent_programs: frozenset[str] = frozenset()
         # What earlier steps did that decides whether a later one stops.
         self.signs: frozenset[str] = frozenset()
-        # Every name that an installer was given, also those that the catalog lacks.
-        self.asked_for: frozenset[str] = frozenset()
         # What pip and its like were given, in order, and the part of it whose dependencies came too.
         self.requested: tuple[Requirement, ...] = ()
         self.requested_with_dependencies: tuple[Requirement, ...] = ()
@@ -117,6 +115,11 @@ class Machine:
         self.checkout: tuple[str, Tree] | None = None
         # The build context, for a build that installs the project's own release from an index.
         self.context: Tree | None = None
+
+    @property
+    def asked_for(self) -> set[str]:
+        """Every name that an installer was given, also those that the catalog lacks."""
+        return {each.name for each in self.requested}
 
     @property
     def has_only_what_pip_installs(self) -> bool:

@@ -10,9 +10,6 @@ from imagegen.model.stack import Stack
 from imagegen.model.versions import Version, bounds_overlap, release_matches
 from imagegen.read.machine.machine import Machine
 
-# A line that allows this has no upper bound.
-_FAR_AHEAD = ">=9999"
-
 
 class Releases:
     def __init__(self, machine: Machine, stack: Stack) -> None:
@@ -72,7 +69,7 @@ class Releases:
         """By an older release of a package that needs it, and whose limits are not known."""
         is_measured = name == "numpy" or self._stack.package(name)
         for line in self._lines.values():
-            if line.name in (name, despite) or bounds_overlap(line.versions, _FAR_AHEAD):
+            if line.name in (name, despite) or not line.has_upper_bound:
                 continue
             known = self.known(line.name)
             has_limits = known and limits_of(line.name, known.exact_version or "")

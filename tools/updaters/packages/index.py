@@ -51,6 +51,12 @@ def list_releases(index_url: str, name: str) -> list[Release]:
     return [releases[version] for version in sorted(releases)]
 
 
+def usual_releases(index_url: str, name: str) -> list[Release]:
+    """Those that an installer takes unasked: none that is withdrawn, and pre-releases only if all are."""
+    releases = [each for each in list_releases(index_url, name) if not each.yanked]
+    return [each for each in releases if not each.version.is_prerelease] or releases
+
+
 def _version_in(filename: str, name: str) -> Version | None:
     """An old archive such as thop-0.0.30-190806 has a hyphen in its version, and parses as another name's."""
     try:
