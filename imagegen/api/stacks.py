@@ -111,7 +111,8 @@ def _both_files(base: Files | None, added: Files | None) -> Files | None:
 
 
 def _subjects(options: StackOptions, platform: str, catalog: Catalog) -> Iterator[Stack]:
-    from imagegen.read.subjects import ReadOptions, read_dockerfile, read_folder, read_for_gpu, read_subject
+    from imagegen.read.as_intended import read_for_gpu
+    from imagegen.read.subjects import ReadOptions, read_dockerfile, read_folder, read_subject
 
     reading = ReadOptions(
         platform=platform,

@@ -46,7 +46,7 @@ _FOR_A_CHORE = re.compile(r"(?i)(?<![a-z])(docs?|tests?|lint|dev)(?![a-z])")
 
 def choices(folder: Path) -> Iterator[list[Path]]:
     """Best first. A Dockerfile speaks for the files that it installs."""
-    has_dockerfile = bool(dockerfiles_in(folder))
+    has_dockerfile = bool(dockerfiles_in(folder) or _gpu_dockerfiles_of_parts(folder))
     other_compose_files = _matching(folder, _OTHER_COMPOSE_FILES)
     for path in (*_named_for_gpu(folder, other_compose_files), *_matching(folder, _COMPOSE_FILES)):
         if _builds_for_gpu(path, has_dockerfile):

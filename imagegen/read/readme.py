@@ -1,4 +1,4 @@
-"""A README or a set-up script that has PyTorch installed for one CUDA before the project's list."""
+"""What a README or a set-up script does before it installs the project's list: Python and PyTorch."""
 
 import re
 from pathlib import Path
@@ -6,11 +6,14 @@ from pathlib import Path
 from imagegen.files.text import read_text
 from imagegen.model.errors import BadInput
 from imagegen.model.origin import Origin
+from imagegen.model.versions import Version, parse_version
 from imagegen.read.machine.limits import LARGEST_FILE
 from imagegen.read.options import FirstStep
 
 _INSTALL = re.compile(r"\b(pip|conda)3? install ([^`#&;|]{1,400})")
 _CUDA = re.compile(r"download\.pytorch\.org/whl/cu([0-9]+)|\b(?:pytorch-cuda|cudatoolkit)==?([0-9]+\.[0-9])")
+_NEW_ENVIRONMENT = re.compile(r"\b(?:(?:conda|mamba) create|venv|virtualenv)\b")
+_PYTHON = re.compile(r"(?:\bpython(?:==?)?|--python[ =]|\bpy -)[\"']?(3\.[0-9]{1,2})\b")
 _LINK = re.compile(r"\[(https://[^\]\s]{1,200})\]\([^)\s]{1,200}\)")
 _SCRIPTS = ("setup.sh", "install.sh")
 
@@ -25,13 +28,25 @@ def hints_in(path: Path) -> str:
 
 def torch_steps(folder: Path) -> list[FirstStep]:
     """The first command for each CUDA: pip's, or if there are none, conda's."""
-    for path in (
-        *sorted(folder.glob("[Rr][Ee][Aa][Dd][Mm][Ee].*"))[:1],
-        *(folder / name for name in _SCRIPTS),
-    ):
+    for path in _guides(folder):
         if steps := _steps_in(path):
             return steps
     return []
+
+
+def named_python(folder: Path) -> tuple[Version, Origin] | None:
+    """The one with which an environment is made. Prose is left out, since it mostly gives a lower bound."""
+    found: dict[Version, Origin] = {}
+    for path in _guides(folder):
+        for number, line in enumerate(hints_in(path).split("\n"), 1):
+            for version in _PYTHON.findall(line) if _NEW_ENVIRONMENT.search(line) else ():
+                found.setdefault(parse_version(version), Origin(str(path), number))
+    return found.popitem() if len(found) == 1 else None
+
+
+def _guides(folder: Path) -> list[Path]:
+    readmes = sorted(folder.glob("[Rr][Ee][Aa][Dd][Mm][Ee].*"))
+    return readmes[:1] + [folder / name for name in _SCRIPTS]
 
 
 def _steps_in(path: Path) -> list[FirstStep]:

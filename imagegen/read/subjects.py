@@ -5,14 +5,13 @@ from pathlib import Path
 from imagegen.catalog.catalog import Catalog
 from imagegen.files.text import MEGABYTE, read_text
 from imagegen.model.errors import BadInput
-from imagegen.model.origin import Gap
 from imagegen.model.stack import Stack
 from imagegen.read import kinds
 from imagegen.read.folders import read_folder
 from imagegen.read.machine.limits import LARGEST_FILE, LARGEST_LOCK
 from imagegen.read.options import ReadOptions
 
-__all__ = ["ReadOptions", "read_dockerfile", "read_folder", "read_for_gpu", "read_subject"]
+__all__ = ["ReadOptions", "read_dockerfile", "read_folder", "read_subject"]
 
 _WHAT_IS_READ = (
     "`check` reads a Dockerfile, a requirements file, a lock, pyproject.toml, environment.yml, "
@@ -46,55 +45,6 @@ def read_subject(path: Path, options: ReadOptions, catalog: Catalog) -> list[Sta
 
         return [read_project_file(ProjectFile(path, text, kind), options, catalog)]
     return [_list_of_packages(path, text, options, catalog)]
-
-
-def read_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Stack]:
-    """A file that was found in a folder. Where it can be built for the CPU or a GPU, the GPU is meant."""
-    from imagegen.read.code.mains import main_programs, mentioned_packages
-    from imagegen.read.dockerfile.switches import switches_for_gpu
-
-    if "dockerfile" not in path.name.lower():
-        folder = path.parent.parent if path.parent.name == "requirements" else path.parent
-        options = options._replace(programs=main_programs(folder), mentioned=mentioned_packages(folder))
-        stacks = read_subject(path, options, catalog)
-        if path.suffix != ".txt":
-            return stacks
-        return [_as_the_readme_says(stack, path, folder, options, catalog) for stack in stacks]
-    switches = switches_for_gpu(read_text(path))
-    switches = {name: value for name, value in switches.items() if name not in options.build_args}
-    stacks = read_subject(path, options._replace(build_args={**switches, **options.build_args}), catalog)
-    if not switches:
-        return stacks
-    flags = " ".join(f"--build-arg {name}={value}" for name, value in switches.items())
-    what = f"By default {path} is built for the CPU, so it was judged with {flags}."
-    note = Gap(what, "Build it so. To judge the default, name the file.", matters=False)
-    return [stack._replace(gaps=(*stack.gaps, note)) for stack in stacks]
-
-
-def _as_the_readme_says(
-    stack: Stack, path: Path, folder: Path, options: ReadOptions, catalog: Catalog
-) -> Stack:
-    """A list that leaves torch open keeps the one that was installed before it."""
-    from imagegen.read.readme import torch_steps
-
-    torch = stack.package("torch")
-    is_open = torch and torch.unpinned and torch.build and torch.build.on_pypi
-    steps = torch_steps(folder) if is_open else []
-    if not steps:
-        return stack
-    if steps[1:]:
-        what = "Here torch is installed first, for one of several CUDAs. The list was judged by itself."
-        remedy = "Add the one that you use, such as --package torch==2.7.1+cu128."
-    else:
-        (after,) = read_subject(path, options._replace(first_step=steps[0]), catalog)
-        kept = after.package("torch")
-        if kept and kept.brought_by and kept.origin and kept.origin.file != steps[0].origin.file:
-            # The list replaces that torch, so the two were not meant to go together.
-            return stack
-        stack = after
-        what = f"Here torch is installed first, so {path.name} was judged after that step."
-        remedy = "Install it so. To judge the list by itself, name the file."
-    return stack._replace(gaps=(*stack.gaps, Gap(what, remedy, steps[0].origin, matters=False)))
 
 
 def read_dockerfile(path: Path, options: ReadOptions, catalog: Catalog) -> Stack:

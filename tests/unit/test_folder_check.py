@@ -627,3 +627,39 @@ def test_a_list_from_windows_gets_a_note(imagegen, project):
 def test_a_list_may_have_a_capital_letter(imagegen, project):
     project(files={"Requirements.txt": "torch==2.7.1"})
     assert imagegen("check", ".", "--gpu", "A100", "--driver", "570", "--json").json["verdict"] == "ok"
+
+
+ON_3_8 = "conda create -n app python=3.8 -y"
+
+
+@pytest.mark.parametrize(
+    ("files", "flags", "words"),
+    [
+        ({"README.md": ON_3_8}, (), "torch 2.4.1+cu121"),
+        ({"README.md": "python3.9 -m venv .venv"}, (), "torch 2.8.0+cu128"),
+        ({"setup.sh": "uv venv --python 3.9"}, (), "setup.sh:1: info [not-read] Here an environment"),
+        ({"README.md": f"{ON_3_8}\n{FROM_INDEX}cu118"}, (), "torch 2.4.1+cu118"),
+        ({"README.md": "Needs Python 3.8 or later."}, (), "[driver-too-old]"),
+        ({"README.md": f"{ON_3_8}\npython3.11 -m venv .venv"}, (), "[driver-too-old]"),
+        ({"README.md": ON_3_8, ".python-version": "3.9"}, (), "torch 2.8.0+cu128"),
+        ({"README.md": ON_3_8}, ("--python", "3.9"), "torch 2.8.0+cu128"),
+        ({"README.md": ON_3_8, "requirements.txt": "torch==2.7.1"}, (), "Verdict: ok"),
+        ({"README.md": ON_3_8, "requirements.txt": "torch>=2.6"}, (), "[driver-too-old]"),
+    ],
+)
+def test_a_folders_list_is_installed_on_the_readmes_python(imagegen, project, files, flags, words):
+    project(files={"requirements.txt": "torch", **files})
+    assert words in imagegen("check", ".", *A100, *flags).said
+
+
+def test_a_published_image_gives_way_to_a_parts_dockerfile_for_a_gpu(imagegen, project):
+    compose = "services:\n  app:\n    image: registry.example/app:gpu\n    gpus: all"
+    dockerfile = "FROM python:3.11\nRUN pip install torch==2.7.1"
+    project(files={"compose.yaml": compose, "app/Dockerfile.gpu": dockerfile})
+    assert "Found in app/Dockerfile.gpu" in imagegen("check", ".", *A100).said
+
+
+def test_a_torchvision_of_pure_python_is_no_cpu_build(imagegen, project):
+    project(files={"requirements.txt": "torch==1.4.0\ntorchvision==0.2.1"})
+    done = imagegen("check", ".", "--gpu", "T4", "--driver", "550")
+    assert (done.code, "cpu-only-build" in done.said) == (0, False)

@@ -96,8 +96,9 @@ def test_a_nightly_torch_is_new_enough_to_stay(imagegen, project):
         ("https://example.org/en_core_web_sm-3.7.1-py3-none-any.whl", ""),
     ],
 )
-def test_what_can_no_longer_be_fetched(warnings, words, cause):
-    found = warnings(f"FROM python:3.11\nRUN pip install torch==2.7.1 {words}")
+@pytest.mark.parametrize("install", ["pip install", "pip install uv && uv pip install --system"])
+def test_what_can_no_longer_be_fetched(warnings, install, words, cause):
+    found = warnings(f"FROM python:3.11\nRUN {install} torch==2.7.1 {words}")
     assert cause in found if cause else not found
 
 

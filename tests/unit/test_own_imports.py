@@ -88,9 +88,27 @@ def test_a_package_that_nothing_installs(faults, packages, code, missing):
     assert [each["remedy"] for each in found] == [missing] * bool(missing)
 
 
-def test_a_frameworks_image_may_hold_it(faults):
-    steps = image("", base="pytorch/pytorch:2.7.1-cuda12.8-cudnn9-runtime")
-    assert faults({"Dockerfile": steps, "main.py": "import yaml"}) == []
+PYTORCH = "pytorch/pytorch:2.7.1-cuda12.8-cudnn9-runtime"
+RUNPOD = "runpod/pytorch:2.4.0-py3.11-cuda12.4.1-devel-ubuntu22.04"
+
+
+@pytest.mark.parametrize(
+    ("base", "step", "code", "remedy"),
+    [
+        (PYTORCH, "true", "import yaml, tqdm, torchvision", None),
+        (PYTORCH, "true", "import yaml, scipy", "Add scipy."),
+        (PYTORCH, "conda install -y scikit-learn", "import scipy", None),
+        (PYTORCH, "pip install peft", INT8, "Ask for 'peft<0.10.0', or change this line."),
+        # The image's NumPy stays, and its release is not known.
+        (PYTORCH, "pip install numpy", "from numpy import Inf", None),
+        (RUNPOD, "pip install scipy", "import zmq, tqdm", "Add tqdm."),
+        ("nvcr.io/nvidia/pytorch:25.04-py3", "pip install rich", "import scipy", None),
+    ],
+)
+def test_a_frameworks_image_holds_some_packages(faults, base, step, code, remedy):
+    steps = f"FROM {base}\nRUN {step}\nCOPY . .\nCMD python main.py"
+    found = faults({"Dockerfile": steps, "main.py": code})
+    assert [each["remedy"] for each in found] == [remedy] * bool(remedy)
 
 
 @pytest.mark.parametrize(

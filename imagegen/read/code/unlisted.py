@@ -23,17 +23,19 @@ _FIRST_PYTHON_OF_TODAYS_RELEASES = (3, 10)
 
 def unlisted_imports(loading: Loading, machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
     """Only where all that may be installed is known."""
-    if not machine.has_only_what_pip_installs or machine.omissions.has_unread_steps:
+    from_base = machine.packages_beside_pips
+    if from_base is None or machine.omissions.has_unread_steps:
         return
     is_old = Releases(machine, stack).python < _FIRST_PYTHON_OF_TODAYS_RELEASES
     installed = may_bring(machine.requested_with_dependencies, in_any_release=is_old)
     if stack.package("torchvision"):
         # It follows torch back, to releases that bring requests.
         installed |= may_bring([Requirement("torchvision")])
-    if UNREAD in installed or not machine.requested or any(map(_RUNS_PIP.search, loading.texts)):
+    has_install = machine.requested or from_base
+    if UNREAD in installed or not has_install or any(map(_RUNS_PIP.search, loading.texts)):
         return
     installed |= machine.asked_for | {each.name for each in stack.packages}
-    installed |= set(machine.from_source)
+    installed |= from_base | set(machine.from_source)
     installed |= may_bring(map(Requirement, machine.options.mentioned), in_any_release=is_old)
     missing: dict[str, Origin] = {}
     for each in loading.from_outside:

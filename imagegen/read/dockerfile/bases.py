@@ -11,7 +11,7 @@ from imagegen.model.errors import BadInput
 from imagegen.model.image import Image
 from imagegen.model.origin import Origin
 from imagegen.model.package import BASE_IMAGE, Package
-from imagegen.model.references import parse_reference
+from imagegen.model.references import Reference, parse_reference
 from imagegen.model.requirement import Requirement
 from imagegen.model.versions import dotted
 from imagegen.read.frameworks import stack_of_image
@@ -23,7 +23,6 @@ from imagegen.read.machine.machine import Machine
 from imagegen.read.options import ReadOptions
 
 USUAL_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
-_BARE = ("nvidia/cuda", "ubuntu", "debian", "python")
 _CONDA = "/opt/conda"
 _WITH_TORCH = ("torch", "torchvision", "torchaudio", "triton", "xformers")
 
@@ -74,7 +73,7 @@ def stage_on(ref: str, origin: Origin, options: ReadOptions, catalog: Catalog, b
     machine.os = image.os or (f"ubuntu{tagged_system[1]}" if tagged_system else reference.path)
     machine.has_other_apt_sources = reference.path.removeprefix("library/") not in ("nvidia/cuda", "ubuntu")
     machine.system = plain_system(ref, catalog) if machine.has_other_apt_sources else machine.os
-    machine.starts_bare = reference.path.removeprefix("library/") in _BARE
+    machine.base_packages = _python_packages_of(reference, catalog)
     machine.base_has_python = reference.path.rpartition("/")[2] not in ("cuda", "ubuntu", "debian")
     machine.absent_programs = absent_from_base(reference, machine.system, catalog)
     machine.nvcc = image.cuda if image.nvcc else None
@@ -122,6 +121,14 @@ def _packages_in(image: Image, platform: str, catalog: Catalog) -> tuple[Package
     # Its kernels for some GPUs only, such as FlashAttention's, are its own affair.
     general = [each for each in pinned if each.brought_by != build.name or each.name in _WITH_TORCH]
     return tuple(each._replace(brought_by=BASE_IMAGE) for each in general)
+
+
+def _python_packages_of(reference: Reference, catalog: Catalog) -> frozenset[str] | None:
+    name = f"{reference.path.removeprefix('library/')}:{reference.tag}"
+    for pattern, packages in catalog.section("notes/base_packages")["bases"].items():
+        if re.fullmatch(pattern, name):
+            return frozenset(packages.split())
+    return None
 
 
 def _has_conda(image: Image, catalog: Catalog) -> bool:

@@ -53,7 +53,8 @@ def from_stage(stage: Stage, source: Stage, copied: Copied, origin: Origin) -> N
         ours.requested += theirs.requested
         ours.requested_with_dependencies += theirs.requested_with_dependencies
         ours.from_source |= theirs.from_source
-        ours.starts_bare &= theirs.has_only_what_pip_installs
+        if not theirs.has_only_what_pip_installs:
+            ours.base_packages = None
         ours.passed_over += theirs.passed_over
         ours.passed_over_by_conda += theirs.passed_over_by_conda
         conda = {key: each for key, each in theirs.system_packages.items() if each.installer == "conda"}

@@ -81,8 +81,8 @@ class Machine:
         self.os: str | None = None
         # Such as debian13, where the base is a plain system or NVIDIA's CUDA image.
         self.system: str | None = None
-        # No base image has brought Python packages.
-        self.starts_bare = True
+        # The well-known Python packages that the base image may hold. None where they could be any.
+        self.base_packages: frozenset[str] | None = frozenset()
         self.base_has_python = False
         self.base_may_protect_python = False
         self.base_has_tensorflow = False
@@ -122,12 +122,17 @@ class Machine:
         return {each.name for each in self.requested}
 
     @property
+    def packages_beside_pips(self) -> frozenset[str] | None:
+        """Those of the base. None where it, conda or apt may have brought any other."""
+        for each in self.system_packages.values():
+            if each.installer == "conda" or _LIBRARY_OF_APTS.match(each.name):
+                return None
+        has_added_conda = self.environments.conda_root and not self.base_packages
+        return None if has_added_conda else self.base_packages
+
+    @property
     def has_only_what_pip_installs(self) -> bool:
-        """Neither the base, conda nor apt may have brought other Python packages."""
-        names = (each.name for each in self.system_packages.values())
-        has_others = self.environments.conda_root or any(map(_LIBRARY_OF_APTS.match, names))
-        has_others = has_others or any(each.installer == "conda" for each in self.system_packages.values())
-        return self.starts_bare and not has_others
+        return self.packages_beside_pips == frozenset()
 
     def fork(self) -> "Machine":
         """The start of a stage that is built on this one."""

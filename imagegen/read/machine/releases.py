@@ -38,7 +38,8 @@ class Releases:
         if pinned := self.pinned(name):
             return release_matches(pinned, f">={release}")
         machine = self._machine
-        is_left_to_pip = machine.has_only_what_pip_installs and not machine.omissions.has_unread_steps
+        others = machine.packages_beside_pips
+        is_left_to_pip = others is not None and name not in others and not machine.omissions.has_unread_steps
         if not is_left_to_pip or name in machine.from_source or self._may_be_held_back(name, despite):
             return False
         if known := self.known(name):

@@ -7,7 +7,7 @@ from imagegen.read.installers.installing import carry_out, new_list
 from imagegen.read.installers.local_versions import report_pins_with_no_index
 from imagegen.read.installers.pip_tools import compile_requirements
 from imagegen.read.installers.stops.pins import report_double_pins
-from imagegen.read.installers.unavailable import report_unavailable
+from imagegen.read.installers.unavailable import report_not_on_pypi, report_unavailable
 from imagegen.read.installers.uv import settings
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import absolute, folders_above
@@ -77,6 +77,7 @@ def install(command: Command, arguments: Arguments, environment: Environment, wo
         report_pins_with_no_index(command, environment, listed)
     if not in_file:
         report_unavailable(command, listed)
+        report_not_on_pypi(command, listed)
         report_double_pins(command, listed)
     carry_out(command, environment, listed, options)
 

@@ -1,0 +1,91 @@
+"""A file that was found in a folder, read in the way that the rest of the project says to use it."""
+
+from pathlib import Path
+
+from imagegen.catalog.catalog import Catalog
+from imagegen.files.text import read_text
+from imagegen.model.build import pythons_for
+from imagegen.model.origin import Gap, Origin
+from imagegen.model.stack import Stack
+from imagegen.model.versions import dotted
+from imagegen.read.code.mains import main_programs, mentioned_packages
+from imagegen.read.dockerfile.switches import switches_for_gpu
+from imagegen.read.options import ReadOptions
+from imagegen.read.readme import named_python, torch_steps
+from imagegen.read.subjects import read_subject
+
+
+def read_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Stack]:
+    if "dockerfile" in path.name.lower():
+        return _built_for_gpu(path, options, catalog)
+    folder = path.parent.parent if path.parent.name == "requirements" else path.parent
+    options = options._replace(programs=main_programs(folder), mentioned=mentioned_packages(folder))
+    stacks = read_subject(path, options, catalog)
+    if path.suffix != ".txt":
+        return stacks
+    stack, options = _on_the_readmes_python(stacks[0], path, folder, options, catalog)
+    return [_after_the_readmes_torch(stack, path, folder, options, catalog)]
+
+
+def _built_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Stack]:
+    """Where it can be built for the CPU or a GPU, the GPU is meant."""
+    switches = switches_for_gpu(read_text(path))
+    switches = {name: value for name, value in switches.items() if name not in options.build_args}
+    stacks = read_subject(path, options._replace(build_args={**switches, **options.build_args}), catalog)
+    if not switches:
+        return stacks
+    flags = " ".join(f"--build-arg {name}={value}" for name, value in switches.items())
+    what = f"By default {path} is built for the CPU, so it was judged with {flags}."
+    return [_with_note(stack, what, "Build it so. To judge the default, name the file.") for stack in stacks]
+
+
+def _on_the_readmes_python(
+    stack: Stack, path: Path, folder: Path, options: ReadOptions, catalog: Catalog
+) -> tuple[Stack, ReadOptions]:
+    """An old Python gets old releases of all that is unpinned."""
+    is_chosen = options.python or (folder / ".python-version").exists()
+    named = None if is_chosen else named_python(folder)
+    if not named:
+        return stack, options
+    python, origin = named
+    on_python = options._replace(python=python)
+    (other,) = read_subject(path, on_python, catalog)
+    builds = [each.build for each in other.packages if each.build]
+    lost = {each.name for each in other.packages if not each.build} & _measured(stack)
+    if lost or python not in pythons_for(builds):
+        # The list has moved on since the README was written.
+        return stack, options
+    what = f"Here an environment is made with Python {dotted(python)}, so {path.name} was judged on that."
+    return _with_note(other, what, "Name another with --python.", origin), on_python
+
+
+def _measured(stack: Stack) -> set[str]:
+    return {each.name for each in stack.packages if each.build}
+
+
+def _after_the_readmes_torch(
+    stack: Stack, path: Path, folder: Path, options: ReadOptions, catalog: Catalog
+) -> Stack:
+    """A list that leaves torch open keeps the one that was installed before it."""
+    torch = stack.package("torch")
+    is_open = torch and torch.unpinned and torch.build and torch.build.on_pypi
+    steps = torch_steps(folder) if is_open else []
+    if not steps:
+        return stack
+    if steps[1:]:
+        what = "Here torch is installed first, for one of several CUDAs. The list was judged by itself."
+        remedy = "Add the one that you use, such as --package torch==2.7.1+cu128."
+    else:
+        (after,) = read_subject(path, options._replace(first_step=steps[0]), catalog)
+        kept = after.package("torch")
+        if kept and kept.brought_by and kept.origin and kept.origin.file != steps[0].origin.file:
+            # The list replaces that torch, so the two were not meant to go together.
+            return stack
+        stack = after
+        what = f"Here torch is installed first, so {path.name} was judged after that step."
+        remedy = "Install it so. To judge the list by itself, name the file."
+    return _with_note(stack, what, remedy, steps[0].origin)
+
+
+def _with_note(stack: Stack, what: str, remedy: str, origin: Origin | None = None) -> Stack:
+    return stack._replace(gaps=(*stack.gaps, Gap(what, remedy, origin, matters=False)))
