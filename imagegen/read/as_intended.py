@@ -19,7 +19,8 @@ def read_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Sta
     if "dockerfile" in path.name.lower():
         return _built_for_gpu(path, options, catalog)
     folder = path.parent.parent if path.parent.name == "requirements" else path.parent
-    options = options._replace(programs=main_programs(folder), mentioned=mentioned_packages(folder))
+    programs, mentioned = main_programs(folder), mentioned_packages(folder)
+    options = options._replace(is_in_project=True, programs=programs, mentioned=mentioned)
     stacks = read_subject(path, options, catalog)
     if path.suffix != ".txt":
         return stacks

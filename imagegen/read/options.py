@@ -39,6 +39,7 @@ class ReadOptions(NamedTuple):
     install: Installer = install
     # A command that is run before a list of packages is installed.
     first_step: FirstStep | None = None
+    is_in_project: bool = False
     # For a list that was found in a project: its main programs, and what its other files may have installed.
     programs: tuple[Path, ...] = ()
     mentioned: frozenset[str] = frozenset()

@@ -3,15 +3,20 @@
 import re
 
 from imagegen.catalog.catalog import Catalog
+from imagegen.catalog.pythons import installs_on
 from imagegen.model.build import pythons_for
 from imagegen.model.errors import BadInput, did_you_mean
 from imagegen.model.origin import Gap, Origin
+from imagegen.model.package import Package
+from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
 from imagegen.model.versions import dotted
+from imagegen.read import kinds
+from imagegen.read.installers.stops.releases import pins_in
 from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.machine.limits import LARGEST_LOCK, PastLimit
 from imagegen.read.options import ReadOptions
-from imagegen.read.project_files import ProjectFile, plain_install
+from imagegen.read.project_files import ProjectFile, listed_in, plain_install
 from imagegen.read.projects.conda import pixi_environments
 from imagegen.read.projects.locks import UvLock
 from imagegen.read.projects.markers import USUAL_PYTHON
@@ -40,16 +45,32 @@ def _on_a_python_for_its_pins(
     stack: Stack, project: ProjectFile, options: ReadOptions, catalog: Catalog
 ) -> Stack:
     """Beside numpy==1.19.5, an unpinned torch is the last for Python 3.9 and not the newest of all."""
+    if stack.python:
+        return stack
     pinned = [each for each in stack.packages if not each.unpinned and not each.brought_by]
-    pythons = pythons_for([each.build for each in pinned if each.build])
-    if stack.python or not pythons or pythons[-1] >= USUAL_PYTHON:
+    pythons = [
+        each for each in pythons_for([each.build for each in pinned if each.build]) if each <= USUAL_PYTHON
+    ]
+    others = pins_in(listed_in(project, catalog)) if project.kind == kinds.REQUIREMENTS else []
+    suitable = next(
+        (each for each in reversed(pythons) if all(installs_on(pin, each) for pin in others)), None
+    )
+    if not pythons or suitable == USUAL_PYTHON:
         return stack
-    older = plain_install(project, options._replace(python=pythons[-1]), catalog)
-    if set(map(str, older.packages)) == set(map(str, stack.packages)):
+    python = suitable or pythons[-1]
+    older = plain_install(project, options._replace(python=python), catalog)
+    is_alike = set(map(str, older.packages)) == set(map(str, stack.packages))
+    if is_alike and set(older.gaps) <= set(stack.gaps):
         return stack
-    limit = next(each for each in pinned if each.build and each.build.newest_python == pythons[-1])
-    what = f"No Python is named, so {dotted(pythons[-1])} was taken: {limit} has no wheel for a later one."
-    note = Gap(what, "Name yours with --python.", limit.origin, matters=False)
+    later = (python[0], python[1] + 1)
+    limits: list[Package | Requirement] = [
+        each for each in pinned if each.build and not each.build.installs_on(later)
+    ]
+    limits += [each for each in others if not installs_on(each, later)]
+    if not limits:
+        return older
+    what = f"No Python is named, so {dotted(python)} was taken: {limits[0]} has no wheel for a later one."
+    note = Gap(what, "Name yours with --python.", limits[0].origin, matters=False)
     return older._replace(gaps=(*older.gaps, note))
 
 

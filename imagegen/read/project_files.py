@@ -54,12 +54,17 @@ class ProjectFile(NamedTuple):
         return File(Origin(str(self.path)), self.text)
 
 
+def listed_in(requirements: ProjectFile, catalog: Catalog) -> InstallList:
+    disk = Disk(requirements.path)
+    listed = InstallList(disk, "amd64", None, catalog)
+    RequirementsReader(listed, {}, disk.folder).add_text(requirements.file, disk.folder)
+    return listed
+
+
 def invalid_lines(project: ProjectFile, catalog: Catalog) -> list[str]:
     """A message for each line of a requirements file that pip would refuse."""
-    disk = Disk(project.path)
-    listed = InstallList(disk, "amd64", None, catalog)
-    RequirementsReader(listed, {}, disk.folder).add_text(project.file, disk.folder)
-    return [f"{origin}: {quoted(text)} is not a requirement." for text, origin in listed.invalid]
+    invalid = listed_in(project, catalog).invalid
+    return [f"{origin}: {quoted(text)} is not a requirement." for text, origin in invalid]
 
 
 def tool_of(project: ProjectFile) -> str:

@@ -17,6 +17,7 @@ from imagegen.read.installers.old_setup import note_old_setup
 from imagegen.read.installers.stops import poetry_2
 from imagegen.read.installers.stops.absent_programs import report_absent
 from imagegen.read.installers.stops.pins import report_conflicts
+from imagegen.read.installers.stops.releases import report_releases
 from imagegen.read.installers.wheel_tags import report_foreign_wheels
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import File, Subtree, absolute
@@ -101,6 +102,7 @@ def carry_out(
         ]
     report_deleted(command, environment, listed)
     report_foreign_wheels(command, listed)
+    report_releases(command, listed, environment.python, options)
     poetry_2.note_release(command, listed.requirements, environment.python or command.environment.python)
     before = environment.packages
     strangers = machine.passed_over

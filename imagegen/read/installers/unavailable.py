@@ -85,10 +85,15 @@ def is_typed(requirement: Requirement, command: Command, listed: InstallList) ->
     return file in listed.files
 
 
+def tells_what_is_installed(command: Command, listed: InstallList) -> bool:
+    """A freeze that is kept in a project is there to be installed again."""
+    machine = command.machine
+    return listed.is_locked or listed.may_be_a_freeze(machine.is_building or machine.options.is_in_project)
+
+
 def report_not_on_pypi(command: Command, listed: InstallList) -> None:
     """Only a warning, since the base may have it already, or another index."""
-    is_as_installed = listed.may_be_a_freeze(command.machine.is_building) or listed.is_locked
-    if is_as_installed or listed.wheel_folders or command.machine.base_is_unknown:
+    if tells_what_is_installed(command, listed) or listed.wheel_folders or command.machine.base_is_unknown:
         return
     for each in listed.requirements:
         if not is_typed(each, command, listed) or each in listed.from_wheels:

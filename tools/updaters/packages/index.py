@@ -19,6 +19,8 @@ class Release(NamedTuple):
     published: str
     yanked: bool
     files: list[Download]
+    # Empty where the files differ.
+    requires_python: str = ""
 
     def files_for(self, platform: str) -> list[Download]:
         """The wheels for a platform, with the one to measure first, or else the source."""
@@ -31,8 +33,8 @@ class Release(NamedTuple):
         return [file for file in self.files if not file.is_wheel]
 
 
-def list_releases(index_url: str, name: str) -> list[Release]:
-    """Oldest first."""
+def list_releases(index_url: str, name: str, archives: tuple[str, ...] = (".tar.gz",)) -> list[Release]:
+    """Oldest first. `archives` are the kinds of source that count."""
     page_url = f"{index_url.rstrip('/')}/{name}/"
     page = read_if_present(page_url, {"Accept": "application/vnd.pypi.simple.v1+json"})
     if page is None:
@@ -41,10 +43,14 @@ def list_releases(index_url: str, name: str) -> list[Release]:
     # A release counts as withdrawn only if all of its files are, so the others come first.
     for file in sorted(json.loads(page)["files"], key=lambda each: bool(each.get("yanked"))):
         version = _version_in(file["filename"], name)
-        if version is None:
+        if version is None or not file["filename"].endswith((".whl", *archives)):
             continue
         yanked = bool(file.get("yanked"))
-        release = releases.setdefault(version, Release(version, file.get("upload-time", ""), yanked, []))
+        pythons = file.get("requires-python") or ""
+        first = Release(version, file.get("upload-time", ""), yanked, [], pythons)
+        release = releases.setdefault(version, first)
+        if pythons != release.requires_python:
+            releases[version] = release._replace(requires_python="")
         if yanked == release.yanked:
             url = urljoin(page_url, file["url"])
             release.files.append(Download(url, file["hashes"].get("sha256", ""), file.get("size", 0)))
@@ -63,6 +69,6 @@ def _version_in(filename: str, name: str) -> Version | None:
         if filename.endswith(".whl"):
             return parse_wheel_filename(filename)[1]
         parsed_name, version = parse_sdist_filename(filename)
-        return version if parsed_name == name and filename.endswith(".tar.gz") else None
+        return version if parsed_name == name else None
     except ValueError:
         return None

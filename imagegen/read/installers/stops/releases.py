@@ -1,0 +1,81 @@
+"""A pin whose release PyPI lacks, or has only for other Pythons."""
+
+from imagegen.catalog.pythons import allowed_releases, is_too_new, is_too_old, neighbours, too_old_dependency
+from imagegen.model.requirement import Requirement
+from imagegen.model.versions import Version, dotted, is_prerelease
+from imagegen.read.indexes import is_pypi, makers_index
+from imagegen.read.installer import InstallOptions
+from imagegen.read.installers.unavailable import is_typed, tells_what_is_installed
+from imagegen.read.projects.install_list import InstallList
+from imagegen.read.shell.command import Command
+
+_NO_MATCH = "No matching distribution found."
+
+
+def report_releases(
+    command: Command, listed: InstallList, python: Version | None, options: InstallOptions
+) -> None:
+    """The first of each kind, since a freeze from another Python has dozens."""
+    indexes = filter(None, (listed.index_url, *listed.extra_index_urls))
+    has_other_source = listed.wheel_folders or any(
+        not is_pypi(url) and not makers_index(url) for url in indexes
+    )
+    if has_other_source or command.machine.base_is_unknown or tells_what_is_installed(command, listed):
+        return
+    pins = [each for each in pins_in(listed) if is_typed(each, command, listed)]
+    _report_absent(command, pins)
+    if not python or "--ignore-requires-python" in command.arguments:
+        return
+    _report_too_new(command, pins, python)
+    if listed.platform == "amd64":
+        _report_too_old(command, pins, python, options)
+
+
+def pins_in(listed: InstallList) -> list[Requirement]:
+    """Those with versions that are asked of an index."""
+    with_versions = [each for each in listed.requirements if each.versions and not each.variant]
+    return [each for each in with_versions if each not in listed.from_wheels]
+
+
+def _report_too_new(command: Command, pins: list[Requirement], python: Version) -> None:
+    for pin in pins:
+        if is_too_new(pin, python):
+            oldest = min(pythons.oldest or () for _, pythons in allowed_releases(pin))
+            what = f"{pin} needs Python {dotted(oldest)} or later, and this is {dotted(python)}: {_NO_MATCH}"
+            remedy = f"Use a later Python, or an earlier {pin.name}."
+            is_sure = command.machine.is_building and command.surely_counts
+            command.machine.omissions.fault(what, remedy, pin.origin, is_sure=is_sure)
+            return
+
+
+def _report_too_old(
+    command: Command, pins: list[Requirement], python: Version, options: InstallOptions
+) -> None:
+    has_no_wheel = f"has no wheel for Python {dotted(python)}, and compiling it usually fails."
+    for pin in pins:
+        is_sure = False
+        if not is_too_old(pin, python):
+            needed = too_old_dependency(pin, python) if options.with_dependencies else None
+            what = f"{pin} requires {needed}, which {has_no_wheel}" if needed else ""
+        elif all(pythons.are_before(python) for _, pythons in allowed_releases(pin)):
+            what = f"{pin} is not for Python {dotted(python)}: {_NO_MATCH}"
+            # uv passes over a release's upper limit on Python.
+            is_sure = not options.first_index and command.machine.is_building and command.surely_counts
+        else:
+            what = f"{pin} {has_no_wheel}"
+        if what:
+            remedy = f"Use an earlier Python, or a later {pin.name}."
+            command.machine.omissions.fault(what, remedy, pin.origin, is_sure=is_sure)
+            return
+
+
+def _report_absent(command: Command, pins: list[Requirement]) -> None:
+    """Only a warning, since an old series may have had a new release."""
+    for pin in pins:
+        version = pin.exact_version
+        if not version or is_prerelease(version) or any(allowed_releases(pin)):
+            continue
+        if around := neighbours(pin.name, version):
+            what = f"PyPI has no {pin.name} {version}: {_NO_MATCH}"
+            command.machine.omissions.fault(what, f"Use {' or '.join(around)}.", pin.origin, is_sure=False)
+            return
