@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.hosts import native_targets
 from imagegen.catalog.images import FLAVORS
+from imagegen.model.errors import first_few
 from imagegen.model.findings import Json
 from imagegen.model.host import Host
 from imagegen.model.package import BASE_IMAGE, Package
 from imagegen.model.pin import Pin
 from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
-from imagegen.model.steps import FailingStep
+from imagegen.model.steps import FailingStep, RiskyStep
 from imagegen.model.targets import spell
 from imagegen.model.versions import Version
 from imagegen.rules.assess import assess
@@ -48,7 +49,8 @@ def working_alternative(stack: Stack, hosts: Sequence[Host], catalog: Catalog) -
         best = Search(request, hosts, catalog).best()
         if not best or best.has_outdated_torch or _reads_the_same(best.stack, stack, catalog):
             continue
-        if not _trades_a_wheel_for_source(best.stack, stack):
+        drops_the_packages = blamed and not best.stack.packages
+        if not drops_the_packages and not _trades_a_wheel_for_source(best.stack, stack):
             return best
     return None
 
@@ -75,6 +77,13 @@ def recommendation(
                 words += " (write out each folder: the loader expands no *)"
     proviso = "" if hosts and all(host.driver for host in hosts) else ", given a driver as new as the image"
     return f"This works{' on every host' if len(hosts) > 1 else ''}{proviso}: {words}."
+
+
+def steps_left(stack: Stack) -> str:
+    """The search knows only of images and packages, so what it finds may still stop at one of these."""
+    steps = [gap for gap in stack.gaps if isinstance(gap, FailingStep | RiskyStep)]
+    places = list(dict.fromkeys(str(step.origin) for step in steps if step.origin))
+    return f" It does not cover what was found at {first_few(places, 3)}." if places else ""
 
 
 def suggestion_json(better: Judged, catalog: Catalog) -> Json:

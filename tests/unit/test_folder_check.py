@@ -663,3 +663,22 @@ def test_a_torchvision_of_pure_python_is_no_cpu_build(imagegen, project):
     project(files={"requirements.txt": "torch==1.4.0\ntorchvision==0.2.1"})
     done = imagegen("check", ".", "--gpu", "T4", "--driver", "550")
     assert (done.code, "cpu-only-build" in done.said) == (0, False)
+
+
+def test_a_list_for_conda_is_not_called_fine_as_one_for_pip(imagegen, project):
+    project(files={"requirements.txt": "torch==2.7.1\ncudatoolkit"})
+    said = imagegen("check", ".", *A100).said
+    assert "Verdict: risky" in said
+    assert "check it as an environment.yml" in said
+
+
+def test_a_stack_that_works_names_the_steps_that_it_leaves(imagegen, project):
+    project(files={"requirements.txt": "torch\nsklearn"})
+    first = imagegen("check", ".", *A100).said.partition("First:")[2]
+    assert "This works" in first
+    assert "does not cover what was found at requirements.txt:2." in first
+
+
+def test_a_stack_without_the_failing_package_is_no_remedy(imagegen, project):
+    project(files={"requirements.txt": "tensorflow-gpu"})
+    assert "First: Install tensorflow" in imagegen("check", ".", *A100).said

@@ -172,3 +172,24 @@ def test_a_generated_tensorflow_image_keeps_numpy_back(imagegen, project):
     assert "'tensorflow[and-cuda]==2.22.1' 'numpy<2.6'" in dockerfile.read_text()
     checked = imagegen("check", dockerfile, "--gpu", "A100", "--driver", "580", "--json")
     assert checked.json["verdict"] == "ok"
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("sentence-transformers==2.2.2", "cached_download"),
+        ("sentence-transformers==2.2.2 'huggingface-hub<0.26'", ""),
+        ("transformers==4.40.2 peft", "EncoderDecoderCache"),
+        ("transformers==4.40.2 peft==0.11.1", ""),
+        ("peft==0.16.0", "HybridCache"),
+        ("peft==0.16.0 'transformers<5'", ""),
+        ("speechbrain==1.0.0", "no module named requests"),
+        ("speechbrain==1.0.0 datasets", ""),
+        ("speechbrain==1.0.0 a-package-of-ours", ""),
+        ("'seaborn<0.12'", "register_cmap"),
+        ("'seaborn<0.14'", ""),
+    ],
+)
+def test_a_pair_that_installs_and_cannot_be_imported(warnings, words, cause):
+    found = warnings(f"FROM python:3.11\nRUN pip install torch==2.7.1 torchaudio==2.7.1 {words}")
+    assert cause in found if cause else not found

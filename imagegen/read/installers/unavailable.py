@@ -48,8 +48,13 @@ def report_unavailable(command: Command, listed: InstallList) -> None:
     machine = command.machine
     if machine.base_is_unknown or listed.is_locked or listed.wheel_folders:
         return
-    is_for_conda = any(each.name in _ONLY_IN_CONDA for each in listed.requirements)
-    if is_for_conda and not machine.is_building:
+    of_condas = next((each for each in listed.requirements if each.name in _ONLY_IN_CONDA), None)
+    if of_condas and not machine.is_building:
+        what = (
+            f"{of_condas.name} is a package of conda's, and pip stops at it. The rest was judged as PyPI's."
+        )
+        remedy = "If conda installs this list, check it as an environment.yml."
+        machine.omissions.fault(what, remedy, of_condas.origin, is_sure=False)
         return
     for each in listed.requirements:
         if not is_typed(each, command, listed):

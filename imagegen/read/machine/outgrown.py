@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from imagegen.catalog.brought import UNREAD, may_bring
 from imagegen.model.package import BASE_IMAGE
 from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
@@ -74,15 +75,27 @@ def pair_faults(machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
         name, later, first = pair["package"], pair["beside"], pair["from"]
         if later in told or name not in asked or not asked & set(pair.get("through", [name])):
             continue
-        if stack.package(name) and stack.package(later):
+        if pair.get("is_an_issue") and stack.package(name) and stack.package(later):
             # The rules judge those.
             continue
-        old = releases.known(name)
+        old = releases.likely(name)
         if not old or not release_matches(old.exact_version or "", pair["releases"]):
+            continue
+        mend = pair.get("unless")
+        if mend and _may_be_installed(mend, machine, apart_from=name):
             continue
         if releases.reaches(later, first, parse_version(pair["python"]), despite=name):
             told.add(later)
             what = (
                 f"{old} does not work beside {later} {first} or later, which is installed: {pair['error']}."
             )
-            yield RiskyStep(what, f"Ask for '{later}<{first}'.", old.origin, matters=False)
+            remedy = f"Add {mend}." if mend else f"Ask for '{later}<{first}'."
+            yield RiskyStep(what, remedy, old.origin, matters=False)
+
+
+def _may_be_installed(name: str, machine: Machine, apart_from: str) -> bool:
+    from_base = machine.packages_beside_pips
+    if from_base is None or machine.omissions.has_unread_steps:
+        return True
+    others = [each for each in machine.requested if each.name != apart_from]
+    return bool({name, UNREAD} & (may_bring(others, in_any_release=False) | from_base))

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from imagegen.catalog.brought import may_bring
 from imagegen.catalog.limits import limits_of
+from imagegen.catalog.pythons import allowed_releases
 from imagegen.model.build import pythons_for
 from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
-from imagegen.model.versions import Version, bounds_overlap, release_matches
+from imagegen.model.versions import Version, bounds_overlap, parse_release, release_matches
 from imagegen.read.machine.machine import Machine
 
 
@@ -25,6 +26,14 @@ class Releases:
             return Requirement(name, f"=={packages[0].version}", origin=packages[0].origin)
         line = self._lines.get(name)
         return line if line and line.exact_version and not packages else None
+
+    def likely(self, name: str) -> Requirement | None:
+        """Also the newest release of a range with an upper bound."""
+        known, line = self.known(name), self._lines.get(name)
+        if known or not line or not line.has_upper_bound or self._stack.package(name):
+            return known
+        allowed = [each for each, pythons in allowed_releases(line) if not pythons.are_after(self.python)]
+        return line._replace(versions=f"=={max(allowed, key=parse_release)}") if allowed else None
 
     def pinned(self, name: str) -> str | None:
         package, known = self._stack.package(name), self.known(name)
