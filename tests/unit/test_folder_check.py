@@ -682,3 +682,16 @@ def test_a_stack_that_works_names_the_steps_that_it_leaves(imagegen, project):
 def test_a_stack_without_the_failing_package_is_no_remedy(imagegen, project):
     project(files={"requirements.txt": "tensorflow-gpu"})
     assert "First: Install tensorflow" in imagegen("check", ".", *A100).said
+
+
+@pytest.mark.parametrize(
+    ("specs", "is_told"),
+    [
+        ("libcxx=20.1.4=ha82da77_1", True),
+        ("libcxx", False),
+        ("libcxx=20.1.4=h1_1, libgcc-ng=13.2=h2_0", False),
+    ],
+)
+def test_a_conda_export_from_macos_is_told(imagegen, project, specs, is_told):
+    project(files={"environment.yml": f"dependencies: [{specs}, {{pip: [torch==2.5.1]}}]"})
+    assert ("export from macOS" in imagegen("check", ".", *A100).said) == is_told

@@ -34,6 +34,8 @@ def test_a_package_that_needs_an_older_setuptools(warnings, python, words, is_to
         ("pytorch-lightning==1.9.5 numpy==2.0.2", "numpy.Inf"),
         ("pytorch-lightning==1.4.2 'numpy<2'", "get_num_classes"),
         ("torch==2.1.2 torchvision==0.16.2", "NumPy 1"),
+        ("vllm==0.8.5", "all_special_tokens_extended"),
+        ("vllm==0.9.2 'transformers<5'", "aimv2"),
     ],
 )
 def test_an_old_release_beside_what_came_later(warnings, words, cause):
@@ -193,3 +195,18 @@ def test_a_generated_tensorflow_image_keeps_numpy_back(imagegen, project):
 def test_a_pair_that_installs_and_cannot_be_imported(warnings, words, cause):
     found = warnings(f"FROM python:3.11\nRUN pip install torch==2.7.1 torchaudio==2.7.1 {words}")
     assert cause in found if cause else not found
+
+
+def test_pick_holds_back_what_an_old_vllm_leaves_open(imagegen):
+    host = ("--gpu", "A100", "--driver", "570", "--json")
+    assert "'transformers<5'" in imagegen("pick", "--package", "vllm==0.8.5", *host).json["install"][-1]
+    assert "transformers" not in imagegen("pick", "--package", "vllm==0.12.0", *host).json["install"][-1]
+
+
+@pytest.mark.parametrize(
+    ("more", "severity"), [((), "info"), (("--package", "transformers==5.0.0"), "warning")]
+)
+def test_flags_are_told_of_the_bound(imagegen, more, severity):
+    done = imagegen("check", "--package", "vllm==0.8.5", *more, "--gpu", "A100", "--driver", "570", "--json")
+    (found,) = (each for each in done.json["findings"] if "transformers<5" in each["remedy"])
+    assert found["severity"] == severity

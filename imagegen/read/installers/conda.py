@@ -7,6 +7,7 @@ from imagegen.read.installers.conda_builds import install_specs
 from imagegen.read.installers.installing import carry_out
 from imagegen.read.installers.local_versions import report_pins_with_no_index
 from imagegen.read.installers.pip_settings import configured_list
+from imagegen.read.installers.stops.conda_exports import report_foreign_export
 from imagegen.read.installers.stops.conda_terms import report_terms
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import File
@@ -21,7 +22,6 @@ from imagegen.read.shell.command import DONE, NOT_FOLLOWED, Command, Result
 _OPTIONS = (
     "-n --name -p --prefix -c --channel -f --file -r --root-prefix --solver --clone --cwd -o --output -s"
 )
-_ONLY_ON_WINDOWS = ("vc", "vs2015_runtime", "vc14_runtime", "ucrt")
 
 
 def conda(command: Command) -> Result:
@@ -90,10 +90,7 @@ def _install(command: Command, arguments: Arguments, words: list[str]) -> None:
         source = environments.at(environments.conda_prefix(original))
         environment.python = source.python
         environment.take(source.packages)
-    if foreign := next((spec for spec in listed.specs if spec.name in _ONLY_ON_WINDOWS), None):
-        what = f"Conda has {foreign.name} only for Windows, so this list cannot be installed on Linux."
-        remedy = "Export it again with `conda env export --from-history`, or take out Windows' packages."
-        command.machine.omissions.fault(what, remedy, foreign.origin, is_sure=True)
+    report_foreign_export(command, listed)
     install_specs(command, environment, listed)
     if listed.pip_lines:
         _install_pip_section(command, environment, listed, posixpath.dirname(command.path(files[-1])))

@@ -23,8 +23,17 @@ def known_issues(chain: Chain) -> Findings:
                 gpus = _gpus_within(chain, issue.when.sm)
                 if issue.when.sm and not gpus:
                     continue
-                if _holds(chain, environment, package, issue.when):
-                    yield about(package, _finding(chain, environment, package, issue, gpus))
+                if not _holds(chain, environment, package, issue.when):
+                    continue
+                finding = about(package, _finding(chain, environment, package, issue, gpus))
+                is_left_open = issue.bound and all(
+                    environment.by_family[each].unpinned for each in issue.when.beside
+                )
+                if is_left_open and package.brought_by == BASE_IMAGE:
+                    # The image came with a release that suits, and pip keeps it.
+                    continue
+                # Flags name packages, and no install that would leave the bound out.
+                yield finding._replace(severity="info") if is_left_open and not package.origin else finding
 
 
 def numpy_is_held_back(chain: Chain) -> Findings:

@@ -1,0 +1,23 @@
+"""A conda list that was exported on another system than Linux."""
+
+from imagegen.read.projects.conda import CondaList
+from imagegen.read.shell.command import Command
+
+_ONLY_ON_WINDOWS = ("vc", "vs2015_runtime", "vc14_runtime", "ucrt")
+_EXPORT_AGAIN = "Export it again with `conda env export --from-history`"
+
+
+def report_foreign_export(command: Command, listed: CondaList) -> None:
+    omissions = command.machine.omissions
+    is_from_linux = any(spec.name.startswith("libgcc") for spec in listed.specs)
+    for spec in listed.specs:
+        if spec.name in _ONLY_ON_WINDOWS:
+            what = f"Conda has {spec.name} only for Windows, so this list cannot be installed on Linux."
+            omissions.fault(
+                what, f"{_EXPORT_AGAIN}, or take out Windows' packages.", spec.origin, is_sure=True
+            )
+            return
+        if spec.name == "libcxx" and spec.build and not is_from_linux:
+            what = "This list looks like an export from macOS, and conda has no such builds for Linux."
+            omissions.fault(what, f"{_EXPORT_AGAIN}.", spec.origin, is_sure=False)
+            return
