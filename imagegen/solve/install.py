@@ -4,10 +4,8 @@ import shlex
 
 from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.documented import wheel_of
-from imagegen.catalog.environment import is_within
 from imagegen.catalog.frameworks import Wheel
 from imagegen.catalog.needs import needs_of
-from imagegen.catalog.notes import notes_on
 from imagegen.catalog.numpy_bounds import missing_numpy_bound
 from imagegen.catalog.systems import python_packages
 from imagegen.model.findings import Json
@@ -86,7 +84,7 @@ def pip_commands(stack: Stack, selection: Selection, catalog: Catalog) -> list[s
         else:
             index = build.index_url if build and not build.on_pypi else None
             by_index.setdefault(index, []).append(str(pinned(package, with_variant=False)))
-    for bound in (*_numpy_bounds(stack, catalog), *_missing_bounds(stack, catalog)):
+    for bound in _numpy_bounds(stack, catalog):
         if not any(bound in words for words in by_index.values()):
             by_index.setdefault(None, []).append(bound)
     commands = []
@@ -104,18 +102,6 @@ def pip_commands(stack: Stack, selection: Selection, catalog: Catalog) -> list[s
 def _numpy_bounds(stack: Stack, catalog: Catalog) -> list[str]:
     bounds = {missing_numpy_bound(package, stack.python, catalog) for package in stack.packages}
     return [] if stack.package("numpy") else sorted(filter(None, bounds))
-
-
-def _missing_bounds(stack: Stack, catalog: Catalog) -> list[str]:
-    """On what a package brings along, where the newest release breaks it."""
-    bounds = []
-    for package in stack.packages:
-        for issue in notes_on(package.name, catalog).issues:
-            if not issue.bound or not is_within(package.release, issue.when.version):
-                continue
-            if all(other and other.brought_by for other in map(stack.package, issue.when.beside)):
-                bounds.append(issue.bound)
-    return bounds
 
 
 def _is_built_against_torch(package: Package) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.frameworks import Wheel, distance
+from imagegen.catalog.missing_bounds import missing_bounds
 from imagegen.catalog.notes import notes_on
 from imagegen.model.build import Build
 from imagegen.model.findings import Finding
@@ -38,6 +39,8 @@ class Selector:
         # Forward compatibility lifts the driver to whatever the image has.
         self.driver_cuda = None if "forward" in request.allow else driver_cuda
         self.ceiling = request.cuda or self.driver_cuda or catalog.newest_toolkit.version
+        # The user's own pin stands, and the rules then warn of it.
+        self._pinned = {each.name for each in request.packages if each.exact_version}
         self._ruled_out: set[Hashable] = set()
         self._ordered: dict[str, list[Build]] = {}
 
@@ -96,6 +99,11 @@ class Selector:
                 return False
             if one.name == "numpy" and not release_matches(one.version, other.numpy_limit):
                 return False
+            if one.name in self._pinned:
+                continue
+            for bound in missing_bounds(other.name, other.version, self.catalog):
+                if bound.name == one.name and not bound.allows(one.version):
+                    return False
         return _install_together(first, second)
 
     def _loads_beside(self, build: Build, torch: Build) -> bool:

@@ -199,7 +199,7 @@ def test_a_pair_that_installs_and_cannot_be_imported(warnings, words, cause):
 
 def test_pick_holds_back_what_an_old_vllm_leaves_open(imagegen):
     host = ("--gpu", "A100", "--driver", "570", "--json")
-    assert "'transformers<5'" in imagegen("pick", "--package", "vllm==0.8.5", *host).json["install"][-1]
+    assert "transformers==4.57" in imagegen("pick", "--package", "vllm==0.8.5", *host).json["install"][-1]
     assert "transformers" not in imagegen("pick", "--package", "vllm==0.12.0", *host).json["install"][-1]
 
 
@@ -210,3 +210,9 @@ def test_flags_are_told_of_the_bound(imagegen, more, severity):
     done = imagegen("check", "--package", "vllm==0.8.5", *more, "--gpu", "A100", "--driver", "570", "--json")
     (found,) = (each for each in done.json["findings"] if "transformers<5" in each["remedy"])
     assert found["severity"] == severity
+
+
+def test_pick_takes_a_transformers_that_the_vllm_works_with(imagegen):
+    packages = ("--package", "vllm==0.9.2", "--package", "transformers")
+    done = imagegen("pick", *packages, "--gpu", "A100", "--driver", "570", "--json")
+    assert "transformers==4.53.3" in done.json["install"][-1]
