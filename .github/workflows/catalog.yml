@@ -41,6 +41,7 @@ jobs:
           python -m tools.updaters.timeline
           python -m tools.updaters.limits
           python -m tools.updaters.pythons
+          python -m tools.updaters.removed.keywords
           python -m tools.updaters.images \
             --cuda nvidia/cuda --pytorch pytorch/pytorch --ngc nvcr.io/nvidia/pytorch
       - name: Open a pull request

@@ -14,6 +14,6 @@ def import_faults(machine: Machine, stack: Stack) -> list[RiskyStep]:
         loading = Loading(machine.files, machine.scripts)
     except PastLimit:
         return []
-    if not loading.from_outside:
+    if not loading.from_outside and not loading.keywords:
         return []
     return [*stale_imports(loading, machine, stack), *unlisted_imports(loading, machine, stack)]

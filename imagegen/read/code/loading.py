@@ -10,6 +10,7 @@ from imagegen.files.python_source import NOT_PYTHON, parse_source
 from imagegen.files.text import MEGABYTE
 from imagegen.model.errors import BadInput
 from imagegen.model.origin import Origin
+from imagegen.read.code.calls import keywords_passed
 from imagegen.read.machine.files import File, Folder, Tree, absolute
 from imagegen.read.machine.machine import Script
 
@@ -36,6 +37,8 @@ class Loading:
         # What is not found among the project's own files.
         self.from_outside: list[Import] = []
         self.texts: list[str] = []
+        # What is called, the keyword, and where.
+        self.keywords: list[tuple[str, str, Origin]] = []
         for script in scripts:
             self._follow(script)
 
@@ -51,6 +54,9 @@ class Loading:
             self._seen.add(path)
             text = _text_of(file)
             self.texts.append(text)
+            self.keywords += [
+                (called, word, file.origin(line)) for called, word, line in keywords_passed(text)
+            ]
             if "sys.path" in text:
                 near = [*self._folders_near(path), *self._folders_near(script.path)]
                 roots = list(dict.fromkeys(roots + near))

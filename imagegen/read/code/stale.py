@@ -1,9 +1,9 @@
-"""An import of what its package has removed by the release that would be installed."""
+"""An import, or a keyword argument, that its package has removed by the release that would be installed."""
 
 import re
 from collections.abc import Iterator
 
-from imagegen.catalog.removed import Removal, removal_of
+from imagegen.catalog.removed import Removal, keyword_removal, removal_of
 from imagegen.model.origin import Origin
 from imagegen.model.stack import Stack
 from imagegen.model.steps import RiskyStep
@@ -20,10 +20,9 @@ _MAKERS_NEWEST = re.compile(r"git\+https://github\.com/huggingface/[\w.-]+(@main
 def stale_imports(loading: Loading, machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
     """For each package, the one that was removed first, so that one bound mends them all."""
     found: dict[str, list[tuple[Removal, Origin]]] = {}
-    for each in loading.from_outside:
-        removal = removal_of(each.name)
-        if removal and not _is_put_back(removal, loading):
-            found.setdefault(PACKAGES.get(each.top, each.top), []).append((removal, each.origin))
+    for removal, origin in _removals_used(loading):
+        top = removal.name.partition(".")[0]
+        found.setdefault(PACKAGES.get(top, top), []).append((removal, origin))
     releases = Releases(machine, stack)
     for name, removals in found.items():
         removal, origin = min(removals, key=lambda each: parse_release(each[0].release))
@@ -39,6 +38,18 @@ def stale_imports(loading: Loading, machine: Machine, stack: Stack) -> Iterator[
             )
             remedy = f"Ask for '{name}<{removal.release}', or change this line."
             yield RiskyStep(what, remedy, origin, matters=False)
+
+
+def _removals_used(loading: Loading) -> Iterator[tuple[Removal, Origin]]:
+    for each in loading.from_outside:
+        removal = removal_of(each.name)
+        if removal and not _is_put_back(removal, loading):
+            yield removal, each.origin
+    # Unsloth replaces the trainers with its own, which take the old keywords.
+    if not any("unsloth" in text for text in loading.texts):
+        for called, keyword, origin in loading.keywords:
+            if removal := keyword_removal(called, keyword):
+                yield removal, origin
 
 
 def _is_put_back(removal: Removal, loading: Loading) -> bool:

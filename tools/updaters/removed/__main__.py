@@ -5,34 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from imagegen.catalog.storage import format_section
-from imagegen.files.text import MEGABYTE, write_atomically
+from imagegen.files.text import write_atomically
 from imagegen.model.findings import Json
-from imagegen.model.versions import dotted
 from imagegen.read.code.modules import PACKAGES
 from imagegen.read.wheels.archive import open_wheel, source_files
 from imagegen.read.wheels.download import Download
-from imagegen.read.wheels.markers import python_limits
-from imagegen.read.wheels.outline import read_metadata
 from tools.updaters.options import add_index_options
-from tools.updaters.packages.index import Release, list_releases
 from tools.updaters.removed.names import Names
-
-_SINCE = "2019"
-_LARGEST_SOURCE = MEGABYTE
-
-
-def _releases(index_url: str, name: str) -> list[Release]:
-    """The first of each series, and the newest of all."""
-    usable = []
-    for release in list_releases(index_url, name):
-        is_readable = any(
-            file.is_wheel or file.size <= _LARGEST_SOURCE for file in release.files_for("amd64")
-        )
-        is_final = not release.yanked and not release.version.is_prerelease
-        if is_readable and is_final and release.published >= _SINCE:
-            usable.append(release)
-    firsts = {each.version.release[:2]: each for each in reversed(usable)}
-    return [each for each in usable if each is firsts[each.version.release[:2]] or each is usable[-1]]
+from tools.updaters.removed.series import first_of_each_series, row_for
 
 
 @contextmanager
@@ -52,7 +32,7 @@ def removed_names(index_url: str, name: str, module: str) -> Json:
     seen: set[str] = set()
     modules: set[str] = set()
     gone_since: dict[str, int] = {}
-    releases = _releases(index_url, name)
+    releases = first_of_each_series(index_url, name)
     for number, release in enumerate(releases):
         with _names_in(release.files_for("amd64")[0], module) as names:
             absent = [each for each in seen if not names.may_have(each, was_module=each in modules)]
@@ -64,9 +44,7 @@ def removed_names(index_url: str, name: str, module: str) -> Json:
         gone = [each for each, since in gone_since.items() if since == number]
         topmost = [each for each in gone if gone_since.get(each.rpartition(".")[0], number + 1) > number]
         if topmost:
-            oldest, _ = python_limits(read_metadata(release.files_for("amd64")[0]).requires_python)
-            short = sorted(each.partition(".")[2] for each in topmost)
-            rows[release.version.public] = {"python": dotted(oldest or (3,)), "names": " ".join(short)}
+            rows[release.version.public] = row_for(release, (each.partition(".")[2] for each in topmost))
     return rows
 
 

@@ -1,0 +1,49 @@
+"""The keywords with which a file sets up a trainer."""
+
+import ast
+from collections.abc import Iterator
+
+from imagegen.files.python_source import NOT_PYTHON, parse_source
+
+_PACKAGES = ("transformers", "trl")
+
+
+def keywords_passed(text: str) -> Iterator[tuple[str, str, int]]:
+    """What is called, the keyword and its line."""
+    if not any(word in text for word in ("Train", "trl")):
+        return
+    try:
+        tree = parse_source(text)
+    except NOT_PYTHON:
+        return
+    nodes = _unconditional(tree)
+    names = {package: package for package in _PACKAGES}
+    for node in nodes:
+        if isinstance(node, ast.ImportFrom) and node.module in _PACKAGES and not node.level:
+            names |= {each.asname or each.name: f"{node.module}.{each.name}" for each in node.names}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ClassDef):
+            names.pop(node.name, None)
+    for node in nodes:
+        if isinstance(node, ast.Call) and (called := _called(node.func, names)):
+            yield from ((called, each.arg, each.lineno) for each in node.keywords if each.arg)
+
+
+def _called(function: ast.expr, names: dict[str, str]) -> str | None:
+    if isinstance(function, ast.Attribute) and isinstance(function.value, ast.Name):
+        return f"{function.value.id}.{function.attr}" if function.value.id in _PACKAGES else None
+    return names.get(function.id) if isinstance(function, ast.Name) else None
+
+
+def _unconditional(tree: ast.Module) -> list[ast.AST]:
+    """An `if` or a `try` may be there to serve several releases."""
+    nodes: list[ast.AST] = [tree]
+    for node in nodes:
+        is_main = isinstance(node, ast.If) and _names_main(node.test)
+        if is_main or not isinstance(node, ast.If | ast.IfExp | ast.Try):
+            nodes += ast.iter_child_nodes(node)
+    return nodes
+
+
+def _names_main(test: ast.expr) -> bool:
+    return isinstance(test, ast.Compare) and isinstance(test.left, ast.Name) and test.left.id == "__name__"
