@@ -22,6 +22,9 @@ _WHAT_IS_READ = (
 def read_subject(path: Path, options: ReadOptions, catalog: Catalog) -> list[Stack]:
     """One stack, or one for each service or container. The path `-` is standard input."""
     text = read_text(path, LARGEST_LOCK)
+    if text.endswith("\n\0") and "\0" not in text.partition("\n")[0]:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise BadInput(f"{path}:{line}: turns into UTF-16, as after >> in PowerShell. Type the rest again.")
     if not text.strip() or "\0" in text:
         raise BadInput(f"{path}: {'is not text' if text.strip() else 'is empty'}. {_WHAT_IS_READ}")
     kind = kinds.kind_of(path, text)

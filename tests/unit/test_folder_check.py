@@ -695,3 +695,10 @@ def test_a_stack_without_the_failing_package_is_no_remedy(imagegen, project):
 def test_a_conda_export_from_macos_is_told(imagegen, project, specs, is_told):
     project(files={"environment.yml": f"dependencies: [{specs}, {{pip: [torch==2.5.1]}}]"})
     assert ("export from macOS" in imagegen("check", ".", *A100).said) == is_told
+
+
+def test_a_line_that_powershell_added_is_named(imagegen, project):
+    root = project(files={"requirements.txt": ""})
+    (root / "requirements.txt").write_bytes(b"torch\nrich\n" + "tqdm\r\n".encode("utf-16-le"))
+    done = imagegen("check", "requirements.txt", *A100)
+    assert (done.code, "requirements.txt:3: turns into UTF-16" in done.said) == (2, True)

@@ -231,6 +231,12 @@ TRAINER = "from transformers import Trainer\n"
         ("transformers", f"{TRAINER}if old:\n    Trainer(tokenizer=1)", None),
         ("transformers", f"{TRAINER}try:\n    Trainer(tokenizer=1)\nexcept TypeError:\n    pass", None),
         ("transformers", f"{TRAINER}class Trainer(Trainer): ...\nTrainer(tokenizer=1)", None),
+        (
+            "transformers",
+            f"try:\n    {TRAINER}except ImportError:\n    exit()\nTrainer(tokenizer=1)",
+            "<5.0.0",
+        ),
+        ("transformers", f"{TRAINER}from ours import Trainer\nTrainer(tokenizer=1)", None),
         ("transformers", f"import unsloth\n{TRAINER}Trainer(tokenizer=1)", None),
         (
             "transformers",

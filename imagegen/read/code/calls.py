@@ -16,15 +16,17 @@ def keywords_passed(text: str) -> Iterator[tuple[str, str, int]]:
         tree = parse_source(text)
     except NOT_PYTHON:
         return
-    nodes = _unconditional(tree)
-    names = {package: package for package in _PACKAGES}
-    for node in nodes:
+    names: dict[str, str] = {}
+    others = set()
+    for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom) and node.module in _PACKAGES and not node.level:
             names |= {each.asname or each.name: f"{node.module}.{each.name}" for each in node.names}
-    for node in ast.walk(tree):
-        if isinstance(node, ast.ClassDef):
-            names.pop(node.name, None)
-    for node in nodes:
+        elif isinstance(node, ast.ImportFrom):
+            others |= {each.asname or each.name for each in node.names}
+        elif isinstance(node, ast.ClassDef):
+            others.add(node.name)
+    names = {name: meaning for name, meaning in names.items() if name not in others}
+    for node in _unconditional(tree):
         if isinstance(node, ast.Call) and (called := _called(node.func, names)):
             yield from ((called, each.arg, each.lineno) for each in node.keywords if each.arg)
 
