@@ -111,7 +111,6 @@ def _both_files(base: Files | None, added: Files | None) -> Files | None:
 
 
 def _subjects(options: StackOptions, platform: str, catalog: Catalog) -> Iterator[Stack]:
-    from imagegen.read.as_intended import read_for_gpu
     from imagegen.read.subjects import ReadOptions, read_dockerfile, read_folder, read_subject
 
     reading = ReadOptions(
@@ -129,8 +128,11 @@ def _subjects(options: StackOptions, platform: str, catalog: Catalog) -> Iterato
     def read_file(path: Path) -> list[Stack]:
         if _is_matrix(path):
             return list(_cells(path, platform, catalog))
-        read = read_subject if path in options.subjects else read_for_gpu
-        return read(path, reading, catalog)
+        if path in options.subjects:
+            return read_subject(path, reading, catalog)
+        from imagegen.read.as_intended import read_for_gpu
+
+        return read_for_gpu(path, reading, catalog)
 
     if options.dockerfile:
         yield read_dockerfile(options.dockerfile, reading, catalog)

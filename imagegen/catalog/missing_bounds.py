@@ -12,7 +12,7 @@ from imagegen.model.versions import release_matches
 def missing_bounds(name: str, version: str, catalog: Catalog) -> list[Requirement]:
     bounds = []
     for issue in notes_on(name, catalog).issues:
-        if issue.bound and release_matches(version, issue.when.version or ""):
-            other, _, first_broken = issue.bound.partition("<")
-            bounds.append(Requirement(other, f"<{first_broken}"))
+        if issue.needs_bound and release_matches(version, issue.when.version or ""):
+            for other, broken in issue.when.beside.items():
+                bounds.append(Requirement(other, broken.replace(">=", "<")))
     return bounds

@@ -82,8 +82,8 @@ class Issue(NamedTuple):
     code: str = "known-issue"
     # Nobody has read the source to confirm it.
     unverified: bool = False
-    # What holds back a dependency that its own metadata leaves open, such as `transformers<5`.
-    bound: str = ""
+    # `beside` is a dependency from some release on, and the package's own metadata lets that in.
+    needs_bound: bool = False
 
 
 class Traits(NamedTuple):

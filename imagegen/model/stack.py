@@ -103,6 +103,9 @@ class Stack(NamedTuple):
                 return package
         return None
 
+    def with_note(self, what: str, remedy: str, origin: Origin | None = None) -> "Stack":
+        return self._replace(gaps=(*self.gaps, Gap(what, remedy, origin, matters=False)))
+
 
 def made_for_minor_compatibility(stack: Stack) -> Stack:
     """The stack once its image asks only for its CUDA major, and has no compat library."""

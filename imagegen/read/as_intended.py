@@ -5,7 +5,6 @@ from pathlib import Path
 from imagegen.catalog.catalog import Catalog
 from imagegen.files.text import read_text
 from imagegen.model.build import pythons_for
-from imagegen.model.origin import Gap, Origin
 from imagegen.model.stack import Stack
 from imagegen.model.versions import dotted
 from imagegen.read.code.mains import main_programs, mentioned_packages
@@ -37,7 +36,7 @@ def _built_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[S
         return stacks
     flags = " ".join(f"--build-arg {name}={value}" for name, value in switches.items())
     what = f"By default {path} is built for the CPU, so it was judged with {flags}."
-    return [_with_note(stack, what, "Build it so. To judge the default, name the file.") for stack in stacks]
+    return [stack.with_note(what, "Build it so. To judge the default, name the file.") for stack in stacks]
 
 
 def _on_the_readmes_python(
@@ -57,7 +56,7 @@ def _on_the_readmes_python(
         # The list has moved on since the README was written.
         return stack, options
     what = f"Here an environment is made with Python {dotted(python)}, so {path.name} was judged on that."
-    return _with_note(other, what, "Name another with --python.", origin), on_python
+    return other.with_note(what, "Name another with --python.", origin), on_python
 
 
 def _measured(stack: Stack) -> set[str]:
@@ -85,8 +84,4 @@ def _after_the_readmes_torch(
         stack = after
         what = f"Here torch is installed first, so {path.name} was judged after that step."
         remedy = "Install it so. To judge the list by itself, name the file."
-    return _with_note(stack, what, remedy, steps[0].origin)
-
-
-def _with_note(stack: Stack, what: str, remedy: str, origin: Origin | None = None) -> Stack:
-    return stack._replace(gaps=(*stack.gaps, Gap(what, remedy, origin, matters=False)))
+    return stack.with_note(what, remedy, steps[0].origin)

@@ -110,8 +110,8 @@ def _without_additions(stacks: list[Stack]) -> list[Stack]:
         return stacks
     names = ", ".join(stack.name for stack in additions)
     what = f"{names} adds to the torch of {mains[0].name}, and was not judged."
-    note = Gap(what, "To judge them together, list each with -r in one file.", matters=False)
-    return [stack._replace(gaps=(*stack.gaps, note)) for stack in stacks if stack not in additions]
+    remedy = "To judge them together, list each with -r in one file."
+    return [stack.with_note(what, remedy) for stack in stacks if stack not in additions]
 
 
 def _is_for_the_cpu(stack: Stack) -> bool:
@@ -157,8 +157,7 @@ def _with_note_of_the_rest(stacks: list[Stack], judged: list[Path], folder: Path
 
 
 def _with_note(stack: Stack, what: str) -> Stack:
-    note = Gap(what, "Name each file to check it.", matters=False)
-    return stack._replace(gaps=(*stack.gaps, note))
+    return stack.with_note(what, "Name each file to check it.")
 
 
 def _is_only_a_doubt(stack: Stack) -> bool:

@@ -6,11 +6,11 @@ from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.pythons import installs_on
 from imagegen.model.build import pythons_for
 from imagegen.model.errors import BadInput, did_you_mean
-from imagegen.model.origin import Gap, Origin
+from imagegen.model.origin import Origin
 from imagegen.model.package import Package
 from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
-from imagegen.model.versions import dotted
+from imagegen.model.versions import Version, dotted
 from imagegen.read import kinds
 from imagegen.read.installers.stops.releases import pins_in
 from imagegen.read.machine.inventory import decides_gpu_code
@@ -48,30 +48,29 @@ def _on_a_python_for_its_pins(
     if stack.python:
         return stack
     pinned = [each for each in stack.packages if not each.unpinned and not each.brought_by]
-    pythons = [
-        each for each in pythons_for([each.build for each in pinned if each.build]) if each <= USUAL_PYTHON
-    ]
+    builds = [each.build for each in pinned if each.build]
+    newest_first = [each for each in reversed(pythons_for(builds)) if each <= USUAL_PYTHON]
     others = pins_in(listed_in(project, catalog)) if project.kind == kinds.REQUIREMENTS else []
-    suitable = next(
-        (each for each in reversed(pythons) if all(installs_on(pin, each) for pin in others)), None
-    )
-    if not pythons or suitable == USUAL_PYTHON:
+    suitable = next((each for each in newest_first if not _pins_against(each, pinned, others)), None)
+    if not newest_first or suitable == USUAL_PYTHON:
         return stack
-    python = suitable or pythons[-1]
+    python = suitable or newest_first[0]
     older = plain_install(project, options._replace(python=python), catalog)
     is_alike = set(map(str, older.packages)) == set(map(str, stack.packages))
     if is_alike and set(older.gaps) <= set(stack.gaps):
         return stack
-    later = (python[0], python[1] + 1)
-    limits: list[Package | Requirement] = [
-        each for each in pinned if each.build and not each.build.installs_on(later)
-    ]
-    limits += [each for each in others if not installs_on(each, later)]
+    limits = _pins_against((python[0], python[1] + 1), pinned, others)
     if not limits:
         return older
     what = f"No Python is named, so {dotted(python)} was taken: {limits[0]} has no wheel for a later one."
-    note = Gap(what, "Name yours with --python.", limits[0].origin, matters=False)
-    return older._replace(gaps=(*older.gaps, note))
+    return older.with_note(what, "Name yours with --python.", limits[0].origin)
+
+
+def _pins_against(
+    python: Version, pinned: list[Package], others: list[Requirement]
+) -> list[Package | Requirement]:
+    measured = [each for each in pinned if each.build and not each.build.installs_on(python)]
+    return [*measured, *(each for each in others if not installs_on(each, python))]
 
 
 def _with_names_sorted(project: ProjectFile, options: ReadOptions) -> ReadOptions:
@@ -126,8 +125,7 @@ def _with_note_of_cuda_extras(plain: Stack, project: ProjectFile, options: ReadO
     if not for_cuda:
         return plain
     what = f"The plain install was judged. With --extra, there is also {', '.join(for_cuda)}."
-    note = Gap(what, "Choose one with --extra.", Origin(str(project.path)), matters=False)
-    return plain._replace(gaps=(*plain.gaps, note))
+    return plain.with_note(what, "Choose one with --extra.", Origin(str(project.path)))
 
 
 def _with_optional_parts(plain: Stack, project: ProjectFile, options: ReadOptions, catalog: Catalog) -> Stack:
@@ -152,5 +150,5 @@ def _with_optional_parts(plain: Stack, project: ProjectFile, options: ReadOption
     what = f"A plain install holds no GPU code, so {name} was judged."
     if rest := [each.split()[-1] for each in stacks if each != name]:
         what += f" With --extra, there is also {', '.join(rest)}."
-    note = Gap(what, "Choose another with --extra.", Origin(str(project.path)), matters=False)
-    return stacks[name]._replace(packages=tuple(packages), gaps=(*stacks[name].gaps, note))
+    chosen = stacks[name]._replace(packages=tuple(packages))
+    return chosen.with_note(what, "Choose another with --extra.", Origin(str(project.path)))

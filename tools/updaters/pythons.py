@@ -5,18 +5,17 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
-
 from imagegen.catalog.pythons import SECTION, Pythons
 from imagegen.catalog.storage import format_section
 from imagegen.files.text import write_atomically
-from imagegen.model.versions import Version
+from imagegen.read.wheels.markers import python_limits
 from tools.updaters.options import add_index_options
 from tools.updaters.packages.index import Release, list_releases
 
 _SINCE = "2016"
 _REQUESTS_AT_ONCE = 16
-_PYTHONS: list[Version] = [(3, minor) for minor in range(5, 30)]
+# From 3.5, which Ubuntu 16.04 has.
+_PYTHONS = tuple((3, minor) for minor in range(5, 30))
 
 
 def releases_by_pythons(index_url: str, name: str) -> dict[str, str]:
@@ -31,24 +30,13 @@ def releases_by_pythons(index_url: str, name: str) -> dict[str, str]:
 
 
 def _pythons_of(release: Release) -> Pythons:
-    allowed = _allowed_by(release.requires_python) or _PYTHONS
+    oldest, newest = python_limits(release.requires_python, _PYTHONS)
     ranges = [file.pythons for file in release.files if file.runs_on("amd64")]
     is_for_any = not ranges or any(newest is None for _, newest in ranges)
     last_wheel = None if is_for_any else max(newest or () for _, newest in ranges)
-    oldest = None if allowed[0] == _PYTHONS[0] else allowed[0]
-    newest = None if allowed[-1] == _PYTHONS[-1] else allowed[-1]
     if all(file.is_wheel for file in release.files) and last_wheel:
         return Pythons(oldest, min(last_wheel, newest or last_wheel))
     return Pythons(oldest, newest, last_wheel)
-
-
-def _allowed_by(text: str) -> list[Version]:
-    try:
-        bounds = SpecifierSet(text)
-    except InvalidSpecifier:
-        # pip ignores it too.
-        return _PYTHONS
-    return [each for each in _PYTHONS if any(f"3.{each[1]}.{patch}" in bounds for patch in (0, 99))]
 
 
 def main(words: list[str] | None = None) -> None:

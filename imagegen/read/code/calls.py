@@ -3,19 +3,11 @@
 import ast
 from collections.abc import Iterator
 
-from imagegen.files.python_source import NOT_PYTHON, parse_source
-
 _PACKAGES = ("transformers", "trl")
 
 
-def keywords_passed(text: str) -> Iterator[tuple[str, str, int]]:
+def keywords_passed(tree: ast.Module) -> Iterator[tuple[str, str, int]]:
     """What is called, the keyword and its line."""
-    if not any(word in text for word in ("Train", "trl")):
-        return
-    try:
-        tree = parse_source(text)
-    except NOT_PYTHON:
-        return
     names: dict[str, str] = {}
     others = set()
     for node in ast.walk(tree):

@@ -54,13 +54,12 @@ class Loading:
             self._seen.add(path)
             text = _text_of(file)
             self.texts.append(text)
-            self.keywords += [
-                (called, word, file.origin(line)) for called, word, line in keywords_passed(text)
-            ]
+            imports, keywords = _read(text)
+            self.keywords += [(called, word, file.origin(line)) for called, word, line in keywords]
             if "sys.path" in text:
                 near = [*self._folders_near(path), *self._folders_near(script.path)]
                 roots = list(dict.fromkeys(roots + near))
-            for level, name, line in _imports_in(text):
+            for level, name, line in imports:
                 if level:
                     waiting += self._files_for(name, absolute("../" * level, path))
                 elif root := self._root_of(name.partition(".")[0], roots):
@@ -103,12 +102,18 @@ def _text_of(file: File) -> str:
 
 
 @lru_cache(maxsize=_MOST_FILES)
-def _imports_in(text: str) -> list[tuple[int, str, int]]:
-    """The level, the name and the line of each. One in a function, an `if` or a `try` may never matter."""
+def _read(text: str) -> tuple[list[tuple[int, str, int]], list[tuple[str, str, int]]]:
+    """A file's imports and its trainers' keywords, from one parse."""
     try:
-        statements = parse_source(text).body
+        tree = parse_source(text)
     except NOT_PYTHON:
-        return []
+        return [], []
+    may_train = "Train" in text or "trl" in text
+    return _imports_in(tree.body), list(keywords_passed(tree)) if may_train else []
+
+
+def _imports_in(statements: list[ast.stmt]) -> list[tuple[int, str, int]]:
+    """The level, the name and the line of each. One in a function, an `if` or a `try` may never matter."""
     imports = []
     modules: dict[str, str] = {}
     for statement in statements:

@@ -1,7 +1,7 @@
 """Published requirements, with their markers worked out for Linux on one platform."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from functools import cache
 
 from packaging import requirements
@@ -15,23 +15,27 @@ from imagegen.model.versions import Version, dotted
 
 MACHINES = {"amd64": "x86_64", "arm64": "aarch64"}
 
-_PYTHONS = [(3, minor) for minor in range(6, 21)]
+_PYTHONS = tuple((3, minor) for minor in range(6, 21))
 
 
 @cache
-def python_limits(requires_python: str) -> tuple[Version | None, Version | None]:
+def python_limits(
+    requires_python: str, among: tuple[Version, ...] = _PYTHONS
+) -> tuple[Version | None, Version | None]:
     """The oldest and the newest Python allowed. None is no limit."""
     try:
         bounds = SpecifierSet(requires_python)
     except InvalidSpecifier:
         return None, None
-    allowed = [python for python in _PYTHONS if any(f"{dotted(python)}.{n}" in bounds for n in (0, 99))]
-    return _limits(allowed) if allowed else (None, None)
+    allowed = [python for python in among if any(f"{dotted(python)}.{n}" in bounds for n in (0, 99))]
+    return _limits(allowed, among) if allowed else (None, None)
 
 
-def _limits(pythons: list[tuple[int, int]]) -> tuple[Version | None, Version | None]:
-    oldest = pythons[0] if pythons[0] != _PYTHONS[0] else None
-    newest = pythons[-1] if pythons[-1] != _PYTHONS[-1] else None
+def _limits(
+    pythons: Sequence[Version], among: tuple[Version, ...] = _PYTHONS
+) -> tuple[Version | None, Version | None]:
+    oldest = pythons[0] if pythons[0] != among[0] else None
+    newest = pythons[-1] if pythons[-1] != among[-1] else None
     return oldest, newest
 
 

@@ -26,7 +26,7 @@ def known_issues(chain: Chain) -> Findings:
                 if not _holds(chain, environment, package, issue.when):
                     continue
                 finding = about(package, _finding(chain, environment, package, issue, gpus))
-                is_left_open = issue.bound and all(
+                is_left_open = issue.needs_bound and all(
                     environment.by_family[each].unpinned for each in issue.when.beside
                 )
                 if is_left_open and package.brought_by == BASE_IMAGE:

@@ -10,14 +10,12 @@ _EXPORT_AGAIN = "Export it again with `conda env export --from-history`"
 def report_foreign_export(command: Command, listed: CondaList) -> None:
     omissions = command.machine.omissions
     is_from_linux = any(spec.name.startswith("libgcc") for spec in listed.specs)
-    for spec in listed.specs:
-        if spec.name in _ONLY_ON_WINDOWS:
-            what = f"Conda has {spec.name} only for Windows, so this list cannot be installed on Linux."
-            omissions.fault(
-                what, f"{_EXPORT_AGAIN}, or take out Windows' packages.", spec.origin, is_sure=True
-            )
-            return
-        if spec.name == "libcxx" and spec.build and not is_from_linux:
-            what = "This list looks like an export from macOS, and conda has no such builds for Linux."
-            omissions.fault(what, f"{_EXPORT_AGAIN}.", spec.origin, is_sure=False)
-            return
+    of_windows = next((spec for spec in listed.specs if spec.name in _ONLY_ON_WINDOWS), None)
+    of_macos = next((spec for spec in listed.specs if spec.name == "libcxx" and spec.build), None)
+    if of_windows:
+        what = f"Conda has {of_windows.name} only for Windows, so this list cannot be installed on Linux."
+        remedy = f"{_EXPORT_AGAIN}, or take out Windows' packages."
+        omissions.fault(what, remedy, of_windows.origin, is_sure=True)
+    elif of_macos and not is_from_linux:
+        what = "This list looks like an export from macOS, and conda has no such builds for Linux."
+        omissions.fault(what, f"{_EXPORT_AGAIN}.", of_macos.origin, is_sure=False)
