@@ -14,7 +14,7 @@ from imagegen.model.versions import Version, dotted, release_matches
 MAX_STEPS = 1000
 _COST_OF_A_LOOK = 0.1
 # Markers are read for this Python where the stack does not say which.
-_USUAL_PYTHON = (3, 12)
+USUAL_PYTHON = (3, 12)
 _PINNED_BY_OTHERS = ("torch", "tensorflow", "jaxlib")
 
 
@@ -44,7 +44,7 @@ class _DeadEnd(Exception):
 def dependencies_of(build: Build, extras: frozenset[str], python: Version | None) -> Iterator[Requirement]:
     for dependency in build.dependencies:
         asked_for = dependency.extra is None or dependency.extra in extras
-        if asked_for and release_matches(dotted(python or _USUAL_PYTHON), dependency.pythons):
+        if asked_for and release_matches(dotted(python or USUAL_PYTHON), dependency.pythons):
             yield dependency.requirement
 
 

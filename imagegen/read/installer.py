@@ -6,12 +6,13 @@ from typing import NamedTuple
 from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.documented import build_of, wheel_of
 from imagegen.model.build import Build
-from imagegen.model.package import Package
+from imagegen.model.package import FRAMEWORKS, Package
 from imagegen.model.requirement import Requirement
 from imagegen.model.versions import Version, parse_release, release_matches
 from imagegen.read.backtracking import Backtracker, Choices, Chosen, Need, dependencies_of, meets
 from imagegen.read.indexes import Index, is_pypi, makers_index, of_variant, on_index
 from imagegen.read.pages import wheels_of_variant, with_wheels_on_pages
+from imagegen.read.shared_limits import SharedLimits
 
 
 class InstallOptions(NamedTuple):
@@ -50,7 +51,8 @@ def install(
         brings_gpu_code = options.with_dependencies and each.has_gpu_extra
         if catalog.packages.is_gpu_package(each.name) or brings_gpu_code:
             relevant.append(each)
-    return _Installer(installed, relevant, options, catalog).run()
+    shared = SharedLimits((*requirements, *options.constraints), options.python)
+    return _Installer(installed, relevant, options, catalog).run(shared)
 
 
 def dependents_first(
@@ -102,12 +104,8 @@ class _Installer:
         for limit in (*requirements, *options.constraints):
             self.limits.setdefault(limit.name, []).append(limit)
 
-    def run(self) -> tuple[Package, ...]:
-        choices = None
-        if self.options.with_dependencies:
-            ordered = dependents_first(self.requirements, self.options.platform, self.catalog)
-            backtracker = Backtracker(self._candidates, self._is_listed, self.limits, self.options.python)
-            choices = backtracker.choose(ordered)
+    def run(self, shared: SharedLimits) -> tuple[Package, ...]:
+        choices = self._choose(shared) if self.options.with_dependencies else None
         if choices is None:
             choices = self._each_by_itself()
         packages = dict(self.present)
@@ -117,6 +115,21 @@ class _Installer:
         if "numpy" in packages and self.options.with_dependencies:
             packages["numpy"] = self._held_back(packages["numpy"], choices)
         return (*self.elsewhere, *packages.values())
+
+    def _choose(self, shared: SharedLimits) -> Choices | None:
+        """Where the shared limits cannot be met, the rest is still chosen, and `conflicts` tells of them."""
+
+        def within_limits(requirement: Requirement) -> Iterator[Build]:
+            candidates = self._candidates(requirement)
+            return candidates if requirement.exact_version else filter(shared.allow, candidates)
+
+        python = self.options.python
+        ordered = dependents_first(self.requirements, self.options.platform, self.catalog)
+        # pip settles a range with an upper bound before an open line.
+        ordered.sort(key=lambda each: not each.exact_version and not _is_bounded_library(each))
+        strict = Backtracker(within_limits, self._is_listed, self.limits, python, shared.go_together)
+        lenient = Backtracker(self._candidates, self._is_listed, self.limits, python)
+        return strict.choose(ordered) or lenient.choose(ordered)
 
     def _with_its_cause(self, package: Package, choices: Choices) -> Package:
         """Of the packages that need it, the one that does not take the release that is there."""
@@ -276,3 +289,7 @@ class _Installer:
             others = [each for each in builds if each.version == package.version and not each.cpu_only]
             return package._replace(other_builds=tuple(each for each in others if each != package.build))
         return package
+
+
+def _is_bounded_library(line: Requirement) -> bool:
+    return line.has_upper_bound and line.name not in (*FRAMEWORKS, "numpy")

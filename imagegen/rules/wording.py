@@ -24,7 +24,7 @@ def in_words(package: Package) -> str:
     """With how it got there, where the user's own text does not show that."""
     if package.brought_by:
         return f"{package} (from {package.brought_by})"
-    return f"{package} (unpinned, so the newest today)" if package.unpinned else str(package)
+    return f"{package} (unpinned: the newest that fits)" if package.unpinned else str(package)
 
 
 def listed(words: Sequence[str]) -> str:

@@ -104,3 +104,29 @@ def test_a_matrix_is_told_too(imagegen, project):
     done = imagegen("generate")
     assert done.code == 0
     assert "ResolutionImpossible" in done.out + done.err
+
+
+@pytest.mark.parametrize(
+    ("lines", "name", "release"),
+    [
+        # Each is what pip resolves for Python 3.11.
+        ("transformers huggingface-hub==0.26.2", "transformers", "4.50.3"),
+        ("transformers tokenizers<0.20", "transformers", "4.44.2"),
+        ("diffusers transformers<4.52", "diffusers", "0.39.0"),
+        ("diffusers transformers==4.51.3", "diffusers", "0.39.0"),
+    ],
+)
+def test_an_open_package_goes_back_for_a_dependency_that_it_shares(imagegen, project, lines, name, release):
+    project(files={"requirements.txt": "\n".join(["torch==2.7.1", *lines.split()])})
+    done = imagegen(
+        "check", "requirements.txt", "--python", "3.11", "--gpu", "A100", "--driver", "570", "--json"
+    )
+    assert {each["name"]: each["version"] for each in done.json["packages"]}[name] == release
+
+
+def test_a_replaced_torch_is_not_blamed_for_the_triton_of_the_one_before(imagegen, project):
+    readme = "pip install torch --index-url https://download.pytorch.org/whl/cu121"
+    project(files={"README.md": readme, "requirements.txt": "torch\nfacenet-pytorch==2.6.0"})
+    said = imagegen("check", ".", "--gpu", "A100", "--driver", "570").said
+    assert "torch 2.2.2" in said
+    assert "requires triton" not in said

@@ -618,10 +618,12 @@ def test_a_list_for_developers_is_read_where_there_is_no_other(imagegen, project
     assert "Found in requirements-dev.txt" in imagegen("check", ".", *A100).said
 
 
-def test_a_list_from_windows_gets_a_note(imagegen, project):
-    project(files={"requirements.txt": "torch==2.7.1\npywin32==305"})
-    done = imagegen("check", ".", *A100)
-    assert (done.code, "PyPI has no pywin32 for Linux" in done.said) == (0, True)
+@pytest.mark.parametrize("pin", ["pywin32==305", "tensorflow_intel==2.18.0"])
+@pytest.mark.parametrize(("subject", "verdict"), [(".", "risky"), ("requirements.txt", "ok")])
+def test_a_list_from_windows_is_a_risk_in_a_project(imagegen, project, pin, subject, verdict):
+    project(files={"requirements.txt": f"torch==2.7.1\n{pin}"})
+    done = imagegen("check", subject, *A100, "--json")
+    assert (done.json["verdict"], "for Linux: No matching" in done.said) == (verdict, True)
 
 
 def test_a_list_may_have_a_capital_letter(imagegen, project):

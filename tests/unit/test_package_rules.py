@@ -315,7 +315,7 @@ def test_a_list_of_everything_shows_less_intent_than_a_short_one(imagegen, proje
     [
         ("vllm==0.6.3 --gpu=5090", "vllm 0.6.3 has no kernel"),
         ("vllm==0.6.3 --gpu=5090", "torch 2.4.0+cu121 (from vllm) has no kernel"),
-        ("torch<2.2 --gpu=5090", "torch 2.1.2+cu121 (unpinned, so the newest today) has no kernel"),
+        ("torch<2.2 --gpu=5090", "torch 2.1.2+cu121 (unpinned: the newest that fits) has no kernel"),
     ],
 )
 def test_a_finding_says_how_the_package_got_there(imagegen, stack, words):

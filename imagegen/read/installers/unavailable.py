@@ -6,16 +6,20 @@ from imagegen.model.requirement import Requirement
 from imagegen.read.projects.install_list import InstallList
 from imagegen.read.shell.command import Command
 
-# By the files that PyPI lists for each.
+# By the files that PyPI lists for each, or for the pywin32 that it needs.
 _NOT_FOR_LINUX = (
     "onnxruntime-directml",
+    "onnxruntime-silicon",
     "pkg-resources",
+    "pypiwin32",
     "python-magic-bin",
     "pywin32",
+    "tensorflow-intel",
     "tensorflow-macos",
     "tensorflow-metal",
     "triton-windows",
     "windows-curses",
+    "wmi",
 )
 # PyPI has nothing under these names, or only a stub that refuses to install.
 _MISNAMED = {
@@ -60,11 +64,12 @@ def report_unavailable(command: Command, listed: InstallList) -> None:
         if not is_typed(each, command, listed):
             continue
         is_let_in = each.name == "sklearn" and (each.versions or command.is_on(_ALLOWS_SKLEARN))
-        if each.name in _NOT_FOR_LINUX:
+        is_empty_stub = each.name == "tensorflow-intel" and each.allows("0.0.1")
+        if each.name in _NOT_FOR_LINUX and not is_empty_stub:
             what = f"PyPI has no {each.name} for Linux: No matching distribution found."
             remedy = f"Take {each.name} out, or give it a marker such as `; sys_platform == 'win32'`."
-            if not machine.is_building:
-                # A list by itself may be meant for Windows.
+            if not machine.is_building and not machine.options.is_in_project:
+                # A list by itself may tell what is installed on Windows.
                 machine.omissions.note(what, remedy, each.origin)
                 continue
         elif each.name in _MISNAMED and not is_let_in:
@@ -78,7 +83,9 @@ def report_unavailable(command: Command, listed: InstallList) -> None:
             remedy = f"Take {each.name} out of the list."
         else:
             continue
-        machine.omissions.fault(what, remedy, each.origin, is_sure=command.surely_counts)
+        may_be_for_windows = each.name in _NOT_FOR_LINUX and not machine.is_building
+        is_sure = command.surely_counts and not may_be_for_windows
+        machine.omissions.fault(what, remedy, each.origin, is_sure=is_sure)
         return
 
 

@@ -38,7 +38,13 @@ def are_met(chain: Chain) -> Findings:
 def unmet_requirements(
     environment: Environment, package: Package, build: Build
 ) -> list[tuple[Requirement, Package]]:
-    requirements = [each.requirement for each in environment.dependencies_of(package, build)]
+    requirements = []
+    for dependency in environment.dependencies_of(package, build):
+        other = environment.by_name.get(dependency.requirement.name)
+        # On a Python where it applies, the installer has met it.
+        is_left_to_installer = other and other.brought_by == package.name and not package.python
+        if not (dependency.pythons and is_left_to_installer):
+            requirements.append(dependency.requirement)
     twin = environment.by_name.get(environment.traits(package).same_version_as or "")
     # Where one package brought both, its makers chose the pair.
     if (
