@@ -10,7 +10,7 @@ from imagegen.model.versions import dotted
 from imagegen.read.code.mains import main_programs, mentioned_packages
 from imagegen.read.dockerfile.switches import switches_for_gpu
 from imagegen.read.options import ReadOptions
-from imagegen.read.readme import named_python, torch_steps
+from imagegen.read.readme import is_left_over, named_python, torch_steps
 from imagegen.read.subjects import read_subject
 
 
@@ -72,7 +72,10 @@ def _after_the_readmes_torch(
     steps = torch_steps(folder) if is_open else []
     if not steps:
         return stack
-    if steps[1:]:
+    if is_left_over(steps[0], path.name):
+        what = f"This install of torch comes after {path.name}, which was judged by itself."
+        remedy = "To get that build, install it before the list."
+    elif steps[1:]:
         what = "Here torch is installed first, for one of several CUDAs. The list was judged by itself."
         remedy = "Add the one that you use, such as --package torch==2.7.1+cu128."
     else:

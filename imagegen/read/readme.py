@@ -15,6 +15,7 @@ _CUDA = re.compile(r"download\.pytorch\.org/whl/cu([0-9]+)|\b(?:pytorch-cuda|cud
 _NEW_ENVIRONMENT = re.compile(r"\b(?:(?:conda|mamba) create|venv|virtualenv)\b")
 _PYTHON = re.compile(r"(?:\bpython(?:==?)?|--python[ =]|\bpy -)[\"']?(3\.[0-9]{1,2})\b")
 _LINK = re.compile(r"\[(https://[^\]\s]{1,200})\]\([^)\s]{1,200}\)")
+_REPLACES = re.compile(r"uninstall|--force|--upgrade| -U |torch==")
 _SCRIPTS = ("setup.sh", "install.sh")
 
 
@@ -32,6 +33,17 @@ def torch_steps(folder: Path) -> list[FirstStep]:
         if steps := _steps_in(path):
             return steps
     return []
+
+
+def is_left_over(step: FirstStep, list_name: str) -> bool:
+    """After the list, a step replaces no torch unless it says so. In a later section, it is for trouble."""
+    lines = hints_in(Path(step.origin.file)).split("\n")
+    installs = [number for number, line in enumerate(lines, 1) if " -r " in line and list_name in line]
+    if not installs or installs[-1] > (step.origin.line or 0):
+        return False
+    between = lines[installs[-1] : step.origin.line]
+    is_in_later_section = any(line.startswith("## ") for line in between)
+    return is_in_later_section or not _REPLACES.search(" ".join([*between, *step.words]))
 
 
 def named_python(folder: Path) -> tuple[Version, Origin] | None:

@@ -32,7 +32,8 @@ def check(imagegen, project):
     [
         (f"pyg_lib torch-scatter torch_sparse {PYG.format('2.1.0+cu121')}", "ok"),
         (f"torch-scatter {PYG.format('2.1.2%2Bcu121')}", "ok"),
-        ("torch-scatter==2.1.2+pt21cu121", "ok"),
+        (f"torch-scatter==2.1.2+pt21cu121 {PYG.format('2.1.0+cu121')}", "ok"),
+        ("torch-scatter==2.1.2+pt21cu121", "fails known-issue"),
         (f"torch-scatter {PYG.format('2.2.0+cu121')}", "fails package-mismatch"),
         (f"torch-scatter {PYG.format('2.1.0+cu118')}", "fails package-mismatch"),
         (f"torch-scatter {PYG.format('2.1.0+cpu')}", "risky cpu-only-build"),

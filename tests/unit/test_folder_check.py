@@ -588,6 +588,7 @@ def test_extras_for_other_cudas_are_named_beside_the_plain_install(imagegen, pro
 
 
 FROM_INDEX = "pip install torch \\\n  --index-url https://download.pytorch.org/whl/"
+THE_LIST = "pip install -r requirements.txt"
 
 
 @pytest.mark.parametrize(
@@ -599,11 +600,33 @@ FROM_INDEX = "pip install torch \\\n  --index-url https://download.pytorch.org/w
         (f"{FROM_INDEX}cu124", "torch>=2", "requirements.txt", "Verdict: fails"),
         (f"{FROM_INDEX}cu124\n{FROM_INDEX}cu118", "torch>=2", ".", "one of several CUDAs"),
         (f"{FROM_INDEX}cpu", "torch>=2", ".", "[driver-too-old]"),
+        (f"{FROM_INDEX}cu124\n{THE_LIST}", "torch>=2", ".", "torch 2.6.0+cu124"),
+        (f"{THE_LIST}\n{FROM_INDEX}cu124", "torch>=2", ".", "comes after requirements.txt"),
+        (f"{THE_LIST}\npip uninstall torch\n{FROM_INDEX}cu124", "torch>=2", ".", "torch 2.6.0+cu124"),
+        (f"{THE_LIST}\n## Help\npip uninstall torch\n{FROM_INDEX}cu124", "torch>=2", ".", "[driver-too-old]"),
     ],
 )
 def test_a_folders_list_comes_after_the_readmes_torch(imagegen, project, readme, wanted, subject, words):
     project(files={"README.md": readme, "requirements.txt": wanted})
     assert words in imagegen("check", subject, *A100).said
+
+
+@pytest.mark.parametrize(
+    ("wanted", "readme", "verdict", "words"),
+    [
+        ("torch==2.3.1+cu118", "", "risky", "Add --extra-index-url"),
+        ("torch==2.3.1+cu118", f"{FROM_INDEX}cu118", "ok", "its makers' was assumed"),
+        ("torch==2.3.1+cu118\ntorchvision", f"{FROM_INDEX}cu118", "ok", "torchvision 0.18.1+cu118"),
+        ("torch==2.3.1\npyg_lib==0.4.0+pt23cu121", "", "risky", "its page on https://data.pyg.org"),
+    ],
+)
+def test_a_projects_pin_needs_an_index_that_something_names(
+    imagegen, project, wanted, readme, verdict, words
+):
+    project(files={"README.md": readme, "requirements.txt": wanted})
+    said = imagegen("check", ".", *A100).said
+    assert f"Verdict: {verdict}" in said
+    assert words in said
 
 
 def test_an_environment_that_leaves_torch_to_a_list_gives_way_to_it(imagegen, project):

@@ -1,10 +1,13 @@
 """Builds such as torch==2.2.1+cu121, which PyPI cannot serve, in a command with no index that can."""
 
 import re
+from urllib.parse import urlsplit
 
+from imagegen.catalog.extensions import extensions
 from imagegen.model.requirement import Requirement
 from imagegen.read.machine.environments import Environment
 from imagegen.read.projects.install_list import InstallList
+from imagegen.read.projects.markers import canonical
 from imagegen.read.shell.command import Command
 
 # Before CUDA 13, the catalog has each index that PyTorch's build scripts name.
@@ -18,10 +21,22 @@ def report_pins_with_no_index(command: Command, environment: Environment, listed
         return
     _report_absent_index(command, environment, listed)
     for pin in listed.requirements:
-        home = listed.missing_index(pin)
-        if home and _is_typed(pin, command) and not _is_installed(pin, environment):
-            _report(command, pin, home, listed)
-            return
+        index = listed.missing_index(pin)
+        home = index or _makers_site(pin, listed)
+        if not home or not _is_typed(pin, command) or _is_installed(pin, environment):
+            continue
+        remedy = f"Add --extra-index-url {index}." if index else f"Add --find-links with its page on {home}."
+        _report(command, pin, home, remedy, listed)
+        if index and machine.options.is_in_project and not listed.may_be_a_freeze(machine.is_building):
+            # The index that gives torch gives an open torchvision too.
+            listed.extra_index_urls.append(index)
+        return
+
+
+def _makers_site(pin: Requirement, listed: InstallList) -> str | None:
+    """For a pin such as torch-scatter==2.1.2+pt23cu121."""
+    extension = extensions(listed.catalog).get(pin.name) if listed.lacks_index_for(pin) else None
+    return f"https://{extension.hosts[0]}" if extension and extension.hosts else None
 
 
 def _report_absent_index(command: Command, environment: Environment, listed: InstallList) -> None:
@@ -58,8 +73,8 @@ def _is_installed(pin: Requirement, environment: Environment) -> bool:
     return any(pin.allows(each.version, each.variant) for each in same_name)
 
 
-def _report(command: Command, pin: Requirement, home: str, listed: InstallList) -> None:
-    omissions, remedy = command.machine.omissions, f"Add --extra-index-url {home}."
+def _report(command: Command, pin: Requirement, home: str, remedy: str, listed: InstallList) -> None:
+    omissions, options = command.machine.omissions, command.machine.options
     is_misplaced = any(
         re.match(r"-[fi] |--(extra-)?index-url|--find-links", each) for each in listed.build_options
     )
@@ -67,7 +82,8 @@ def _report(command: Command, pin: Requirement, home: str, listed: InstallList) 
         remedy = "Move the index to a line of its own: pip ignores it after a requirement."
     # Conda passes no options to pip, so only the file could name an index.
     is_from_conda = "env" in command.arguments[:1]
-    if not command.machine.is_building and not is_from_conda and not is_misplaced:
+    is_named_nowhere = options.is_in_project and canonical(urlsplit(home).netloc) not in options.mentioned
+    if not (command.machine.is_building or is_from_conda or is_misplaced or is_named_nowhere):
         what = f"PyPI has no {pin}, and the file names no index that has it, so its makers' was assumed."
         omissions.note(what, remedy, pin.origin)
         return

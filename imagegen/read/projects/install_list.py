@@ -172,16 +172,20 @@ class InstallList:
             self.add_unknown_release(requirement.name, "is a nightly build", requirement.origin)
         return requirement._replace(variant=index.variant)
 
-    def missing_index(self, pin: Requirement) -> str | None:
-        """The makers' index of a pin such as torch==2.2.1+cu121, if none of this list's can serve it."""
+    def lacks_index_for(self, pin: Requirement) -> bool:
+        """Whether it is a pin such as torch==2.2.1+cu121, and none of this list's indexes can serve it."""
         if not pin.variant or pin in self.from_wheels or self.wheel_folders or self.is_locked:
-            return None
+            return False
         for url in filter(None, (self.index_url, *self.extra_index_urls)):
             index = makers_index(url)
             is_for_another_build = index is not None and index.variant not in (None, pin.variant)
             if not is_for_another_build and "//pypi.org/" not in url:
-                return None
-        builds = self.catalog.packages.builds(pin.name, self.platform)
+                return False
+        return True
+
+    def missing_index(self, pin: Requirement) -> str | None:
+        """The makers' index, where the list lacks it."""
+        builds = self.catalog.packages.builds(pin.name, self.platform) if self.lacks_index_for(pin) else ()
         return next((each.index_url for each in builds if each.variant == pin.variant), None)
 
     def wheel_requirement(self, location: str, origin: Origin) -> Requirement | None:
