@@ -28,11 +28,34 @@ Reader = Callable[[Path], Iterable[Stack]]
 
 
 def read_folder(folder: Path, read: Reader) -> list[Stack]:
+    """One file that cannot be read is a gap, and does not hide what the others show."""
+    errors: dict[Path, BadInput] = {}
+
+    def read_or_pass_over(path: Path) -> list[Stack]:
+        try:
+            return list(read(path))
+        except BadInput as error:
+            errors[path] = error
+            return []
+
+    stacks = _first_for_a_gpu(folder, read_or_pass_over)
+    if errors and not any(map(may_use_gpu, stacks)):
+        raise next(iter(errors.values()))
+    if not stacks:
+        raise BadInput(
+            f"{folder}: holds no Dockerfile, compose file, lock, requirements file, pyproject.toml "
+            "or Kubernetes workload. Name the file to check."
+        )
+    gaps = [Gap(str(error), "Name the files to check, or mend that one.") for error in errors.values()]
+    return [stack._replace(gaps=(*stack.gaps, *gaps)) for stack in stacks]
+
+
+def _first_for_a_gpu(folder: Path, read: Reader) -> list[Stack]:
     """The first files that have to do with a GPU. A web page's Dockerfile must not hide the model's lock."""
     first: list[Stack] = []
     in_doubt: list[Stack] = []
     for paths in choices(folder):
-        stacks = _read_each(paths, read)
+        stacks = [stack for path in paths for stack in read(path)]
         relevant = _for_this_platform([stack for stack in stacks if may_use_gpu(stack)])
         is_for_the_cpu = relevant and all(map(_is_for_the_cpu, relevant))
         for_cuda = file_for_cuda(folder) if is_for_the_cpu else None
@@ -40,36 +63,14 @@ def read_folder(folder: Path, read: Reader) -> list[Stack]:
             in_doubt = in_doubt or relevant
         elif for_cuda and for_cuda not in paths:
             what = f"{paths[0]} installs a build for the CPU, so {for_cuda.name} was judged in its place."
-            return [_with_note(stack, what) for stack in read(for_cuda)]
+            return [_with_note(stack, what) for stack in read(for_cuda)] or relevant
         elif relevant:
             relevant = _without_additions([*relevant, *_lists_that_choose_torch(relevant, folder, read)])
             if not any(map(_names_its_framework, relevant)):
                 relevant = _with_its_framework(relevant, folder, read) or _doubted(relevant, folder)
             return _with_note_of_the_rest(_as_alternatives(relevant), paths, folder)
         first = first or stacks
-    if in_doubt:
-        return _doubted(in_doubt, folder)
-    if not first:
-        raise BadInput(
-            f"{folder}: holds no Dockerfile, compose file, lock, requirements file, pyproject.toml "
-            "or Kubernetes workload. Name the file to check."
-        )
-    return _doubted(first, folder)
-
-
-def _read_each(paths: list[Path], read: Reader) -> list[Stack]:
-    """One file that cannot be read is a gap, and does not hide what the others show."""
-    stacks: list[Stack] = []
-    errors = []
-    for path in paths:
-        try:
-            stacks += read(path)
-        except BadInput as error:
-            errors.append(error)
-    if errors and not stacks:
-        raise errors[0]
-    gaps = [Gap(str(error), "Name the files to check, or mend that one.") for error in errors]
-    return [stack._replace(gaps=(*stack.gaps, *gaps)) for stack in stacks]
+    return _doubted(in_doubt or first, folder) if first else []
 
 
 def _for_this_platform(stacks: list[Stack]) -> list[Stack]:

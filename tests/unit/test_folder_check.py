@@ -727,3 +727,13 @@ def test_a_line_that_powershell_added_is_named(imagegen, project):
     (root / "requirements.txt").write_bytes(b"torch\nrich\n" + "tqdm\r\n".encode("utf-16-le"))
     done = imagegen("check", "requirements.txt", *A100)
     assert (done.code, "requirements.txt:3: turns into UTF-16" in done.said) == (2, True)
+
+
+def test_prose_under_the_name_of_a_list_does_not_hide_the_real_one(imagegen, project):
+    project(
+        files={"requirements_cuda.txt": "First install the right CUDA.", "requirements.txt": "torch==2.7.1"}
+    )
+    done = imagegen("check", ".", *A100)
+    assert "Verdict: unknown" in done.said
+    assert "torch 2.7.1" in done.said
+    assert "requirements_cuda.txt:1" in done.said

@@ -149,6 +149,8 @@ def test_packages_count_that_come_from_another_stage(faults):
         ({"train.py": "import scipy"}, 1),
         ({"plot.py": "import scipy"}, 0),
         ({"tools/plot.py": "import scipy", "README.md": "Run `python tools/plot.py`."}, 1),
+        ({"tools/plot.py": "import scipy", "CLOUD.md": "Run `python tools/plot.py`."}, 1),
+        ({"tools/plot.py": "import scipy", "scripts/all.sh": "python tools/plot.py"}, 1),
         ({"train.py": "import scipy", "README.md": "Then `pip install scikit-learn`."}, 0),
         ({"train.py": "import scipy", "requirements-dev.txt": "SciPy"}, 0),
         ({"train.py": "import sys\nsys.path.append('lib')\nimport timm", "lib/timm/a.py": ""}, 0),

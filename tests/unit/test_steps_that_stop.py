@@ -117,3 +117,26 @@ def test_a_step_stops_unless_it_was_repaired(imagegen, project, dockerfile, expe
     assert [(each["severity"], words in each["message"]) for each in faults] == [(severity, True)] * bool(
         words
     )
+
+
+@pytest.mark.parametrize(
+    ("base", "apt", "pip", "remedy"),
+    [
+        ("python:3.12-slim", "gcc", "opencv-python", "Install libgl1 libglib2.0-0 with apt."),
+        ("python:3.12-slim", "libgl1", "opencv-python", "Install libglib2.0-0 with apt."),
+        ("python:3.12", "git", "ultralytics", "Install libgl1 with apt."),
+        ("pytorch/pytorch:2.5.1-cuda12.4-cudnn9-runtime", "git", "opencv-python", "Install libgl1 with apt."),
+        ("python:3.12-slim", "libgl1 libglib2.0-0", "opencv-python", None),
+        ("python:3.12-slim", "ffmpeg", "opencv-python", None),
+        ("python:3.12-slim", "gcc", "ultralytics opencv-python-headless", None),
+        ("python:3.8", "gcc", "opencv-python==4.3.0.36", None),
+        ("nvcr.io/nvidia/pytorch:24.09-py3", "git", "opencv-python", None),
+    ],
+)
+def test_opencv_needs_libraries_that_a_server_lacks(imagegen, project, base, apt, pip, remedy):
+    steps = f"RUN apt-get update && apt-get install -y {apt}\nRUN pip install {pip}"
+    project(
+        files={"Dockerfile": f"FROM {base}\n{steps}\nCOPY . .\nCMD uvicorn app:app", "app.py": "import cv2"}
+    )
+    findings = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580", "--json").json["findings"]
+    assert [each["remedy"] for each in findings if "import cv2" in each["message"]] == [remedy] * bool(remedy)

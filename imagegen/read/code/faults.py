@@ -3,6 +3,7 @@
 from imagegen.model.stack import Stack
 from imagegen.model.steps import RiskyStep
 from imagegen.read.code.loading import Loading
+from imagegen.read.code.opencv import opencv_faults
 from imagegen.read.code.stale import stale_imports
 from imagegen.read.code.unlisted import unlisted_imports
 from imagegen.read.machine.limits import PastLimit
@@ -16,4 +17,8 @@ def import_faults(machine: Machine, stack: Stack) -> list[RiskyStep]:
         return []
     if not loading.from_outside and not loading.keywords:
         return []
-    return [*stale_imports(loading, machine, stack), *unlisted_imports(loading, machine, stack)]
+    return [
+        *stale_imports(loading, machine, stack),
+        *unlisted_imports(loading, machine, stack),
+        *opencv_faults(loading, machine),
+    ]

@@ -10,19 +10,24 @@ _STARTED = re.compile(r"\b(?:python3?|torchrun|deepspeed|launch|run) [^\n`]{0,20
 _MAIN_NAME = re.compile(r"(main|app|run|train|fine_?tune|infer|eval|predict|serve|.*handler).*\.py")
 _LISTS = ("*req*.txt", "req*/*.txt", "pyproject.toml", "setup.py", "setup.cfg", "env*.y*ml")
 _TEXTS = ("[Rr][Ee][Aa][Dd]*", "[Ii][Nn][Ss][Tt]*", "*.sh")
+_STARTERS = ("[Rr][Ee][Aa][Dd]*", "*.sh", "scripts/*.sh", "Makefile", "*.md")
 _MOST_FILES = 20
 _MOST_LINES = 100
 _LONGEST_LINE = 300
 
 
 def main_programs(folder: Path) -> tuple[Path, ...]:
-    """Those that the README starts, and those at the top with a name such as train.py."""
-    lines = [line[:_LONGEST_LINE] for line in _joined(folder, _TEXTS[:1]).split("\n") if ".py" in line]
-    readme = "\n".join(lines[:_MOST_LINES])
-    started = [folder / name for name in _STARTED.findall(readme) if not name.startswith(("/", ".."))]
+    """Those that a guide or a script starts, and those at the top with a name such as train.py."""
+    lines = [line[:_LONGEST_LINE] for line in _joined(folder, _STARTERS).split("\n") if ".py" in line]
+    commands = "\n".join(lines[:_MOST_LINES])
+    started = [folder / name for name in _STARTED.findall(commands) if not name.startswith(("/", ".."))]
     named = [path for path in sorted(folder.glob("*.py")) if _MAIN_NAME.fullmatch(path.name)]
-    programs = [path for path in dict.fromkeys([*named, *started]) if path.name != "setup.py"]
+    programs = [path for path in dict.fromkeys([*named, *started]) if _is_program(path)]
     return tuple(programs[:_MOST_FILES])
+
+
+def _is_program(path: Path) -> bool:
+    return path.name != "setup.py" and path.is_file()
 
 
 def mentioned_packages(folder: Path) -> frozenset[str]:
@@ -34,8 +39,7 @@ def mentioned_packages(folder: Path) -> frozenset[str]:
 
 
 def _joined(folder: Path, patterns: tuple[str, ...]) -> str:
-    texts: list[str] = []
+    paths: list[Path] = []
     for pattern in patterns:
-        paths = sorted(filter(Path.is_file, folder.glob(pattern)))
-        texts += map(hints_in, paths[:_MOST_FILES])
-    return "\n".join(texts)
+        paths += sorted(filter(Path.is_file, folder.glob(pattern)))[:_MOST_FILES]
+    return "\n".join(map(hints_in, dict.fromkeys(paths)))

@@ -16,7 +16,7 @@ from imagegen.model.requirement import Requirement
 from imagegen.model.versions import dotted
 from imagegen.read.frameworks import stack_of_image
 from imagegen.read.installer import InstallOptions, install
-from imagegen.read.installers.stops.absent_programs import absent_from_base
+from imagegen.read.installers.stops.absent_programs import note_base
 from imagegen.read.installers.system import default_python
 from imagegen.read.machine.limits import Budget
 from imagegen.read.machine.machine import Machine
@@ -75,7 +75,7 @@ def stage_on(ref: str, origin: Origin, options: ReadOptions, catalog: Catalog, b
     machine.system = plain_system(ref, catalog) if machine.has_other_apt_sources else machine.os
     machine.base_packages = _python_packages_of(reference, catalog)
     machine.base_has_python = reference.path.rpartition("/")[2] not in ("cuda", "ubuntu", "debian")
-    machine.absent_programs = absent_from_base(reference, machine.system, catalog)
+    note_base(machine, reference)
     machine.nvcc = image.cuda if image.nvcc else None
     machine.gcc = catalog.systems[machine.os].gcc if image.nvcc and machine.os in catalog.systems else None
 

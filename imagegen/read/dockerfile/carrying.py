@@ -46,7 +46,7 @@ def from_context(stage: Stage, copied: Copied, origin: Origin) -> None:
 def from_stage(stage: Stage, source: Stage, copied: Copied, origin: Origin) -> None:
     ours, theirs = stage.machine, source.machine
     if posixpath.basename(copied.source) not in ("uv", "uvx"):
-        ours.absent_programs = frozenset()
+        ours.absent_programs = ours.absent_libraries = frozenset()
     has_packages = _carry_packages(stage, source, copied, origin)
     note_copy(stage, source, copied.source, origin)
     if has_packages:

@@ -88,6 +88,8 @@ class Machine:
         self.base_has_tensorflow = False
         # Such as git, where the base is known to lack it and no step may have brought it.
         self.absent_programs: frozenset[str] = frozenset()
+        # Those that the base lacks, unless a package of `system_packages` has brought them.
+        self.absent_libraries: frozenset[str] = frozenset()
         # What earlier steps did that decides whether a later one stops.
         self.signs: frozenset[str] = frozenset()
         # What pip and its like were given, in order, and the part of it whose dependencies came too.

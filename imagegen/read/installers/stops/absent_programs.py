@@ -4,7 +4,6 @@ import posixpath
 import re
 from fnmatch import fnmatchcase
 
-from imagegen.catalog.catalog import Catalog
 from imagegen.model.references import Reference
 from imagegen.read.installers.stops.signs import is_read_in_full
 from imagegen.read.machine.machine import Machine
@@ -15,13 +14,19 @@ _APT_PACKAGES = {"python": "python-is-python3"}
 _SHELLS = ("sh", "bash")
 _INSTALLS_FOR_PYTHON = re.compile(r"(python|pip)[0-9.]*|uv|poetry")
 _NOTES = "notes/absent_programs"
+LIBRARY_NOTES = "notes/absent_libraries"
 
 
-def absent_from_base(reference: Reference, system: str | None, catalog: Catalog) -> frozenset[str]:
-    name = f"{reference.path.removeprefix('library/')}:{reference.tag} {system}"
-    for pattern, programs in catalog.section(_NOTES)["bases"].items():
+def note_base(machine: Machine, reference: Reference) -> None:
+    machine.absent_programs = _absent_from(reference, machine, _NOTES)
+    machine.absent_libraries = _absent_from(reference, machine, LIBRARY_NOTES)
+
+
+def _absent_from(reference: Reference, machine: Machine, notes: str) -> frozenset[str]:
+    name = f"{reference.path.removeprefix('library/')}:{reference.tag} {machine.system}"
+    for pattern, absent in machine.catalog.section(notes)["bases"].items():
         if not reference.registry and re.fullmatch(pattern, name):
-            return frozenset(programs.split())
+            return frozenset(absent.split())
     return frozenset()
 
 
@@ -39,7 +44,7 @@ def note_system_packages(machine: Machine, names: list[str]) -> None:
 
 def note_program(command: Command) -> None:
     machine, name = command.machine, command.name
-    if not machine.absent_programs:
+    if not machine.absent_programs and not machine.absent_libraries:
         return
     if "/" not in command.words[0]:
         report_absent(command, name)
@@ -52,6 +57,8 @@ def note_program(command: Command) -> None:
         machine.absent_programs -= {posixpath.basename(word) for word in command.arguments}
     elif name not in TEXT_TOOLS and name not in machine.catalog.section(_NOTES)["programs_that_bring_none"]:
         machine.absent_programs = frozenset()
+        if machine.is_building:
+            machine.absent_libraries = frozenset()
 
 
 def report_absent(command: Command, program: str) -> None:
