@@ -5,6 +5,7 @@ from pathlib import Path
 from imagegen.catalog.catalog import Catalog
 from imagegen.files.text import read_text
 from imagegen.model.build import pythons_for
+from imagegen.model.package import FRAMEWORKS
 from imagegen.model.stack import Stack
 from imagegen.model.versions import dotted
 from imagegen.read.code.mains import main_programs, mentioned_packages
@@ -66,13 +67,14 @@ def _measured(stack: Stack) -> set[str]:
 def _after_the_readmes_torch(
     stack: Stack, path: Path, folder: Path, options: ReadOptions, catalog: Catalog
 ) -> Stack:
-    """A list that leaves torch open keeps the one that was installed before it."""
+    """A list that leaves torch open, or out, keeps the one that was installed before it."""
     torch = stack.package("torch")
     is_open = torch and torch.unpinned and torch.build and torch.build.on_pypi
-    steps = torch_steps(folder) if is_open else []
+    has_no_framework = not any(each.name in FRAMEWORKS for each in stack.packages)
+    steps = torch_steps(folder) if is_open or has_no_framework else []
     if not steps:
         return stack
-    if is_left_over(steps[0], path.name):
+    if torch and is_left_over(steps[0], path.name):
         what = f"This install of torch comes after {path.name}, which was judged by itself."
         remedy = "To get that build, install it before the list."
     elif steps[1:]:

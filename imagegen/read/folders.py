@@ -22,6 +22,7 @@ from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.machine.unknown import ASK_UV, PUT_BESIDE_COMPOSE
 
 _CUDA_VERSION = re.compile(r"(?i)(?<![a-z])(cuda[-_.]?|cu)1[0-9]+(?:[._-][0-9]+)*")
+_CUDA_IN_ANY_SPELLING = re.compile(rf"{_CUDA_VERSION.pattern}|cuda(?=\.txt$)")
 _FOR_ARM = re.compile(r"(?i)aarch64|arm64|jetson|l4t")
 
 Reader = Callable[[Path], Iterable[Stack]]
@@ -134,7 +135,7 @@ def _lacks_cudas_libraries(stack: Stack) -> bool:
 
 def _as_alternatives(stacks: list[Stack]) -> list[Stack]:
     """Dockerfile.cuda11 and Dockerfile.cuda12 are one image, for different hosts."""
-    groups = {stack.name: _CUDA_VERSION.sub(r"\1*", stack.name) for stack in stacks}
+    groups = {stack.name: _group_of(stack) for stack in stacks}
     sizes = Counter(groups.values())
     grouped = []
     for stack in stacks:
@@ -145,6 +146,13 @@ def _as_alternatives(stacks: list[Stack]) -> list[Stack]:
         what = f"A host needs only one of {group}. This one suits it best, and the others may fail there."
         grouped.append(_with_note(stack._replace(one_of=group), what))
     return grouped
+
+
+def _group_of(stack: Stack) -> str:
+    """Two lists that each have their own torch cannot be installed together, however they spell CUDA."""
+    if stack.name.endswith(".txt") and stack.package("torch"):
+        return _CUDA_IN_ANY_SPELLING.sub("cu*", stack.name)
+    return _CUDA_VERSION.sub(r"\1*", stack.name)
 
 
 def _with_note_of_the_rest(stacks: list[Stack], judged: list[Path], folder: Path) -> list[Stack]:

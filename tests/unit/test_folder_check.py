@@ -596,6 +596,7 @@ THE_LIST = "pip install -r requirements.txt"
     [
         (f"# App\n{FROM_INDEX}cu124", "torch>=2", ".", "torch 2.6.0+cu124 (README.md:2"),
         (f"# App\n{FROM_INDEX}cu124", "accelerate", ".", "torch 2.6.0+cu124 (README.md:2"),
+        (f"# App\n{FROM_INDEX}cu124", "safetensors", ".", "torch 2.6.0+cu124 (README.md:2"),
         (f"{FROM_INDEX}cu124", "torch==2.7.1", ".", "torch 2.7.1+cu126"),
         (f"{FROM_INDEX}cu124", "torch>=2", "requirements.txt", "Verdict: fails"),
         (f"{FROM_INDEX}cu124\n{FROM_INDEX}cu118", "torch>=2", ".", "one of several CUDAs"),
@@ -737,3 +738,23 @@ def test_prose_under_the_name_of_a_list_does_not_hide_the_real_one(imagegen, pro
     assert "Verdict: unknown" in done.said
     assert "torch 2.7.1" in done.said
     assert "requirements_cuda.txt:1" in done.said
+
+
+def test_a_host_needs_one_of_two_lists_that_each_choose_a_torch(imagegen, project):
+    project(files={"requirements-CUDA.txt": "torch==2.1.2", "requirements-cu130.txt": "torch==2.12.0"})
+    done = imagegen("check", ".", *A100)
+    assert (done.code, "A host needs only one of requirements-cu*.txt" in done.said) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("wanted", "verdict", "words"),
+    [
+        ("torch==2.7.1\n../shapes", "risky", "pip stops at"),
+        ("jax[cuda12_pip]==0.6.1", "fails", "has no extra cuda12-pip"),
+    ],
+)
+def test_a_line_that_does_not_give_what_it_names(imagegen, project, wanted, verdict, words):
+    project(files={"requirements.txt": wanted})
+    said = imagegen("check", ".", *A100).said
+    assert f"Verdict: {verdict}" in said
+    assert words in said

@@ -3,6 +3,7 @@
 import re
 
 from imagegen.model.requirement import Requirement
+from imagegen.read.machine.unknown import quoted
 from imagegen.read.projects.install_list import InstallList
 from imagegen.read.shell.command import Command
 
@@ -119,3 +120,16 @@ def report_not_on_pypi(command: Command, listed: InstallList) -> None:
             continue
         command.machine.omissions.fault(what, remedy, each.origin, is_sure=False)
         return
+
+
+def report_absent_folders(command: Command, listed: InstallList) -> None:
+    """Such as `../audiocraft`. Only a warning, since the README may say to clone it there."""
+    if not command.machine.options.is_in_project:
+        return
+    for local in listed.local_paths:
+        if listed.tree.find(local.path) is None:
+            what = f"pip stops at {quoted(local.path)}, which is not there."
+            command.machine.omissions.fault(
+                what, "Put it there, and check again.", local.origin, is_sure=False
+            )
+            return

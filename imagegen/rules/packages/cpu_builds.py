@@ -24,6 +24,8 @@ def use_the_gpu(chain: Chain) -> Findings:
             message = f"{in_words(package)} is built for the CPU only, and will not use the GPU."
             if dependent:
                 message += f" {dependent} needs a build with CUDA."
+            elif extra := _absent_cuda_extra(package, build):
+                message += f" This release has no extra {extra}, and pip only warns of that."
             remedy = _remedy(chain, environment, package)
             yield about(package, Finding("cpu-only-build", severity, message, remedy))
 
@@ -47,6 +49,12 @@ def _is_cpu_only(environment: Environment, package: Package, build: Build) -> bo
     # A GPU twin beside it is a collision.
     gpu_folders = [environment.traits(user).folder for user in environment.gpu_users]
     return not traits.folder or traits.folder not in gpu_folders
+
+
+def _absent_cuda_extra(package: Package, build: Build) -> str | None:
+    """As cuda12_pip is, from JAX 0.6."""
+    absent = package.extras - {each.extra for each in build.dependencies}
+    return next((each for each in sorted(absent) if "cuda" in each), None)
 
 
 def _needs_its_gpu(environment: Environment, package: Package) -> Package | None:
