@@ -62,7 +62,9 @@ def choices(folder: Path) -> Iterator[list[Path]]:
     yield [path for path in other_compose_files if _builds_for_gpu(path, False)][:1]
     for usual, others in _PROJECT_FILES:
         other_files = _matching(folder, others)
-        yield _named_for_gpu(folder, other_files)
+        for_gpu = _named_for_gpu(folder, other_files)
+        has_usual = bool(_matching(folder, usual))
+        yield [path for path in for_gpu if not (has_usual and _is_for_windows(path))]
         yield [path for path in other_files if _FOR_TORCH.search(path.name)]
         yield _matching(folder, usual)[:1]
     yield _matching(folder, _OTHER_LISTS)
@@ -123,6 +125,11 @@ def _is_for_amd(dockerfile: Path) -> bool:
     """Its name may say only `gpu`."""
     bases = re.findall(rb"(?im)^FROM +(\S+)", dockerfile.read_bytes())
     return bool(bases) and all(base.startswith(b"rocm/") for base in bases)
+
+
+def _is_for_windows(path: Path) -> bool:
+    """There PyPI's torch is for the CPU, so a second list names the wheels for a GPU."""
+    return bool(re.search(rb"(?m)^[^#;\n]*win_amd64\.whl\s*$", path.read_bytes()))
 
 
 def _all_for_gpu(folder: Path) -> list[Path]:

@@ -155,6 +155,8 @@ class _Installer:
     def _as_asked_for(self, package: Package) -> Package:
         """In `pip install torch torchvision`, torch is the user's to change, and torchvision follows."""
         own = next((each for each in self.requirements if each.name == package.name), None)
+        if own and own.has_upper_bound and not own.exact_version:
+            package = package._replace(within=own.versions)
         if own and package.unpinned and package.brought_by in ("torchvision", "torchaudio"):
             return package._replace(brought_by=None, origin=own.origin)
         return package

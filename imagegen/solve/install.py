@@ -101,7 +101,8 @@ def pip_commands(stack: Stack, selection: Selection, catalog: Catalog) -> list[s
 
 def _numpy_bounds(stack: Stack, catalog: Catalog) -> list[str]:
     bounds = {missing_numpy_bound(package, stack.python, catalog) for package in stack.packages}
-    return [] if stack.package("numpy") else sorted(filter(None, bounds))
+    # `numpy<2` sorts first, and says all that `numpy<2.6` does.
+    return [] if stack.package("numpy") else sorted(filter(None, bounds))[:1]
 
 
 def _is_built_against_torch(package: Package) -> bool:

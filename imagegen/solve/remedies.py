@@ -150,7 +150,10 @@ def _releases(request: Request, stack: Stack, blamed: set[str], catalog: Catalog
             if framework and (package.framework or package.brought_by):
                 frameworks.append(Pin(framework.name, version or None))
             else:
-                packages.append(Requirement(package.name, f"=={version}" if version else "", package.extras))
+                within = "" if package.name in free else package.within
+                packages.append(
+                    Requirement(package.name, f"=={version}" if version else within, package.extras)
+                )
         changed = request._replace(frameworks=tuple(frameworks), packages=tuple(packages))
         if changed not in seen:
             seen.add(changed)

@@ -750,6 +750,7 @@ def test_a_host_needs_one_of_two_lists_that_each_choose_a_torch(imagegen, projec
     ("wanted", "verdict", "words"),
     [
         ("torch==2.7.1\n../shapes", "risky", "pip stops at"),
+        ("torch==2.7.1\ndiffusers==0.27.2\ngit+https://a.example/b", "risky", "not read may hold it back"),
         ("jax[cuda12_pip]==0.6.1", "fails", "has no extra cuda12-pip"),
     ],
 )
@@ -758,3 +759,18 @@ def test_a_line_that_does_not_give_what_it_names(imagegen, project, wanted, verd
     said = imagegen("check", ".", *A100).said
     assert f"Verdict: {verdict}" in said
     assert words in said
+
+
+def test_a_list_of_wheels_for_windows_gives_way(imagegen, project):
+    wheel = "https://download.pytorch.org/whl/cu128/torch-2.8.0%2Bcu128-cp312-cp312-win_amd64.whl"
+    project(files={"requirements_gpu.txt": wheel})
+    assert "Verdict: fails" in imagegen("check", ".", *A100).said
+    project(files={"requirements.txt": "torch==2.8.0"})
+    assert "Found in requirements.txt" in imagegen("check", ".", *A100).said
+
+
+def test_a_remedy_keeps_a_range_that_is_not_at_fault(imagegen, project):
+    project(files={"requirements.txt": "torch\ntransformers>=4.41,<5\naccelerate<1"})
+    suggestion = imagegen("check", ".", *A100, "--json").json["suggestion"]
+    releases = {each["name"]: each["version"] for each in suggestion["packages"]}
+    assert (releases["transformers"][:2], releases["accelerate"][:2]) == ("4.", "0.")

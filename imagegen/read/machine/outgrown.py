@@ -89,6 +89,8 @@ def pair_faults(machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
             what = (
                 f"{old} does not work beside {later} {first} or later, which is installed: {pair['error']}."
             )
+            if machine.omissions.doubts:
+                what += " Source that was not read may hold it back."
             remedy = f"Add {mend}." if mend else f"Ask for '{later}<{first}'."
             yield RiskyStep(what, remedy, old.origin, matters=False)
 

@@ -48,7 +48,7 @@ class Releases:
             return release_matches(pinned, f">={release}")
         machine = self._machine
         others = machine.packages_beside_pips
-        is_left_to_pip = others is not None and name not in others and not machine.omissions.has_unread_steps
+        is_left_to_pip = others is not None and name not in others and not machine.omissions.matter
         if not is_left_to_pip or name in machine.from_source or self._may_be_held_back(name, despite):
             return False
         if known := self.known(name):
