@@ -8,7 +8,7 @@ from imagegen.catalog.documented import build_of, wheel_of
 from imagegen.model.build import Build
 from imagegen.model.package import FRAMEWORKS, Package
 from imagegen.model.requirement import Requirement
-from imagegen.model.versions import Version, parse_release, release_matches
+from imagegen.model.versions import Version, bounds_overlap, parse_release, release_matches
 from imagegen.read.backtracking import Backtracker, Choices, Chosen, Need, dependencies_of, meets
 from imagegen.read.indexes import Index, is_pypi, makers_index, of_variant, on_index
 from imagegen.read.pages import wheels_of_variant, with_wheels_on_pages
@@ -127,7 +127,7 @@ class _Installer:
         ordered = dependents_first(self.requirements, self.options.platform, self.catalog)
         # pip settles a range with an upper bound before an open line.
         ordered.sort(key=lambda each: not each.exact_version and not _is_bounded_library(each))
-        strict = Backtracker(within_limits, self._is_listed, self.limits, python, shared.go_together)
+        strict = Backtracker(within_limits, self._is_settled, self.limits, python, shared.go_together)
         lenient = Backtracker(self._candidates, self._is_listed, self.limits, python)
         return strict.choose(ordered) or lenient.choose(ordered)
 
@@ -212,6 +212,16 @@ class _Installer:
             return False
         limits = self.limits.get(requirement.name, ())
         return all(self._any_build(each) for each in (requirement, *limits))
+
+    def _is_settled(self, requirement: Requirement) -> bool:
+        """jax may be published before its plugin, and an installer then takes the jax before."""
+        if self._is_listed(requirement):
+            return True
+        builds = self.catalog.packages.builds(requirement.name, self.options.platform)
+        is_dependency = requirement.name not in self.limits and requirement.name not in self.present
+        if not builds or not is_dependency:
+            return False
+        return not bounds_overlap(requirement.versions, f"<={builds[0].version}")
 
     def _any_build(self, requirement: Requirement) -> Build | None:
         """Whatever its Python or platform, so that the rules can say why it does not install."""

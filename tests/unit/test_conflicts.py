@@ -130,3 +130,11 @@ def test_a_replaced_torch_is_not_blamed_for_the_triton_of_the_one_before(imagege
     said = imagegen("check", ".", "--gpu", "A100", "--driver", "570").said
     assert "torch 2.2.2" in said
     assert "requires triton" not in said
+
+
+@pytest.mark.parametrize("extra", ["cuda12", "cuda13"])
+def test_an_open_jax_is_the_newest_that_has_its_plugin(imagegen, project, extra):
+    project(files={"requirements.txt": f"jax[{extra}]"})
+    done = imagegen("check", "requirements.txt", "--gpu", "A100", "--driver", "580", "--json")
+    releases = {each["name"]: each["version"] for each in done.json["packages"]}
+    assert (done.json["verdict"], releases["jax"]) == ("ok", releases[f"jax-{extra}-plugin"])
