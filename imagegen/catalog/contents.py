@@ -149,6 +149,9 @@ def _add_pytorch_image(inventory: Inventory, tag: str, devel_cuda: Version | Non
         # These came from conda, whose Python looks in its own prefix for libraries.
         inventory.add_toolkit(cuda, "runtime")
         inventory.add_library("libgomp", (1,))
+    else:
+        # torch's wheel brings nvidia-cuda-runtime, where CuPy looks for them.
+        inventory.tools.add("cuda_runtime.h")
     if devel_cuda:
         inventory.add_toolkit(cuda, "devel")
         inventory.add_library("libnccl", (2,))

@@ -7,12 +7,15 @@ from itertools import groupby
 from typing import NamedTuple
 
 from imagegen.model.build import Build
+from imagegen.model.versions import release_matches
 
 # PyTorch, Paddle, JAX and their mirrors keep one folder, or one page, for each variant.
 _MAKERS = {"paddle": "paddle", "jax-releases": "jax", "pytorch": "torch", "/whl": "torch"}
 _VARIANT = r"/(cu[0-9]{2,3}|cpu|xpu|rocm[0-9.]*)(?:[/_-]|$)"
 # Indexes under /whl that are not PyTorch's, and hold none of its wheels.
 _OTHER_PROJECTS = ("pyg.org", "flashinfer", "openmmlab", "abetlen", "sglang", "dgl.ai", "detectron2")
+
+_ON_FROZEN_PAGE = {"torch": "<2.4", "torchaudio": "<2.4", "torchvision": "<0.19"}
 
 
 class Index(NamedTuple):
@@ -22,6 +25,11 @@ class Index(NamedTuple):
     # None for a page that lists every variant.
     variant: str | None
     nightly: bool = False
+    # torch_stable.html, to which nothing has been added since torch 2.3: pytorch/pytorch issue 136939.
+    is_frozen: bool = False
+
+    def may_hold(self, name: str, version: str) -> bool:
+        return not self.is_frozen or release_matches(version, _ON_FROZEN_PAGE.get(name, ""))
 
 
 @cache
@@ -33,7 +41,7 @@ def makers_index(url: str | None) -> Index | None:
     for marker, maker in _MAKERS.items():
         if marker in url:
             variant = re.search(_VARIANT, url)
-            return Index(maker, variant[1] if variant else None, "nightly" in url)
+            return Index(maker, variant[1] if variant else None, "nightly" in url, "/whl/torch_stable" in url)
     return None
 
 
@@ -92,5 +100,6 @@ def on_index(builds: Sequence[Build], index: Index) -> list[Build] | None:
         return []
     if index.variant:
         return list(of_variant(own, index.variant))
+    own = [build for build in own if index.may_hold(build.name, build.version)]
     # A local version sorts as text.
     return sorted(own, key=lambda build: build.variant or "", reverse=True)

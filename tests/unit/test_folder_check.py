@@ -774,3 +774,29 @@ def test_a_remedy_keeps_a_range_that_is_not_at_fault(imagegen, project):
     suggestion = imagegen("check", ".", *A100, "--json").json["suggestion"]
     releases = {each["name"]: each["version"] for each in suggestion["packages"]}
     assert (releases["transformers"][:2], releases["accelerate"][:2]) == ("4.", "0.")
+
+
+@pytest.mark.parametrize(("platform", "verdict"), [("linux-64", "ok"), ("win-64", "risky")])
+def test_condas_export_under_the_name_of_a_list_for_pip(imagegen, project, platform, verdict):
+    rows = "python=3.10.9=h7a1cb2a_0\npytorch=2.1.2=py3.10_cuda11.8_cudnn8.7.0_0"
+    project(files={"requirements.txt": f"# platform: {platform}\n{rows}"})
+    said = imagegen("check", ".", *A100).said
+    assert "torch 2.1.2+cu118" in said
+    assert f"Verdict: {verdict}" in said
+
+
+def test_pytorchs_old_page_does_not_serve_todays_torch(imagegen, project):
+    project(files={"requirements.txt": "-f https://download.pytorch.org/whl/torch_stable.html\ntorch"})
+    assert "torch 2.8.0+cu128" in imagegen("check", ".", "--python", "3.9", *A100).said
+    project(
+        files={
+            "requirements.txt": "-f https://download.pytorch.org/whl/torch_stable.html\ntorch==2.4.0+cu121"
+        }
+    )
+    assert "PyPI has no torch==2.4.0+cu121" in imagegen("check", ".", *A100).said
+
+
+def test_cupy_finds_its_headers_in_the_wheels_of_pytorchs_image(imagegen, project):
+    base = "FROM pytorch/pytorch:2.9.1-cuda12.6-cudnn9-runtime"
+    project(files={"Dockerfile": f"{base}\nRUN pip install cupy-cuda12x==14.1.1"})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == "ok"

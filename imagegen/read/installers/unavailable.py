@@ -129,7 +129,6 @@ def report_absent_folders(command: Command, listed: InstallList) -> None:
     for local in listed.local_paths:
         if listed.tree.find(local.path) is None:
             what = f"pip stops at {quoted(local.path)}, which is not there."
-            command.machine.omissions.fault(
-                what, "Put it there, and check again.", local.origin, is_sure=False
-            )
+            remedy = "Put it there. If the list was frozen under conda, use `pip list --format=freeze`."
+            command.machine.omissions.fault(what, remedy, local.origin, is_sure=False)
             return

@@ -179,7 +179,8 @@ class InstallList:
         for url in filter(None, (self.index_url, *self.extra_index_urls)):
             index = makers_index(url)
             is_for_another_build = index is not None and index.variant not in (None, pin.variant)
-            if not is_for_another_build and "//pypi.org/" not in url:
+            is_too_new = index is not None and not index.may_hold(pin.name, pin.exact_version or "0")
+            if not is_for_another_build and not is_too_new and "//pypi.org/" not in url:
                 return False
         return True
 
