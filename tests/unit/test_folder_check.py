@@ -751,6 +751,7 @@ def test_a_host_needs_one_of_two_lists_that_each_choose_a_torch(imagegen, projec
     [
         ("torch==2.7.1\n../shapes", "risky", "pip stops at"),
         ("torch==2.7.1\ndiffusers==0.27.2\ngit+https://a.example/b", "risky", "not read may hold it back"),
+        ("torch==2.7.1\nflash-attn==2.8.3", "risky", "with --no-build-isolation"),
         ("jax[cuda12_pip]==0.6.1", "fails", "has no extra cuda12-pip"),
     ],
 )

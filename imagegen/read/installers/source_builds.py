@@ -43,6 +43,8 @@ def settle(
     command: Command, environment: Environment, listed: InstallList, before: Sequence[Package], is_pip: bool
 ) -> None:
     """`before` is what the environment held until this step."""
+    if command.machine.options.is_in_project and is_pip:
+        _warn_of_isolation(command, environment, listed, before)
     if not command.machine.is_building or command.shell.condition:
         return
     # `pip wheel` works on an empty environment, and builds with the torch of the real one.
@@ -59,6 +61,21 @@ def settle(
                 is_sure=not command.machine.passed_over,
             )
         environment.take((package._replace(build=step.build(torch)),))
+
+
+def _warn_of_isolation(
+    command: Command, environment: Environment, listed: InstallList, before: Sequence[Package]
+) -> None:
+    """For a project's list, unless the project tells of an earlier step or of the way round."""
+    has_torch = any(each.name == "torch" for each in before)
+    if has_torch or "no-build-isolation" in command.machine.options.mentioned:
+        return
+    for package, extension in _compiled_here(command, environment, listed, before):
+        if _is_among(package, extension.imports_torch):
+            what = f"The setup.py of {package.name} imports torch, which pip has not installed by then."
+            remedy = f"Install the rest first, and then {package.name} with --no-build-isolation."
+            command.machine.omissions.fault(what, remedy, package.origin, is_sure=False)
+            return
 
 
 def _compiled_here(
