@@ -16,6 +16,7 @@ Bounds = dict[str, str]
 class SharedLimits:
     def __init__(self, lines: Iterable[Requirement], python: Version | None) -> None:
         self._lines = [each for each in lines if each.versions]
+        self._pinned = {each.name for each in self._lines if each.exact_version}
         self._python = dotted((python or USUAL_PYTHON)[:2])
 
     def allow(self, build: Build) -> bool:
@@ -24,6 +25,9 @@ class SharedLimits:
         return not own or _overlap(own, self._asked_for)
 
     def go_together(self, first: Build, second: Build) -> bool:
+        """A pin is left to `allow`, which spares reading its limits where nothing is open."""
+        if first.name in self._pinned or second.name in self._pinned:
+            return True
         own = _bounds_of(first.name, first.version, self._python)
         return not own or _overlap(own, _bounds_of(second.name, second.version, self._python))
 
