@@ -9,6 +9,9 @@ from imagegen.model.errors import BadInput
 
 Version = tuple[int, ...]
 
+# Where nothing says which Python is meant.
+USUAL_PYTHON = (3, 12)
+
 OPERATORS: dict[str, Callable[[Version, Version], bool]] = {
     "<=": operator.le,
     ">=": operator.ge,

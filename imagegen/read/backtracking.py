@@ -8,13 +8,11 @@ from typing import NamedTuple
 
 from imagegen.model.build import Build
 from imagegen.model.requirement import Requirement
-from imagegen.model.versions import Version, dotted, release_matches
+from imagegen.model.versions import USUAL_PYTHON, Version, dotted, release_matches
 
 # Far more than any stack that can be installed takes.
 MAX_STEPS = 1000
 _COST_OF_A_LOOK = 0.1
-# Markers are read for this Python where the stack does not say which.
-USUAL_PYTHON = (3, 12)
 _PINNED_BY_OTHERS = ("torch", "tensorflow", "jaxlib")
 
 

@@ -62,11 +62,11 @@ def choices(folder: Path) -> Iterator[list[Path]]:
     yield [path for path in other_compose_files if _builds_for_gpu(path, False)][:1]
     for usual, others in _PROJECT_FILES:
         other_files = _matching(folder, others)
+        usual_files = _matching(folder, usual)
         for_gpu = _named_for_gpu(folder, other_files)
-        has_usual = bool(_matching(folder, usual))
-        yield [path for path in for_gpu if not (has_usual and _is_for_windows(path))]
+        yield [path for path in for_gpu if not (usual_files and _is_for_windows(path))]
         yield [path for path in other_files if _FOR_TORCH.search(path.name)]
-        yield _matching(folder, usual)[:1]
+        yield usual_files[:1]
     yield _matching(folder, _OTHER_LISTS)
     yield _conda_files(folder, "*.y*ml")
     yield _matching(folder, ("matrix.yaml",))

@@ -10,7 +10,7 @@ from imagegen.model.origin import Origin
 from imagegen.model.package import Package
 from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
-from imagegen.model.versions import Version, dotted
+from imagegen.model.versions import USUAL_PYTHON, Version, dotted
 from imagegen.read import kinds
 from imagegen.read.installers.stops.releases import pins_in
 from imagegen.read.machine.inventory import decides_gpu_code
@@ -19,7 +19,6 @@ from imagegen.read.options import ReadOptions
 from imagegen.read.project_files import ProjectFile, listed_in, plain_install
 from imagegen.read.projects.conda import pixi_environments
 from imagegen.read.projects.locks import UvLock
-from imagegen.read.projects.markers import USUAL_PYTHON
 from imagegen.read.projects.tables import read_toml
 
 _MOST_CHOICES = 24

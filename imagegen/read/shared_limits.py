@@ -6,8 +6,7 @@ from functools import cache, cached_property
 from imagegen.catalog.limits import limits_of
 from imagegen.model.build import Build
 from imagegen.model.requirement import Requirement
-from imagegen.model.versions import Version, bounds_overlap, dotted, release_matches
-from imagegen.read.backtracking import USUAL_PYTHON
+from imagegen.model.versions import USUAL_PYTHON, Version, bounds_overlap, dotted, release_matches
 
 # A specifier for each package.
 Bounds = dict[str, str]

@@ -1,14 +1,11 @@
 """The stacks in a file that a user asks about. Each reader is loaded only when its kind of file comes."""
 
-import re
 from pathlib import Path
 
 from imagegen.catalog.catalog import Catalog
 from imagegen.files.text import MEGABYTE, read_text
 from imagegen.model.errors import BadInput
-from imagegen.model.origin import Origin
 from imagegen.model.stack import Stack
-from imagegen.model.steps import RiskyStep
 from imagegen.read import kinds
 from imagegen.read.folders import read_folder
 from imagegen.read.machine.limits import LARGEST_FILE, LARGEST_LOCK
@@ -16,8 +13,6 @@ from imagegen.read.options import ReadOptions
 
 __all__ = ["ReadOptions", "read_dockerfile", "read_folder", "read_subject"]
 
-# The last line of the heading of `conda list --export`.
-_CONDA_EXPORT = re.compile(r"(?m)^# platform: ((?:linux|osx|win)-\w+)")
 _WHAT_IS_READ = (
     "`check` reads a Dockerfile, a requirements file, a lock, pyproject.toml, environment.yml, "
     "a compose file, a Kubernetes manifest, or the output of `pip list`."
@@ -63,6 +58,7 @@ def read_dockerfile(path: Path, options: ReadOptions, catalog: Catalog) -> Stack
 
 def _list_of_packages(path: Path, text: str, options: ReadOptions, catalog: Catalog) -> Stack:
     """A requirements file, or a paste of what is installed."""
+    from imagegen.read.installers.stops.conda_exports import exported_on, with_foreign_platform
     from imagegen.read.listings import count_entries, has_listing_heading, packages_in_text
     from imagegen.read.project_choices import read_project_file
     from imagegen.read.project_files import ProjectFile, invalid_lines
@@ -73,14 +69,10 @@ def _list_of_packages(path: Path, text: str, options: ReadOptions, catalog: Cata
     if not is_paste and not problems:
         return read_project_file(requirements, options, catalog)
     is_called_requirements = "requirements" in str(path) or path.suffix == ".in"
-    exported_on = _CONDA_EXPORT.search(text)
-    if problems and is_called_requirements and not exported_on:
+    conda_platform = exported_on(text)
+    if problems and is_called_requirements and not conda_platform:
         raise BadInput(f"{problems[0]} Write one such as torch==2.7.1, or put # before the line.")
     if not count_entries(text):
         raise BadInput(f"{problems[0] if problems else f'{path}: lists no packages.'} {_WHAT_IS_READ}")
     stack = packages_in_text(text, str(path), options.platform, catalog, options.python, options.install)
-    if options.is_in_project and exported_on and not exported_on[1].startswith("linux"):
-        what = f"This list was exported on {exported_on[1]}, and conda has no such builds for Linux."
-        remedy = "Export it again with `conda env export --from-history`."
-        return stack._replace(gaps=(*stack.gaps, RiskyStep(what, remedy, Origin(str(path)), matters=False)))
-    return stack
+    return with_foreign_platform(stack, conda_platform) if conda_platform and options.is_in_project else stack

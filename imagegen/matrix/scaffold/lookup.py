@@ -14,9 +14,10 @@ from imagegen.matrix.scaffold.unlisted import add_wishes
 from imagegen.matrix.scaffold.wishes import Wish
 from imagegen.model.errors import BrokenEnvironment, ImagegenError
 from imagegen.model.requirement import Requirement
+from imagegen.model.versions import USUAL_PYTHON
 from imagegen.read.code.modules import is_usually_its_own
 from imagegen.read.installer import InstallOptions
-from imagegen.read.projects.markers import USUAL_PYTHON, canonical
+from imagegen.read.projects.markers import canonical
 from imagegen.read.wheels.archive import Wheel, open_wheel
 from imagegen.read.wheels.uv import NeedsBuilding, Question, Resolved, ask_uv
 

@@ -20,8 +20,8 @@ from imagegen.model.package import Package
 from imagegen.model.pin import Pin
 from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
-from imagegen.model.versions import Version, dotted, parse_release
-from imagegen.read.projects.markers import USUAL_PYTHON, pythons_allowed
+from imagegen.model.versions import USUAL_PYTHON, Version, dotted, parse_release
+from imagegen.read.projects.markers import pythons_allowed
 from imagegen.solve.install import cell_packages
 from imagegen.solve.pick import pick
 from imagegen.solve.request import Request

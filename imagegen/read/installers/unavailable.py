@@ -65,6 +65,7 @@ def report_unavailable(command: Command, listed: InstallList) -> None:
         if not is_typed(each, command, listed):
             continue
         is_let_in = each.name == "sklearn" and (each.versions or command.is_on(_ALLOWS_SKLEARN))
+        is_sure = command.surely_counts
         is_empty_stub = each.name == "tensorflow-intel" and each.allows("0.0.1")
         if each.name in _NOT_FOR_LINUX and not is_empty_stub:
             what = f"PyPI has no {each.name} for Linux: No matching distribution found."
@@ -73,6 +74,8 @@ def report_unavailable(command: Command, listed: InstallList) -> None:
                 # A list by itself may tell what is installed on Windows.
                 machine.omissions.note(what, remedy, each.origin)
                 continue
+            # A project's list may be meant for Windows.
+            is_sure = is_sure and machine.is_building
         elif each.name in _MISNAMED and not is_let_in:
             what = f"pip cannot install {each.name}."
             remedy = f"Ask for {_MISNAMED[each.name]} in place of {each.name}."
@@ -84,8 +87,6 @@ def report_unavailable(command: Command, listed: InstallList) -> None:
             remedy = f"Take {each.name} out of the list."
         else:
             continue
-        may_be_for_windows = each.name in _NOT_FOR_LINUX and not machine.is_building
-        is_sure = command.surely_counts and not may_be_for_windows
         machine.omissions.fault(what, remedy, each.origin, is_sure=is_sure)
         return
 

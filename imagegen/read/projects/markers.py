@@ -4,10 +4,8 @@ import re
 from collections.abc import Collection
 from functools import lru_cache
 
-from imagegen.model.versions import Version, dotted, release_matches
+from imagegen.model.versions import USUAL_PYTHON, Version, dotted, release_matches
 
-# For markers, where nothing says which Python is meant.
-USUAL_PYTHON = (3, 12)
 MACHINES = {"amd64": "x86_64", "arm64": "aarch64"}
 
 _EXTRA_TEST = re.compile(

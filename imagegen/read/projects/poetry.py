@@ -3,11 +3,12 @@
 import re
 
 from imagegen.model.requirement import Requirement
+from imagegen.model.versions import USUAL_PYTHON
 from imagegen.read.machine.files import File
 from imagegen.read.machine.limits import LARGEST_LOCK
 from imagegen.read.projects.install_list import InstallList, parse_requirement
 from imagegen.read.projects.locks import entries_of, is_for_platform
-from imagegen.read.projects.markers import USUAL_PYTHON, canonical, pythons_allowed
+from imagegen.read.projects.markers import canonical, pythons_allowed
 from imagegen.read.projects.pyproject import Selection, add_dependencies, add_from_source, names
 from imagegen.read.projects.tables import Table, read_toml
 

@@ -1,9 +1,16 @@
 """A conda list that was exported on another system than Linux."""
 
+import re
+
+from imagegen.model.origin import Origin
+from imagegen.model.stack import Stack
+from imagegen.model.steps import RiskyStep
 from imagegen.read.projects.conda import CondaList
 from imagegen.read.shell.command import Command
 
 _ONLY_ON_WINDOWS = ("vc", "vs2015_runtime", "vc14_runtime", "ucrt")
+# The last line of the heading of `conda list --export`.
+_PLATFORM = re.compile(r"(?m)^# platform: ((?:linux|osx|win)-\w+)")
 _EXPORT_AGAIN = "Export it again with `conda env export --from-history`"
 
 
@@ -19,3 +26,17 @@ def report_foreign_export(command: Command, listed: CondaList) -> None:
     elif of_macos and not is_from_linux:
         what = "This list looks like an export from macOS, and conda has no such builds for Linux."
         omissions.fault(what, f"{_EXPORT_AGAIN}.", of_macos.origin, is_sure=False)
+
+
+def exported_on(text: str) -> str | None:
+    """Such as win-64, for the output of `conda list --export`."""
+    heading = _PLATFORM.search(text)
+    return heading[1] if heading else None
+
+
+def with_foreign_platform(stack: Stack, platform: str) -> Stack:
+    if platform.startswith("linux"):
+        return stack
+    what = f"This list was exported on {platform}, and conda has no such builds for Linux."
+    step = RiskyStep(what, f"{_EXPORT_AGAIN}.", Origin(stack.name), matters=False)
+    return stack._replace(gaps=(*stack.gaps, step))
