@@ -155,6 +155,8 @@ class Environment:
         build = package.build
         if when.version and not _is_release_within(package, when.version):
             return False
+        if when.has_no_version and package.version:
+            return False
         if when.asked_for and not self.was_asked_for(package):
             return False
         if when.installed_from_source and not _is_installed_from_source(package):

@@ -20,6 +20,8 @@ class Condition(NamedTuple):
     """When a note applies. Each text is a range such as ">=2.1,<3", and every given part must hold."""
 
     version: str | None = None
+    # Nothing says which release it is, as with an image's own or a repository's.
+    has_no_version: bool = False
     # The CUDA that the package was built with.
     cuda: str | None = None
     # It is built, or its kernels are fetched, while it is installed on this very image.

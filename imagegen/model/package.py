@@ -6,7 +6,7 @@ from imagegen.model.build import Build
 from imagegen.model.findings import Json
 from imagegen.model.origin import Origin
 from imagegen.model.pin import Pin
-from imagegen.model.versions import Version, parse_release
+from imagegen.model.versions import NEWEST, Version, parse_release
 
 # What `brought_by` holds for a package that the base image came with.
 BASE_IMAGE = "the base image"
@@ -36,7 +36,7 @@ class Package(NamedTuple):
     other_builds: tuple[Build, ...] = ()
     # Set where `--framework` or a matrix asked for it.
     framework: Pin | None = None
-    # `--package` names it, so the program uses it, whatever else is installed.
+    # `--package` names it, or a step that finds it preinstalled. So the program uses it.
     is_named: bool = False
     # A library for C++ that a build downloads, and no Python distribution.
     is_archive: bool = False
@@ -55,6 +55,18 @@ class Package(NamedTuple):
     @property
     def release(self) -> Version:
         return parse_release(self.version)
+
+    @property
+    def release_for_installers(self) -> str:
+        """The build in an image may be a pre-release of its version, or hold an estimate for lack of one."""
+        if self.build and self.brought_by == BASE_IMAGE:
+            return self.build.version or NEWEST
+        return self.version or NEWEST
+
+    @property
+    def is_preinstalled(self) -> bool:
+        """The base image is known to hold it, but not in which release."""
+        return self.brought_by == BASE_IMAGE and not self.version
 
     @property
     def is_installed(self) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from imagegen.model.build import Build
 from imagegen.model.requirement import Requirement
-from imagegen.model.versions import USUAL_PYTHON, Version, dotted, release_matches
+from imagegen.model.versions import NEWEST, USUAL_PYTHON, Version, dotted, release_matches
 
 # Far more than any stack that can be installed takes.
 MAX_STEPS = 1000
@@ -47,7 +47,7 @@ def dependencies_of(build: Build, extras: frozenset[str], python: Version | None
 
 
 def meets(build: Build, requirement: Requirement) -> bool:
-    return requirement.allows(build.version, build.variant)
+    return requirement.allows(build.version or NEWEST, build.variant)
 
 
 class Backtracker:

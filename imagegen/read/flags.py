@@ -15,6 +15,7 @@ from imagegen.model.versions import parse_cuda, parse_python
 from imagegen.read.frameworks import stack_of_image, with_frameworks
 from imagegen.read.installer import InstallOptions, install
 from imagegen.read.options import Installer
+from imagegen.read.preinstalled import with_preinstalled
 
 
 class StackFlags(NamedTuple):
@@ -98,6 +99,8 @@ def stack_from_flags(
     stack = stack._replace(needs=stack.needs | parse_words(flags.needs, FEATURES, "--needs"))
     stack = with_frameworks(stack, map(catalog.pin, flags.frameworks), catalog)
     if flags.packages:
+        if stack.image and not stack.image_origin:
+            stack = stack._replace(packages=with_preinstalled(stack.packages, stack.image, platform, catalog))
         stack = with_packages(stack, [parse_package(each) for each in flags.packages], catalog, install)
     return stack
 

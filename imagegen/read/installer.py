@@ -6,9 +6,9 @@ from typing import NamedTuple
 from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.documented import build_of, wheel_of
 from imagegen.model.build import Build
-from imagegen.model.package import FRAMEWORKS, Package
+from imagegen.model.package import BASE_IMAGE, FRAMEWORKS, Package
 from imagegen.model.requirement import Requirement
-from imagegen.model.versions import Version, bounds_overlap, parse_release, release_matches
+from imagegen.model.versions import Version, bounds_overlap, is_prerelease, parse_release, release_matches
 from imagegen.read.backtracking import Backtracker, Choices, Chosen, Need, dependencies_of, meets
 from imagegen.read.indexes import Index, is_pypi, makers_index, of_variant, on_index
 from imagegen.read.pages import wheels_of_variant, with_wheels_on_pages
@@ -48,6 +48,8 @@ def install(
     """Every package after one install command. Those that have nothing to do with GPUs are left out."""
     relevant = []
     for each in requirements:
+        if any(_names_the_images_own(each, package) for package in installed):
+            each = each._replace(versions="", variant=None)
         brings_gpu_code = options.with_dependencies and each.has_gpu_extra
         if catalog.packages.is_gpu_package(each.name) or brings_gpu_code:
             relevant.append(each)
@@ -112,6 +114,8 @@ class _Installer:
         for package in map(self._as_asked_for, packages_from(choices, self.options)):
             if not self._is_kept(package, choices[package.name].need.requirement):
                 packages[package.name] = self._described(self._with_its_cause(package, choices))
+            elif packages[package.name].is_preinstalled and package.name in self.asked_for:
+                packages[package.name] = packages[package.name]._replace(is_named=True, origin=package.origin)
         if "numpy" in packages and self.options.with_dependencies:
             packages["numpy"] = self._held_back(packages["numpy"], choices)
         return (*self.elsewhere, *packages.values())
@@ -180,10 +184,11 @@ class _Installer:
         name, python = requirement.name, self.options.python
         wishes = [requirement, *self.limits.get(name, ())]
         present = self.present.get(name)
-        if present and self._satisfies(present, wishes) and not self._upgrades(name):
-            if not present.build:
+        at_hand = present if present and self._satisfies(present, wishes) else None
+        if at_hand and not self._upgrades(name):
+            if not at_hand.build:
                 return
-            yield present.build
+            yield at_hand.build
         variant = next((each.variant for each in wishes if each.variant), None)
         is_pinned = any(each.exact_version for each in wishes)
         for build in self._builds_seen(name, variant):
@@ -192,6 +197,8 @@ class _Installer:
             fits = all(meets(build, each) for each in wishes) and (not python or build.installs_on(python))
             if fits and (is_pinned or self._takes_the_numpy(build)):
                 yield build
+        if at_hand and at_hand.build and self._upgrades(name):
+            yield at_hand.build
 
     def _takes_the_numpy(self, build: Build) -> bool:
         """Beside a pin of NumPy, an open TensorFlow goes back to a release that allows it."""
@@ -203,13 +210,12 @@ class _Installer:
         return self.options.upgrade and name in self.asked_for and name not in self.options.not_upgraded
 
     def _satisfies(self, package: Package, wishes: Sequence[Requirement]) -> bool:
-        """A nightly build has no known release, and is newer than any."""
-        return all(each.allows(package.version or "9999", package.variant) for each in wishes)
+        return all(each.allows(package.release_for_installers, package.variant) for each in wishes)
 
     def _is_listed(self, requirement: Requirement) -> bool:
         present = self.present.get(requirement.name)
-        if present and not present.build and self._satisfies(present, [requirement]):
-            return False
+        if present and self._satisfies(present, [requirement]):
+            return present.build is not None
         limits = self.limits.get(requirement.name, ())
         return all(self._any_build(each) for each in (requirement, *limits))
 
@@ -278,7 +284,8 @@ class _Installer:
         if not present:
             return False
         if package.build:
-            return package.build is present.build and package.extras <= present.extras
+            adds_nothing = package.extras <= present.extras or present.is_preinstalled
+            return package.build is present.build and adds_nothing
         return self._satisfies(present, [requirement]) and not self._upgrades(package.name)
 
     def _described(self, package: Package) -> Package:
@@ -305,3 +312,12 @@ class _Installer:
 
 def _is_bounded_library(line: Requirement) -> bool:
     return line.has_upper_bound and line.name not in (*FRAMEWORKS, "numpy")
+
+
+def _names_the_images_own(requirement: Requirement, package: Package) -> bool:
+    """As torch==2.5.0a0+e000cf0ad9.nv24.10 does, which no index has."""
+    pin = requirement.exact_version
+    if requirement.name != package.name or package.brought_by != BASE_IMAGE or not pin:
+        return False
+    is_its_release = not package.version or pin == package.release_for_installers
+    return is_its_release and is_prerelease(pin)

@@ -97,8 +97,12 @@ def _at_hand(
     upgraded = {each.name for each in requirements if options.upgrade} - options.not_upgraded
     at_hand = {}
     for package in present:
-        if package.version and package.name not in upgraded:
+        if package.name in upgraded:
+            continue
+        if package.version:
             at_hand[Release(package.name, package.full_version)] = package.build
+        elif package.is_preinstalled:
+            at_hand[Release(package.name, package.release_for_installers)] = package.build
     for requirement in filter(lambda each: each.variant, requirements):
         for build in catalog.packages.builds(requirement.name, options.platform):
             if requirement.allows(build.version, build.variant):

@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from imagegen.matrix.scaffold.dating import first_series_after
+from imagegen.catalog.timeline import first_series_after
 from imagegen.matrix.scaffold.draft import Draft
 from imagegen.matrix.scaffold.imports import Code
 from imagegen.matrix.scaffold.old_pins import ends_before, starts_from

@@ -1,10 +1,9 @@
 """The releases that were there when a project's code last changed. Later ones often remove what it uses."""
 
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 
-from imagegen.catalog.storage import read_section
+from imagegen.catalog.timeline import series_by_month
 from imagegen.files.git import month_of_last_change
 from imagegen.matrix.scaffold.old_pins import starts_from
 from imagegen.model.requirement import Requirement
@@ -12,12 +11,6 @@ from imagegen.model.requirement import Requirement
 # Older code mostly runs on this month's releases, which are the oldest that all have wheels for Python 3.10.
 EARLIEST_MONTH = "2022-11"
 _PYTHON_FILES = ("*.py", "*.ipynb", "*requirements*.txt", "*pyproject.toml", "*setup.cfg")
-
-
-@cache
-def _timeline() -> dict[str, dict[str, str]]:
-    """For each package and month, the lowest series that began in it."""
-    return read_section("packages/timeline")
 
 
 def month_of_project(folder: Path) -> str | None:
@@ -29,14 +22,6 @@ def month_that_has(requirements: Iterable[Requirement], earliest: str) -> str:
     """A pin, or the torch that the hosts need, may be newer than the code."""
     months = [earliest]
     for each in requirements:
-        series_by_month = _timeline().get(each.name, {})
-        months += [month for month, series in series_by_month.items() if starts_from(each, series)]
+        timeline = series_by_month(each.name)
+        months += [month for month, series in timeline.items() if starts_from(each, series)]
     return max(months)
-
-
-def first_series_after(name: str, month: str) -> str | None:
-    """None if there is none, or if the package itself came later."""
-    series_by_month = _timeline().get(name, {})
-    if not series_by_month or min(series_by_month) > month:
-        return None
-    return next((series for began, series in series_by_month.items() if began > month), None)

@@ -2,8 +2,9 @@
 
 import re
 
+from imagegen.catalog.timeline import first_series_after
 from imagegen.matrix.scaffold.companions import last_torch_for_use
-from imagegen.matrix.scaffold.dating import first_series_after, month_of_project
+from imagegen.matrix.scaffold.dating import month_of_project
 from imagegen.matrix.scaffold.draft import Draft
 from imagegen.matrix.scaffold.extensions import last_torch_for
 from imagegen.matrix.scaffold.mentions import readme_of

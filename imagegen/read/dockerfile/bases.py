@@ -18,11 +18,14 @@ from imagegen.read.frameworks import stack_of_image
 from imagegen.read.installer import InstallOptions, install
 from imagegen.read.installers.stops.absent_programs import note_base
 from imagegen.read.installers.system import default_python
+from imagegen.read.machine.files import File
 from imagegen.read.machine.limits import Budget
 from imagegen.read.machine.machine import Machine
 from imagegen.read.options import ReadOptions
+from imagegen.read.preinstalled import with_preinstalled
 
 USUAL_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+_NGCS_CONSTRAINTS = "/etc/pip/constraint.txt"
 _CONDA = "/opt/conda"
 _WITH_TORCH = ("torch", "torchvision", "torchaudio", "triton", "xformers")
 
@@ -80,9 +83,9 @@ def stage_on(ref: str, origin: Origin, options: ReadOptions, catalog: Catalog, b
     machine.gcc = catalog.systems[machine.os].gcc if image.nvcc and machine.os in catalog.systems else None
 
     system = machine.environments.system
-    system.packages = tuple(
-        each._replace(origin=origin) for each in _packages_in(image, options.platform, catalog)
-    )
+    packages = _packages_in(image, options.platform, catalog)
+    packages = with_preinstalled(packages, image, options.platform, catalog)
+    system.packages = tuple(each._replace(origin=origin) for each in packages)
     machine.base_has_tensorflow = "tensorflow" in reference.path
     system.python = image.python or (
         options.python if image.existence == "unknown" or system.packages else None
@@ -106,7 +109,16 @@ def stage_on(ref: str, origin: Origin, options: ReadOptions, catalog: Catalog, b
     if reference.path.endswith("pytorch") and system.packages:
         stage.folder = "/workspace"
         stage.inherited["PYTORCH_VERSION"] = system.packages[0].version
+    if _holds_pip_to_its_torch(reference) and system.packages:
+        pin = f"torch=={system.packages[0].release_for_installers}\n"
+        machine.files.place(_NGCS_CONSTRAINTS, File(origin, pin))
+        stage.inherited["PIP_CONSTRAINT"] = _NGCS_CONSTRAINTS
     return stage
+
+
+def _holds_pip_to_its_torch(reference: Reference) -> bool:
+    """NVIDIA's release notes go on naming the file, but what later months put in it is not on record."""
+    return reference.path == "nvidia/pytorch" and "25.03" <= (reference.tag or "") < "25.06"
 
 
 def _packages_in(image: Image, platform: str, catalog: Catalog) -> tuple[Package, ...]:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from imagegen.catalog.images import FAMILIES
 from imagegen.model.origin import Origin
 from imagegen.model.package import BASE_IMAGE
 from imagegen.model.steps import RiskyStep
@@ -14,7 +13,7 @@ from imagegen.read.machine.machine import Machine
 _COPIED_PYTHON = "a copied Python"
 _MAY_HOLD_PYTHON = re.compile(r"^/(usr(/local)?(/bin|/lib)?|opt|root)?$|python|pyenv|/share/uv")
 _BRINGS_PYTHON = re.compile(r"python|software-properties|supervisor|lsb-release|gdb|meson|awscli|\.deb")
-_FIRST_NGC_WITH_TRANSFORMER_ENGINE = "22.09"
+_EXTEND_TORCH = ("transformer-engine", "flash-attn")
 
 
 def note_copy(stage: Stage, source: Stage, path: str, origin: Origin) -> None:
@@ -47,15 +46,21 @@ def _has_python(machine: Machine) -> bool:
 
 def _extensions_of_ngcs_torch(stage: Stage) -> Iterator[RiskyStep]:
     """github.com/huggingface/accelerate/issues/1282 and github.com/huggingface/transformers/issues/28230"""
-    repository, _, tag = stage.image.ref.rpartition(":")
-    if repository != FAMILIES["ngc"] or tag < _FIRST_NGC_WITH_TRANSFORMER_ENGINE:
-        return
     packages = {each.name: each for each in stage.machine.environments.system.packages}
     torch = packages.get("torch")
+    if not torch or torch.brought_by == BASE_IMAGE:
+        return
+    left = [each for each in packages.values() if each.name in _EXTEND_TORCH and each.is_preinstalled]
+    replaced = f"{torch} replaces the image's own"
+    if named := next((each for each in left if each.is_named), None):
+        what = f"{replaced}, which its {named} is built for. pip keeps that, and it no longer loads."
+        remedy = f"Keep the image's torch, or uninstall {named} before this step."
+        yield RiskyStep(what, remedy, named.origin, matters=False)
+        return
     is_dealt_with = {"transformer-engine", "transformer_engine"} & stage.machine.signs
-    if torch and torch.brought_by != BASE_IMAGE and "accelerate" in packages and not is_dealt_with:
+    if left and "accelerate" in packages and not is_dealt_with:
         what = (
-            f"{torch} replaces the image's own, which its Transformer Engine and flash-attn are built for. "
+            f"{replaced}, which its Transformer Engine and flash-attn are built for. "
             "accelerate and transformers may import those, and then stop at an undefined symbol."
         )
         remedy = "Keep the image's torch, or uninstall transformer-engine, flash-attn and apex."

@@ -16,7 +16,7 @@ from imagegen.read.installers.numpy_pins import numpy_brought_along, with_numpy_
 from imagegen.read.installers.old_setup import note_old_setup
 from imagegen.read.installers.stops import poetry_2
 from imagegen.read.installers.stops.absent_programs import report_absent
-from imagegen.read.installers.stops.pins import report_conflicts
+from imagegen.read.installers.stops.pins import report_broken_constraints, report_conflicts
 from imagegen.read.installers.stops.releases import report_releases
 from imagegen.read.installers.wheel_tags import report_foreign_wheels
 from imagegen.read.machine.environments import Environment
@@ -107,6 +107,7 @@ def carry_out(
     before = environment.packages
     strangers = machine.passed_over
     machine.install(environment, requirements, options, command.shell.condition)
+    report_broken_constraints(command, environment, listed, before)
     if "--require-hashes" in command.arguments:
         # pip then installs nothing that the list does not name.
         machine.passed_over = strangers

@@ -1,7 +1,7 @@
 """What the other lines of an install mean for NumPy."""
 
 from imagegen.catalog.limits import limits_of
-from imagegen.catalog.numpy_bounds import FIRST_PYTHON_OF_NUMPY_2, missing_numpy_bound
+from imagegen.catalog.numpy_bounds import FIRST_PYTHON_OF_NUMPY_2, missing_numpy_bound, needs_numpy_1
 from imagegen.model.package import BASE_IMAGE, Package
 from imagegen.model.requirement import Requirement
 from imagegen.model.versions import bounds_overlap
@@ -66,14 +66,18 @@ def renew_numpy(environment: Environment, listed: InstallList) -> None:
 def _replaces_the_images(
     command: Command, environment: Environment, listed: InstallList
 ) -> Requirement | None:
-    """From 4.12, OpenCV asks for NumPy 2, and so replaces the one that an image's older torch came with."""
+    """From 4.12, OpenCV asks for NumPy 2, and so replaces the one of an image's older framework."""
     machine = command.machine
     opencv = next((each for each in listed.requirements if each.name.startswith("opencv-")), None)
     if not opencv or not environment.python or opencv.name in machine.asked_for:
         return None
-    from_image = [each for each in environment.packages if each.brought_by == BASE_IMAGE]
-    is_at_risk = any(missing_numpy_bound(each, environment.python, machine.catalog) for each in from_image)
-    return opencv if is_at_risk else None
+    named = {each.name for each in listed.requirements}
+    for package in environment.packages:
+        if package.brought_by == BASE_IMAGE and needs_numpy_1(package, environment.python, machine.catalog):
+            # pip heeds the limit of a package that the step names.
+            is_heeded = package.name in named and package.build and package.build.numpy_limit
+            return None if is_heeded else opencv
+    return None
 
 
 def _brings_the_first(command: Command, environment: Environment, listed: InstallList) -> Requirement | None:

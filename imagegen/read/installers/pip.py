@@ -193,5 +193,9 @@ def uninstall(command: Command, environment: Environment, words: list[str], argu
 
 
 def freeze(environment: Environment) -> Result:
-    lines = [f"{each.name}=={each.full_version}\n" for each in environment.packages if each.build]
+    lines = []
+    for package in environment.packages:
+        if package.build and package.version:
+            as_listed = package._replace(version=package.release_for_installers)
+            lines.append(f"{package.name}=={as_listed.full_version}\n")
     return Result(output="".join(lines))

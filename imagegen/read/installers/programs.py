@@ -127,6 +127,13 @@ def _wrapped(options: str, operands: int, command: Command) -> Result:
     return command._replace(variables=variables).run(words)
 
 
+def _env(command: Command) -> Result:
+    options = "-u --unset -C"
+    unset = Arguments(command.arguments, options, stop_at_operand=True).values("-u", "--unset")
+    variables = {name: value for name, value in command.variables.items() if name not in unset}
+    return _wrapped(options, 0, command._replace(variables=variables))
+
+
 def _su(command: Command) -> Result:
     script = Arguments(command.arguments, "-c --command -s -u").value("-c", "--command")
     if script is None and "--" in command.arguments:
@@ -203,7 +210,7 @@ _PROGRAMS: dict[str, Program] = {
     "cargo": _in("cargo", "cargo"),
     "cmake": compilers.cmake,
     "conda-pack": _in("conda", "conda_pack"),
-    "env": partial(_wrapped, "-u -C", 0),
+    "env": _env,
     "find": _find,
     "make": _in("make", "make"),
     "mim": _in("mim", "mim"),

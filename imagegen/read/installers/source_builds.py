@@ -9,7 +9,7 @@ from imagegen.model.build import Build, Dependency
 from imagegen.model.package import Package
 from imagegen.model.requirement import Requirement
 from imagegen.model.targets import Targets
-from imagegen.model.versions import dotted, release_matches
+from imagegen.model.versions import NEWEST, dotted, release_matches
 from imagegen.read.image_config import targets_in
 from imagegen.read.installers.compilers import record, targets_in_flags
 from imagegen.read.machine.environments import Environment
@@ -35,8 +35,6 @@ _NAMED_ARCHITECTURES = {
     "Hopper": "9.0+PTX",
 }
 _NAME_THE_GPUS = f"Set {_ARCH_LIST} before this step; `imagegen flags --for torch` gives the list."
-# Stands for a repository's newest commit among releases.
-_NEWEST = "9999"
 
 
 def settle(
@@ -102,7 +100,7 @@ def _compiled_here(
 
 
 def _is_among(package: Package, releases: str | None) -> bool:
-    return releases is not None and release_matches(package.version or _NEWEST, releases)
+    return releases is not None and release_matches(package.version or NEWEST, releases)
 
 
 class _Step:

@@ -7,7 +7,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from imagegen.catalog.catalog import Catalog
-from imagegen.catalog.numpy_bounds import missing_numpy_bound
+from imagegen.catalog.numpy_bounds import needs_numpy_1
 from imagegen.model.origin import Gap, Origin
 from imagegen.model.package import BASE_IMAGE, FRAMEWORKS, Package, SystemPackage
 from imagegen.model.requirement import Requirement
@@ -213,9 +213,7 @@ class Machine:
         """A framework's image has one already. pip replaces it where it is NumPy 1, and 2 is asked for."""
         from_image = [each for each in packages if each.brought_by == BASE_IMAGE]
         asks_for_2 = any(each.name == "numpy" and ">=2" in each.versions for each in requirements)
-        if asks_for_2 and any(
-            missing_numpy_bound(each, None, self.catalog) == "numpy<2" for each in from_image
-        ):
+        if asks_for_2 and any(needs_numpy_1(each, None, self.catalog) for each in from_image):
             return False
         return bool(from_image)
 

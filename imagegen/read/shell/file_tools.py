@@ -110,6 +110,14 @@ def _touch(command: Command) -> Result:
     return DONE
 
 
+def _truncate(command: Command) -> Result:
+    arguments = Arguments(command.arguments, "-s --size")
+    if arguments.value("-s", "--size") == "0":
+        for word in arguments.operands:
+            command.machine.files.place(command.path(word), File(command.origin, ""))
+    return DONE
+
+
 def _download(command: Command) -> Result:
     is_curl = command.name == "curl"
     naming = ("-o", "--output") if is_curl else ("-O", "--output-document")
@@ -168,4 +176,5 @@ FILE_TOOLS: dict[str, Program] = {
     "mkdir": _make_folder,
     "rm": _remove,
     "touch": _touch,
+    "truncate": _truncate,
 }

@@ -29,9 +29,6 @@ def known_issues(chain: Chain) -> Findings:
                 is_left_open = issue.needs_bound and all(
                     environment.by_family[each].unpinned for each in issue.when.beside
                 )
-                if is_left_open and package.brought_by == BASE_IMAGE:
-                    # The image came with a release that suits, and pip keeps it.
-                    continue
                 # Flags name packages, and no install that would leave the bound out.
                 yield finding._replace(severity="info") if is_left_open and not package.origin else finding
 

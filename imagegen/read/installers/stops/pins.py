@@ -1,6 +1,10 @@
 """An install whose pins exclude each other."""
 
+from collections.abc import Sequence
+
+from imagegen.model.package import Package
 from imagegen.model.requirement import Requirement
+from imagegen.model.versions import bounds_overlap, release_matches
 from imagegen.read.installers.unavailable import is_typed
 from imagegen.read.machine.environments import Environment
 from imagegen.read.projects.conflicts import double_pin, find_conflict
@@ -27,6 +31,30 @@ def report_conflicts(command: Command, environment: Environment, listed: Install
         may_be_a_freeze = listed.may_be_a_freeze(command.machine.is_building)
         is_sure = is_strict and not may_be_a_freeze and command.surely_counts
         command.machine.omissions.fault(*conflict, is_sure=is_sure)
+
+
+def report_broken_constraints(
+    command: Command, environment: Environment, listed: InstallList, before: Sequence[Package]
+) -> None:
+    """Sure only of a line that was typed: for a dependency, pip may find a release that the catalog lacks."""
+    if listed.is_locked or any(
+        word.startswith(("--use-deprecated", "--override")) for word in command.arguments
+    ):
+        return
+    added = {each.name: each for each in environment.packages if each not in before and each.version}
+    lines = {each.name: each for each in _typed_lines(command, listed)}
+    for constraint in listed.constraints:
+        line, package = lines.get(constraint.name), added.get(constraint.name)
+        stops = f"the constraint {constraint} ({constraint.origin}) forbids it: ResolutionImpossible."
+        remedy = "Change one of the two. If PIP_CONSTRAINT names the file, an empty value lifts it."
+        if line and not bounds_overlap(line.versions, constraint.versions):
+            what = f"This install asks for {line}, and {stops}"
+            command.machine.omissions.fault(what, remedy, line.origin, is_sure=command.surely_counts)
+            return
+        if package and not release_matches(package.release_for_installers, constraint.versions):
+            what = f"This install needs {package}, and {stops}"
+            command.machine.omissions.fault(what, remedy, package.origin, is_sure=False)
+            return
 
 
 def _typed_lines(command: Command, listed: InstallList) -> list[Requirement]:

@@ -1,0 +1,92 @@
+"""What a framework's image holds beside the framework, and what pip then does."""
+
+import pytest
+
+NGC = "nvcr.io/nvidia/pytorch:24.10-py3"
+CONSTRAINED = "nvcr.io/nvidia/pytorch:25.04-py3"
+NIGHTLY = "runpod/pytorch:2.8.0-py3.11-cuda12.8.1-cudnn-devel-ubuntu22.04"
+VLLM = "vllm/vllm-openai:v0.8.5"
+OTHER_TORCH = "pip install torch==2.6.0 torchvision"
+CONSTRAINTS = "/etc/pip/constraint.txt"
+
+
+@pytest.fixture
+def check(imagegen, project):
+    def run(base, command, gpu="A100"):
+        project(files={"Dockerfile": f"FROM {base}\nRUN {command}\n"})
+        return imagegen("check", "Dockerfile", "--gpu", gpu, "--driver", "550.127.05", "--json").json
+
+    return run
+
+
+def faults(answer):
+    return " ".join(each["message"] for each in answer["findings"] if each["severity"] != "info")
+
+
+@pytest.mark.parametrize(
+    ("base", "command"),
+    [
+        (NGC, "pip install timm 'torchvision>=0.15' torch"),
+        (NGC, "pip install tensorrt 'transformer-engine[pytorch]' flash-attn"),
+        (NGC, "pip install torch==2.5.0a0+e000cf0ad9.nv24.10 torchvision==0.20.0a0"),
+        (NGC, "pip install 'torch>=2.5.0a0,<=2.5.0'"),
+        (NGC, "pip freeze > held.txt && pip install -c held.txt timm bitsandbytes"),
+        (NGC, OTHER_TORCH),
+        (NIGHTLY, "pip install 'torchaudio>=2.4' timm"),
+        ("tensorflow/tensorflow:2.13.0-gpu", "pip install keras"),
+        ("tensorflow/tensorflow:2.15.0-gpu", "pip install opencv-python-headless tensorflow"),
+        ("vllm/vllm-openai:v0.6.3", "pip install transformers bitsandbytes 'vllm[audio]'"),
+        (VLLM, "pip install 'transformers>=4.51'"),
+        (CONSTRAINED, "pip install -U torch timm"),
+        (CONSTRAINED, f"PIP_CONSTRAINT= {OTHER_TORCH}"),
+        (CONSTRAINED, f"env -u PIP_CONSTRAINT {OTHER_TORCH}"),
+        (CONSTRAINED, f"truncate -s 0 {CONSTRAINTS} && {OTHER_TORCH}"),
+        (CONSTRAINED, f"sed -i '/torch/d' {CONSTRAINTS} && {OTHER_TORCH}"),
+    ],
+)
+def test_what_the_image_holds_is_left_alone(check, base, command):
+    answer = check(base, command)
+    assert (answer["verdict"], faults(answer)) == ("ok", "")
+
+
+@pytest.mark.parametrize(
+    ("base", "command", "verdict", "words"),
+    [
+        (NGC, "pip install 'torch>=2.5' torchvision", "fails", "needs driver 580"),
+        (NGC, "pip install -U torchvision", "fails", "needs driver 580"),
+        (
+            NGC,
+            "pip install torch==2.5.0",
+            "risky",
+            "torchvision (from the base image) requires torch==2.5.0a0",
+        ),
+        (NGC, f"{OTHER_TORCH} flash-attn", "risky", "pip keeps that, and it no longer loads"),
+        (VLLM, "pip install -U transformers", "risky", "all_special_tokens_extended"),
+        (VLLM, "pip install 'transformers>=4.55'", "risky", "all_special_tokens_extended"),
+        ("tensorflow/tensorflow:2.15.0-gpu", "pip install 'keras>=3'", "risky", "requires keras<2.16"),
+        ("tensorflow/tensorflow:2.15.0-gpu", "pip install opencv-python-headless", "fails", "NumPy 1"),
+        (CONSTRAINED, OTHER_TORCH, "fails", "the constraint torch==2.7.0a0"),
+        (CONSTRAINED, "pip install xformers==0.0.29.post3", "risky", "needs torch 2.6.0"),
+        (
+            "python:3.12",
+            "echo 'torch<2.5' > c.txt && pip install -c c.txt torch==2.6.0",
+            "fails",
+            "forbids it",
+        ),
+    ],
+)
+def test_a_step_that_does_replace_it_is_judged(check, base, command, verdict, words):
+    answer = check(base, command)
+    assert (answer["verdict"], words in faults(answer)) == (verdict, True)
+
+
+def test_the_images_flash_attn_counts_only_where_a_step_names_it(check):
+    assert check(NGC, "pip install timm", gpu="T4")["verdict"] == "ok"
+    assert "older than Ampere" in faults(check(NGC, "pip install flash-attn", gpu="T4"))
+
+
+def test_flags_find_it_too(imagegen):
+    answer = imagegen(
+        "check", "--image", NGC, "--package", "timm", "--gpu", "A100", "--driver", "550", "--json"
+    )
+    assert answer.json["verdict"] == "ok"
