@@ -41,6 +41,8 @@ _NOT_FOR_NVIDIA = re.compile(
     r"(?i)cpu|rocm|amd(?!64)|xpu|intel|openvino|vulkan|ignore|node_modules|third.?party|no.?(cuda|gpu)"
     r"|(?<![a-z])(npu|tpu|mac|macos|win|windows|venv|vendor)(?![a-z])"
 )
+_CUDA_BASE = re.compile(rb"(?im)^(FROM |ARG \w*(IMAGE|BASE)\w*=).*(nvidia/|:.*(cuda|-cu1[0-9]|-gpu))")
+_FOR_A_GPU_CLOUD = re.compile(r"(?i)runpod|vast")
 _FOR_A_CHORE = re.compile(r"(?i)(?<![a-z])(docs?|tests?|lint|dev)(?![a-z])")
 
 
@@ -59,6 +61,7 @@ def choices(folder: Path) -> Iterator[list[Path]]:
     yield dockerfiles_in(folder)
     yield list(filter(_starts_from_cuda, _matching(folder, _OTHER_DOCKERFILES)))
     yield _gpu_dockerfiles_of_parts(folder)
+    yield [path for path in _matching(folder, _OTHER_DOCKERFILES) if _FOR_A_GPU_CLOUD.search(path.name)]
     yield [path for path in other_compose_files if _builds_for_gpu(path, False)][:1]
     for usual, others in _PROJECT_FILES:
         other_files = _matching(folder, others)
@@ -118,7 +121,7 @@ def gpu_dockerfiles(folder: Path) -> list[Path]:
 
 
 def _starts_from_cuda(dockerfile: Path) -> bool:
-    return bool(re.search(rb"(?im)^FROM .*(nvidia/|:.*cuda)", dockerfile.read_bytes()))
+    return bool(_CUDA_BASE.search(dockerfile.read_bytes()))
 
 
 def _is_for_amd(dockerfile: Path) -> bool:

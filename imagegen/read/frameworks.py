@@ -88,9 +88,10 @@ def _packages_in(image: Image, platform: str, catalog: Catalog) -> tuple[Package
     wheel = catalog.framework(pin.name).nearest(pin, None)
     packages = install_wheel((), wheel, platform, None, catalog)
     if wheel.framework.name == "pytorch" and packages[0].build:
-        # PyTorch's images hold the matching releases of these two.
+        # An image holds the matching releases of these two, but see github.com/pytorch/pytorch/issues/91097.
         torch = requirement_of(wheel)
-        for name in ("torchvision", "torchaudio"):
+        lacks_torchaudio = "pytorch/pytorch:" in image.ref and packages[0].release < (2,)
+        for name in ("torchvision",) if lacks_torchaudio else ("torchvision", "torchaudio"):
             # A later torchaudio would also take this torch, but is not the one in the image.
             # In the 2.0 series alone, its numbers ran ahead of torch's.
             newest = "2.0.2" if wheel.version.startswith("2.0.") else wheel.version

@@ -29,6 +29,8 @@ class InstallOptions(NamedTuple):
     # uv's --torch-backend: cu128 or cpu.
     torch_backend: str | None = None
     upgrade: bool = False
+    # uv's --upgrade takes in the dependencies too, as pip's does with --upgrade-strategy eager.
+    upgrades_dependencies: bool = False
     # The dependencies of a local project, which pip's --upgrade leaves alone where they suffice.
     not_upgraded: frozenset[str] = frozenset()
     # False for --no-deps, and for a lock or a listing, which name everything.
@@ -207,6 +209,8 @@ class _Installer:
         return not is_bound or release_matches(pins[0], build.numpy_limit)
 
     def _upgrades(self, name: str) -> bool:
+        if self.options.upgrades_dependencies:
+            return True
         return self.options.upgrade and name in self.asked_for and name not in self.options.not_upgraded
 
     def _satisfies(self, package: Package, wishes: Sequence[Requirement]) -> bool:

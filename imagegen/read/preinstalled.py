@@ -13,7 +13,7 @@ from imagegen.model.references import parse_reference
 from imagegen.model.requirement import Requirement
 from imagegen.model.versions import parse_release, release_matches
 
-_PIN_THEIR_TORCH = ("torchvision", "torchaudio")
+_PIN_THEIR_TORCH = ("torchvision", "torchaudio", "torchtext", "torchdata")
 
 
 def with_preinstalled(
@@ -35,8 +35,8 @@ def with_preinstalled(
         packages = tuple(early if each is framework else each for each in packages)
         framework = early
     present = {each.name for each in packages}
-    for since, names in record["since"].items():
-        if parse_release(number[1]) >= parse_release(since):
+    for tags, names in record["tags"].items():
+        if release_matches(number[1], tags):
             added = [name for name in names.split() if name not in present]
             packages += tuple(_package(name, framework, platform, catalog) for name in added)
     return packages

@@ -97,7 +97,7 @@ def _at_hand(
     upgraded = {each.name for each in requirements if options.upgrade} - options.not_upgraded
     at_hand = {}
     for package in present:
-        if package.name in upgraded:
+        if package.name in upgraded or options.upgrades_dependencies:
             continue
         if package.version:
             at_hand[Release(package.name, package.full_version)] = package.build

@@ -5,6 +5,8 @@ import pytest
 from imagegen.catalog.extensions import extensions, prebuilt
 from imagegen.catalog.storage import read_section
 
+# Left to itself, mmcv's OpenCV would bring a NumPy that breaks this torch.
+OPENCV = "RUN pip install 'numpy<2' opencv-python\n"
 DEVEL = "FROM pytorch/pytorch:2.1.2-cuda12.1-cudnn8-devel\nRUN apt-get install git\n"
 RUNTIME = "FROM pytorch/pytorch:2.1.2-cuda12.1-cudnn8-runtime\n"
 CUDA_12 = "FROM nvidia/cuda:12.4.1-devel-ubuntu22.04\n"
@@ -80,7 +82,7 @@ def test_with_no_dockerfile_source_depends_on_where_it_is_built(check):
     ],
 )
 def test_the_steps_variables_decide_what_is_compiled(check, package, base, variables, expected):
-    assert check(f"{base}RUN {variables} pip install {package}") == expected
+    assert check(f"{base}{OPENCV}RUN {variables} pip install {package}") == expected
 
 
 def test_what_was_compiled_stays_with_its_torch(check):
@@ -180,4 +182,4 @@ def test_a_pages_wheel_is_not_recommended_as_source_beside_another_torch(imagege
 def test_mim_is_pip_with_the_page_for_this_torch(check, program):
     with_pip = check(f"{RUNTIME}RUN pip install mmcv==2.1.0 {MMCV.format('cu121/torch2.1.0')}")
     assert check(f"{RUNTIME}RUN {program} install mmcv==2.1.0") == with_pip == "unknown unknown-package"
-    assert check(f"{RUNTIME}RUN {program} install mmengine") == "ok"
+    assert check(f"{RUNTIME}{OPENCV}RUN {program} install mmengine") == "ok"

@@ -801,3 +801,16 @@ def test_cupy_finds_its_headers_in_the_wheels_of_pytorchs_image(imagegen, projec
     base = "FROM pytorch/pytorch:2.9.1-cuda12.6-cudnn9-runtime"
     project(files={"Dockerfile": f"{base}\nRUN pip install cupy-cuda12x==14.1.1"})
     assert imagegen("check", ".", *A100, "--json").json["verdict"] == "ok"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("Dockerfile.worker", "FROM runpod/pytorch:1.0.3-cu1281-torch291-ubuntu2404"),
+        ("Dockerfile.worker", "ARG BASE_IMAGE=nvidia/cuda:12.4.1-base-ubuntu22.04\nFROM $BASE_IMAGE"),
+        ("Dockerfile.runpod", "FROM python:3.12\nRUN pip install torch==2.7.1"),
+    ],
+)
+def test_a_second_dockerfile_for_the_gpu_comes_before_the_lists(imagegen, project, name, text):
+    project(files={"Dockerfile": "FROM python:3.12", name: text, "requirements.txt": "torch==2.6.0"})
+    assert f"Found in {name}" in imagegen("check", ".", *A100).out

@@ -6,6 +6,12 @@ NGC = "nvcr.io/nvidia/pytorch:24.10-py3"
 CONSTRAINED = "nvcr.io/nvidia/pytorch:25.04-py3"
 NIGHTLY = "runpod/pytorch:2.8.0-py3.11-cuda12.8.1-cudnn-devel-ubuntu22.04"
 VLLM = "vllm/vllm-openai:v0.8.5"
+PYTORCH = "pytorch/pytorch:2.5.1-cuda12.4-cudnn9-devel"
+OLD_PYTORCH = "pytorch/pytorch:1.13.1-cuda11.6-cudnn8-runtime"
+BOTH_RUNTIMES = "pip install onnxruntime==1.22.0 onnxruntime-gpu==1.22.0 && pip uninstall -y onnxruntime"
+CUDA = "nvidia/cuda:12.4.1-cudnn-devel-ubuntu22.04\nRUN apt-get install python3-pip python3-dev"
+PYG = "https://data.pyg.org/whl/torch-$(python -c 'import torch; print(torch.__version__)').html"
+CU128 = "https://download.pytorch.org/whl/cu128"
 OTHER_TORCH = "pip install torch==2.6.0 torchvision"
 CONSTRAINTS = "/etc/pip/constraint.txt"
 
@@ -32,6 +38,15 @@ def faults(answer):
         (NGC, "pip install 'torch>=2.5.0a0,<=2.5.0'"),
         (NGC, "pip freeze > held.txt && pip install -c held.txt timm bitsandbytes"),
         (NGC, OTHER_TORCH),
+        (OLD_PYTORCH, "pip install timm torchtext"),
+        (OLD_PYTORCH, "pip install torch==2.4.0 torchvision"),
+        (PYTORCH, "pip install -U timm"),
+        (PYTORCH, "uv pip install --system timm"),
+        (PYTORCH, "uv pip install --system -U timm torch==2.5.1"),
+        (PYTORCH, "pip install --target /app requests"),
+        (PYTORCH, "conda install python=3.12 && pip install torch==2.6.0"),
+        (PYTORCH, f"pip install torch-scatter -f {PYG}"),
+        (CUDA, f"{BOTH_RUNTIMES} && pip install --force-reinstall onnxruntime-gpu==1.22.0"),
         (NIGHTLY, "pip install 'torchaudio>=2.4' timm"),
         ("tensorflow/tensorflow:2.13.0-gpu", "pip install keras"),
         ("tensorflow/tensorflow:2.15.0-gpu", "pip install opencv-python-headless tensorflow"),
@@ -61,6 +76,21 @@ def test_what_the_image_holds_is_left_alone(check, base, command):
             "torchvision (from the base image) requires torch==2.5.0a0",
         ),
         (NGC, f"{OTHER_TORCH} flash-attn", "risky", "pip keeps that, and it no longer loads"),
+        (OLD_PYTORCH, "pip install torchaudio", "fails", "needs driver 580"),
+        (OLD_PYTORCH, "pip install albumentations", "risky", "NumPy 1"),
+        (PYTORCH, "uv pip install --system -U timm", "fails", "needs driver 580"),
+        (PYTORCH, "pip install -U --upgrade-strategy eager timm", "fails", "needs driver 580"),
+        (PYTORCH, "pip install --target /app timm", "fails", "needs driver 580"),
+        (PYTORCH, "uv venv --system-site-packages && uv pip install timm", "fails", "needs driver 580"),
+        (PYTORCH, "conda install python=3.12", "risky", "no longer found"),
+        (CUDA, f"{BOTH_RUNTIMES} && pip install onnxruntime-gpu", "risky", "takes the files of"),
+        (CUDA, "pip install 'jax[cuda12]==0.4.30'\nRUN pip install flax", "risky", "requires jaxlib==0.4.30"),
+        (
+            CUDA,
+            "pip install torch==2.7.0 -i https://download.pytorch.org/whl/cu124",
+            "fails",
+            "2.4.0 to 2.6.0",
+        ),
         (VLLM, "pip install -U transformers", "risky", "all_special_tokens_extended"),
         (VLLM, "pip install 'transformers>=4.55'", "risky", "all_special_tokens_extended"),
         ("tensorflow/tensorflow:2.15.0-gpu", "pip install 'keras>=3'", "risky", "requires keras<2.16"),
@@ -90,3 +120,42 @@ def test_flags_find_it_too(imagegen):
         "check", "--image", NGC, "--package", "timm", "--gpu", "A100", "--driver", "550", "--json"
     )
     assert answer.json["verdict"] == "ok"
+
+
+@pytest.mark.parametrize(
+    ("base", "command", "remedy"),
+    [
+        (PYTORCH, "pip install torchao", "Ask for 'torchao<0.13'."),
+        (PYTORCH, "pip install 'torchao<0.13'", None),
+        (PYTORCH, "pip install torchcodec", "Ask for 'torchcodec<0.2'."),
+        (PYTORCH, "pip install torchcodec==0.1.1", None),
+        (PYTORCH, "pip install torchcodec -i https://download.pytorch.org/whl/cu121", None),
+        (CUDA, "pip install torch==2.8.0 unsloth", "Ask for 'torchao<0.18'."),
+        (
+            CUDA,
+            f"pip install torch==2.11.0 -i {CU128} && pip install torchcodec",
+            "Ask for 'torchcodec<0.14'.",
+        ),
+        (CUDA, "pip install torch==2.11.0 torchcodec", None),
+    ],
+)
+def test_torchs_companions_outgrow_it(check, base, command, remedy):
+    remedies = [each.get("remedy") or "" for each in check(base, command)["findings"]]
+    assert [each for each in remedies if "'torchao" in each or "'torchcodec" in each] == [remedy] * bool(
+        remedy
+    )
+
+
+@pytest.mark.parametrize(
+    ("packages", "stops"),
+    [
+        ("torchaudio==2.9.1", True),
+        ("torchaudio==2.8.0", False),
+        ("torchaudio==2.9.1 torchcodec==0.9.1", False),
+    ],
+)
+def test_torchaudio_reads_files_through_torchcodec(imagegen, project, packages, stops):
+    program = "import torchaudio\n\ndef read(path):\n    return torchaudio.load(path)\n"
+    project(files={"requirements.txt": packages.replace(" ", "\n"), "main.py": program})
+    done = imagegen("check", ".", "--gpu", "A100", "--driver", "570", "--json")
+    assert ("needs torchcodec" in faults(done.json)) == stops

@@ -2,6 +2,7 @@
 
 from imagegen.model.stack import Stack
 from imagegen.model.steps import RiskyStep
+from imagegen.read.code.audio import audio_faults
 from imagegen.read.code.loading import Loading
 from imagegen.read.code.opencv import opencv_faults
 from imagegen.read.code.stale import stale_imports
@@ -21,4 +22,5 @@ def import_faults(machine: Machine, stack: Stack) -> list[RiskyStep]:
         *stale_imports(loading, machine, stack),
         *unlisted_imports(loading, machine, stack),
         *opencv_faults(loading, machine),
+        *audio_faults(loading, machine, stack),
     ]

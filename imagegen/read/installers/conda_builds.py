@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
+from imagegen.model.package import BASE_IMAGE
 from imagegen.model.requirement import Requirement
+from imagegen.model.steps import RiskyStep
 from imagegen.model.versions import parse_version
 from imagegen.read.installer import InstallOptions
 from imagegen.read.installers import conda_tensorflow
@@ -41,7 +43,10 @@ def install_specs(
 ) -> None:
     install = _CondaInstall(command, environment, listed)
     if python := install.specs.get("python"):
-        environment.python = python_in(python.version or "") or environment.python
+        wanted = python_in(python.version or "")
+        if wanted and environment.python and wanted != environment.python:
+            _lose_pips_packages(environment, python)
+        environment.python = wanted or environment.python
     if torch_family := [spec for spec in install.specs.values() if spec.name in _TORCH_FAMILY]:
         install.add_torch(torch_family, is_locked)
     settled = {*_TORCH_FAMILY, *install.add_tensorflow()}
@@ -49,6 +54,16 @@ def install_specs(
         if spec.name not in settled:
             install.add_system_package(spec)
             install.add_library(spec)
+
+
+def _lose_pips_packages(environment: Environment, python: Spec) -> None:
+    """They stay in the old Python's folder. Conda replaces only its own."""
+    torch = next((each for each in environment.packages if each.name == "torch"), None)
+    if torch and torch.brought_by == BASE_IMAGE and not environment.stand_ins and torch.release >= (2, 5):
+        environment.packages = ()
+        what = f"This changes the Python for which pip installed {torch}, which is then no longer found."
+        remedy = "Keep the image's Python, or install torch again."
+        environment.lost_torch = RiskyStep(what, remedy, python.origin, matters=False)
 
 
 def _has_gpu_channel(channels: str) -> bool:

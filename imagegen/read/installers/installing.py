@@ -33,6 +33,7 @@ from imagegen.read.shell.command import Command
 _DECIDING = ("torch", "tensorflow", "jax", "jaxlib", "vllm", "sglang", "onnxruntime", "paddle")
 # These run on an engine of their own, whose release their source chooses.
 _WRAPPERS = ("faster-whisper", "whisperx", "fastembed-gpu")
+_ON_PYTORCHS_INDEX = {"torchao", "torchcodec"}
 _ON_MIXED_PAGE = ">=1.7.1,<2.4"
 _CONDAS_PIN = re.compile(r"([\w.-]{1,100}) ?= ?([0-9][\w.*+]{0,50})(=\w+)?")
 _COMMAND = re.compile(r"!?(pip3?|conda) install\b")
@@ -113,6 +114,9 @@ def carry_out(
         machine.passed_over = strangers
     machine.requested += (*listed.constraints, *listed.requirements)
     machine.requested_with_dependencies += tuple(listed.requirements) if with_dependencies else ()
+    machine.from_makers_index -= named
+    if makers_index(options.index_url) or options.torch_backend:
+        machine.from_makers_index |= named & _ON_PYTORCHS_INDEX
     environment.has_newest_setuptools |= options.upgrade and "setuptools" in named
     machine.from_source |= {each.name: each.url for each in listed.remote_sources}
     source_builds.settle(command, environment, listed, before, is_pip=not options.first_index)

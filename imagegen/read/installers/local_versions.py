@@ -5,12 +5,15 @@ from urllib.parse import urlsplit
 
 from imagegen.catalog.extensions import extensions
 from imagegen.model.requirement import Requirement
+from imagegen.model.versions import bounds_overlap
 from imagegen.read.machine.environments import Environment
 from imagegen.read.projects.install_list import InstallList
 from imagegen.read.projects.markers import canonical
 from imagegen.read.shell.command import Command
 
 # Before CUDA 13, the catalog has each index that PyTorch's build scripts name.
+# These get no more releases, and the catalog has all of theirs.
+_CLOSED_INDEXES = ("cu113", "cu116", "cu117", "cu118", "cu121", "cu124")
 _PYTORCH_INDEX = re.compile(r"https?://download\.pytorch\.org/whl/(cu1[12][0-9])/?")
 
 
@@ -51,12 +54,27 @@ def _report_absent_index(command: Command, environment: Environment, listed: Ins
         or torch in listed.from_wheels
     ):
         return
-    variants = {each.variant or "" for each in listed.catalog.packages.builds("torch", "amd64")}
-    if index[1] in variants or _is_installed(torch, environment):
+    if _is_installed(torch, environment):
         return
-    same_major = sorted(each for each in variants if each[:-1] == index[1][:-1])
-    what = f"PyTorch has no index {index[1]}: No matching distribution found."
-    remedy = f"Use the one of {', '.join(same_major)} that has your release."
+    builds = listed.catalog.packages.builds("torch", "amd64")
+    releases = [each.version for each in builds if each.variant == index[1]]
+    if not releases:
+        same_major = sorted(
+            {each.variant for each in builds if each.variant and each.variant[:-1] == index[1][:-1]}
+        )
+        what = f"PyTorch has no index {index[1]}: No matching distribution found."
+        remedy = f"Use the one of {', '.join(same_major)} that has your release."
+    elif index[1] in _CLOSED_INDEXES and not bounds_overlap(
+        torch.versions, f">={releases[-1]},<={releases[0]}"
+    ):
+        what = (
+            f"PyTorch's index {index[1]} has torch {releases[-1]} to {releases[0]}, "
+            f"and so no {torch}: No matching distribution found."
+        )
+        others = sorted({each.variant or "" for each in builds if each.cuda and torch.allows(each.version)})
+        remedy = "Ask for one of those" + (f", or use the index {' or '.join(others)}." if others else ".")
+    else:
+        return
     command.machine.omissions.fault(what, remedy, torch.origin, is_sure=command.surely_counts)
 
 

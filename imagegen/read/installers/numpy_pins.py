@@ -1,5 +1,6 @@
 """What the other lines of an install mean for NumPy."""
 
+from imagegen.catalog.brought import may_bring
 from imagegen.catalog.limits import limits_of
 from imagegen.catalog.numpy_bounds import FIRST_PYTHON_OF_NUMPY_2, missing_numpy_bound, needs_numpy_1
 from imagegen.model.package import BASE_IMAGE, Package
@@ -68,16 +69,24 @@ def _replaces_the_images(
 ) -> Requirement | None:
     """From 4.12, OpenCV asks for NumPy 2, and so replaces the one of an image's older framework."""
     machine = command.machine
-    opencv = next((each for each in listed.requirements if each.name.startswith("opencv-")), None)
-    if not opencv or not environment.python or opencv.name in machine.asked_for:
+    from_image = [each for each in environment.packages if each.brought_by == BASE_IMAGE]
+    at_risk = [each for each in from_image if needs_numpy_1(each, environment.python, machine.catalog)]
+    if not at_risk or not environment.python or any(map(_is_opencv, may_bring(machine.requested))):
         return None
     named = {each.name for each in listed.requirements}
-    for package in environment.packages:
-        if package.brought_by == BASE_IMAGE and needs_numpy_1(package, environment.python, machine.catalog):
-            # pip heeds the limit of a package that the step names.
-            is_heeded = package.name in named and package.build and package.build.numpy_limit
-            return None if is_heeded else opencv
+    if any(each.name in named and each.build and each.build.numpy_limit for each in at_risk):
+        # pip heeds the limit of a package that the step names.
+        return None
+    for line in listed.requirements:
+        # An older release may hold OpenCV or NumPy back.
+        brought = {line.name} if line.has_upper_bound else may_bring([line], in_any_release=False)
+        if any(map(_is_opencv, brought)):
+            return line
     return None
+
+
+def _is_opencv(name: str) -> bool:
+    return name.startswith("opencv-")
 
 
 def _brings_the_first(command: Command, environment: Environment, listed: InstallList) -> Requirement | None:

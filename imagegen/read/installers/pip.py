@@ -9,6 +9,7 @@ from imagegen.read.installers.installing import carry_out, new_list, write_wheel
 from imagegen.read.installers.local_versions import report_pins_with_no_index
 from imagegen.read.installers.numpy_pins import renew_numpy
 from imagegen.read.installers.pip_settings import PIP_OPTIONS, configured_list, set_setting
+from imagegen.read.installers.shared_files import note_shared_files
 from imagegen.read.installers.stops.old_metadata import report_old_metadata
 from imagegen.read.installers.stops.pins import report_double_pins
 from imagegen.read.installers.stops.pytorch_index import report_other_packages
@@ -105,15 +106,22 @@ def _requirements(command: Command, arguments: Arguments, environment: Environme
 
 def _options(command: Command, arguments: Arguments) -> InstallOptions:
     no_dependencies = arguments.has("--no-deps", "--no-dependencies") or command.is_on("PIP_NO_DEPS")
-    return InstallOptions(upgrade=arguments.has("-U", "--upgrade"), with_dependencies=not no_dependencies)
+    upgrade = arguments.has("-U", "--upgrade")
+    is_eager = upgrade and arguments.value("--upgrade-strategy") == "eager"
+    return InstallOptions(
+        upgrade=upgrade, upgrades_dependencies=is_eager, with_dependencies=not no_dependencies
+    )
 
 
 def _install(command: Command, arguments: Arguments, environment: Environment) -> None:
     if arguments.has("--dry-run"):
         return
     listed, options = _requirements(command, arguments, environment), _options(command, arguments)
-    if arguments.has("--force-reinstall", "--force", "-I", "--ignore-installed"):
+    starts_afresh = arguments.has("--force-reinstall", "--force", "-I", "--ignore-installed")
+    if starts_afresh or has_new_target(command, arguments, environment):
         options = forget_present(command, environment, listed, options)
+    elif options.upgrades_dependencies:
+        report_unknown_dependencies(command, environment, listed, options)
     note_other_folder(command, arguments, environment)
     report_pins_with_no_index(command, environment, listed)
     report_unavailable(command, listed)
@@ -137,16 +145,24 @@ def forget_present(
     if options.with_dependencies:
         anew = options._replace(platform=listed.platform, python=environment.python)
         environment.remove({each.name for each in install((), listed.requirements, anew, listed.catalog)})
-        _report_unknown_dependencies(command, environment, listed)
+        report_unknown_dependencies(command, environment, listed, options)
         renew_numpy(environment, listed)
     return options
 
 
-def _report_unknown_dependencies(command: Command, environment: Environment, listed: InstallList) -> None:
+def has_new_target(command: Command, arguments: Arguments, environment: Environment) -> bool:
+    """An install with --target sees nothing that is outside of that folder."""
+    target = arguments.value("-t", "--target")
+    return bool(target) and command.path(target or "") not in environment.other_folders
+
+
+def report_unknown_dependencies(
+    command: Command, environment: Environment, listed: InstallList, options: InstallOptions
+) -> None:
     machine = command.machine
     stranger = next((each for each in listed.requirements if machine.is_stranger(each.name)), None)
     framework = next((each for each in environment.packages if each.name in FRAMEWORKS), None)
-    if stranger and framework and machine.options.install is install:
+    if stranger and framework and options.with_dependencies and machine.options.install is install:
         what = (
             f"The catalog lacks {stranger.name}. This step installs its dependencies afresh, "
             f"and so may replace {framework}."
@@ -190,6 +206,7 @@ def uninstall(command: Command, environment: Environment, words: list[str], argu
         command.machine.omissions.gaps.append(gap)
     else:
         environment.remove(unwanted)
+        note_shared_files(command, environment, gone)
 
 
 def freeze(environment: Environment) -> Result:

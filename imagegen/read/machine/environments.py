@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 from imagegen.model.package import Package
+from imagegen.model.steps import RiskyStep
 from imagegen.model.versions import Version
 from imagegen.read.machine.files import absolute
 
@@ -27,8 +28,21 @@ class Environment:
     # conda-pack has made an archive of it.
     is_packed: bool = False
     has_newest_setuptools: bool = False
+    # Packages that lost their files, each with the step that took them.
+    damaged: tuple[tuple[Package, RiskyStep], ...] = ()
+    # The step after which its torch was no longer found.
+    lost_torch: RiskyStep | None = None
+
+    @property
+    def damage(self) -> list[RiskyStep]:
+        """What no later install has mended."""
+        steps = [step for package, step in self.damaged if package in self.packages]
+        if self.lost_torch and all(each.name != "torch" for each in self.packages):
+            steps.append(self.lost_torch)
+        return steps
 
     def remove(self, names: Collection[str]) -> None:
+        self.damaged = tuple(each for each in self.damaged if each[0].name not in names)
         self.packages = tuple(package for package in self.packages if package.name not in names)
 
     def take(self, packages: tuple[Package, ...]) -> None:

@@ -31,7 +31,7 @@ def stack_of(machine: Machine, name: str, default: Environment) -> Stack:
     if not machine.base_is_unknown and not any(gap.matters for gap in gaps):
         gaps += tuple(_passed_over(machine, stack))
     gaps += (*protobuf_faults(machine, stack), *pkg_resources_faults(machine, stack, default))
-    gaps += tuple(pair_faults(machine, stack))
+    gaps += (*pair_faults(machine, stack), *default.damage)
     if machine.scripts and not machine.omissions.matter:
         from imagegen.read.code.faults import import_faults
 

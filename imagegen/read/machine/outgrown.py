@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from imagegen.catalog.brought import UNREAD, may_bring
+from imagegen.catalog.environment import is_within
 from imagegen.model.package import BASE_IMAGE
 from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
@@ -70,7 +71,9 @@ def pair_faults(machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
     """One for each package that is too new."""
     releases = Releases(machine, stack)
     asked = {each.name for each in machine.requested_with_dependencies}
-    told = set()
+    asked |= {"torch"} if stack.package("torch") else set()
+    # PyTorch's index may end at the release that suits.
+    told = set(machine.from_makers_index)
     for pair in machine.catalog.section(_NOTES)["pairs"]["rows"]:
         name, later, first = pair["package"], pair["beside"], pair["from"]
         if later in told or name not in asked or not asked & set(pair.get("through", [name])):
@@ -80,6 +83,9 @@ def pair_faults(machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
             continue
         old = releases.likely(name)
         if not old or not release_matches(old.exact_version or "", pair["releases"]):
+            continue
+        package = stack.package(name)
+        if not is_within(package.build.cuda if package and package.build else None, pair.get("cuda")):
             continue
         mend = pair.get("unless")
         if mend and _may_be_installed(mend, machine, apart_from=name):

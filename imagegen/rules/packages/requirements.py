@@ -23,6 +23,9 @@ def are_met(chain: Chain) -> Findings:
             # What a package brings is pinned to the same torch as it is.
             if not unmet or unmet_by_name.get(package.brought_by or ""):
                 continue
+            # Of what only lies in the image, other libraries import torchvision unasked.
+            if package.is_preinstalled and not package.is_named and name != "torchvision":
+                continue
             # One finding says it: a torch of another release brings a dozen other libraries too.
             requirement, other = min(unmet, key=lambda pair: pair[1].is_nvidia_library)
             wanted = f"{requirement.name}{requirement.versions}"
@@ -46,12 +49,9 @@ def unmet_requirements(
         if not (dependency.pythons and is_left_to_installer):
             requirements.append(dependency.requirement)
     twin = environment.by_name.get(environment.traits(package).same_version_as or "")
-    # Where one package brought both, its makers chose the pair.
-    if (
-        twin
-        and not (package.brought_by and twin.brought_by)
-        and not _is_a_made_pair(environment, package, twin)
-    ):
+    # Where one package brought both in one step, its makers chose the pair.
+    came_together = twin and package.brought_by and twin.brought_by and package.origin == twin.origin
+    if twin and not came_together and not _is_a_made_pair(environment, package, twin):
         requirements.append(Requirement(twin.name, f"=={package.version}"))
     unmet = []
     for requirement in requirements:

@@ -128,9 +128,9 @@ def test_microsofts_feed_adds_nothing_where_pypi_has_that_cuda(read):
     assert read({"Dockerfile": f"FROM python:3.12\n{step}"}).package("onnxruntime-gpu").build is None
 
 
-def test_an_old_image_of_pytorch_has_no_later_torchaudio(read):
+def test_an_old_image_of_pytorch_has_torchtext_and_no_torchaudio(read):
     stack = read({"Dockerfile": "FROM pytorch/pytorch:1.9.1-cuda11.1-cudnn8-runtime"})
-    assert [each.version for each in stack.packages] == ["1.9.1", "0.10.1"]
+    assert list(map(str, stack.packages)) == ["torch 1.9.1+cu111", "torchvision 0.10.1+cu111", "torchtext"]
 
 
 def test_uv_with_a_torch_backend_cannot_install_a_part_of_python(read):

@@ -2,6 +2,9 @@
 
 import posixpath
 
+from imagegen.model.package import BASE_IMAGE
+from imagegen.read import installer
+from imagegen.read.installer import InstallOptions
 from imagegen.read.installers import pip
 from imagegen.read.installers.installing import carry_out, new_list
 from imagegen.read.installers.local_versions import report_pins_with_no_index
@@ -70,8 +73,14 @@ def install(command: Command, arguments: Arguments, environment: Environment, wo
     _apply_overrides(command, arguments, environment, listed)
     options = settings.install_options(command, arguments, in_file)
     options = options._replace(torch_backend=settings.torch_backend(command, arguments, in_file))
-    if arguments.has("--reinstall", "--force-reinstall"):
+    if arguments.has("--reinstall", "--force-reinstall") or pip.has_new_target(
+        command, arguments, environment
+    ):
         options = pip.forget_present(command, environment, listed, options)
+    elif options.upgrades_dependencies:
+        pip.report_unknown_dependencies(command, environment, listed, options)
+    elif _is_for_a_venv_on_the_system(command, arguments, environment):
+        _forget_the_images(environment, listed, options)
     pip.note_other_folder(command, arguments, environment)
     if not in_file and not options.torch_backend:
         report_pins_with_no_index(command, environment, listed)
@@ -80,6 +89,22 @@ def install(command: Command, arguments: Arguments, environment: Environment, wo
         report_not_on_pypi(command, listed)
         report_double_pins(command, listed)
     carry_out(command, environment, listed, options)
+
+
+def _is_for_a_venv_on_the_system(command: Command, arguments: Arguments, environment: Environment) -> bool:
+    """One that was made with --system-site-packages."""
+    if arguments.has("--system") or command.is_on("UV_SYSTEM_PYTHON") or command.shell.condition:
+        return False
+    environments = command.machine.environments
+    prefixes = {prefix for prefix, each in environments.by_prefix.items() if each is environments.system}
+    return environment is environments.system and bool(prefixes - {environments.conda_root})
+
+
+def _forget_the_images(environment: Environment, listed: InstallList, options: InstallOptions) -> None:
+    """Unlike pip, uv does not look beyond the venv, and so installs another copy into it."""
+    anew = options._replace(platform=listed.platform, python=environment.python)
+    needed = {each.name for each in installer.install((), listed.requirements, anew, listed.catalog)}
+    environment.remove({each.name for each in environment.packages if each.brought_by == BASE_IMAGE} & needed)
 
 
 def _apply_overrides(

@@ -94,6 +94,7 @@ def install_options(command: Command, arguments: Arguments, settings: Table | No
     return InstallOptions(
         first_index=_setting("index-strategy", command, arguments, settings) != "unsafe-best-match",
         upgrade=arguments.has("-U", "--upgrade"),
+        upgrades_dependencies=arguments.has("-U", "--upgrade"),
         with_dependencies=not arguments.has("--no-deps"),
     )
 
