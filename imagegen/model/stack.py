@@ -24,6 +24,7 @@ class Stack(NamedTuple):
     system_packages: tuple[SystemPackage, ...] = ()
     # The environment variables that its programs start with, beyond those of the base image.
     variables: tuple[tuple[str, str], ...] = ()
+    variable_origins: tuple[tuple[str, Origin], ...] = ()
     # Read from real files. Otherwise the rules work it out from the image and the system packages.
     contents: Contents | None = None
     # With CDI nothing evaluates the image's start-up requirement.

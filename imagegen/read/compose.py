@@ -22,6 +22,7 @@ from imagegen.read.options import ReadOptions
 from imagegen.read.projects.tables import Table, read_yaml
 from imagegen.read.shell.words import Expander
 
+_DEVICES = "CUDA_VISIBLE_DEVICES"
 _MAIN_FILES = ("compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml")
 
 
@@ -137,7 +138,12 @@ class _ComposeFile:
         stage = self._stage(service, origin)
         if isinstance(stage, Gap):
             return Stack(name=title, platform=self.options.platform, gaps=(stage,))
-        stage.variables |= self._pairs(service, "environment")
+        variables = self._pairs(service, "environment")
+        if variables.get(_DEVICES) == "" and re.search(rf"{_DEVICES}\W+\$", str(service.get("environment"))):
+            # The shell that starts Compose is meant to set it.
+            del variables[_DEVICES]
+        stage.variables |= variables
+        stage.machine.variable_origins |= dict.fromkeys(variables, origin)
         stage.folder = absolute(self._value(service.text("working_dir")), stage.folder)
         self._mount_volumes(stage, service)
         if "entrypoint" in service:

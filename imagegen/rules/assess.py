@@ -19,6 +19,7 @@ from imagegen.rules import (
     loading,
     packages,
     toolkit,
+    variables,
 )
 from imagegen.rules.chain import Chain, Findings
 from imagegen.rules.software import Software
@@ -32,6 +33,8 @@ LINKS: dict[str, tuple[Rule, ...]] = {
         image.suits_platform,
         image.admits_host,
         image.compat_library_works,
+        variables.show_the_gpu,
+        variables.keep_the_hosts_driver,
         *loading.RULES,
     ),
     "driver": (
@@ -65,6 +68,7 @@ LINKS: dict[str, tuple[Rule, ...]] = {
 _ALIKE_ON_EVERY_HOST: frozenset[Rule] = frozenset(
     {
         image.exists,
+        variables.show_the_gpu,
         inventory.was_read,
         inventory.is_known,
         inventory.can_be_installed,

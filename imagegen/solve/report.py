@@ -115,6 +115,13 @@ def _file_of(stack: Stack) -> str | None:
     return stack.one_of if stack.is_cell else first
 
 
+def _fails_only_for_its_path(stack: Stack, hosts: Sequence[Host], catalog: Catalog) -> bool:
+    if not any("/compat" in value for _, value in stack.variables):
+        return False
+    outcomes = judge_all([stack._replace(variables=())], hosts, catalog, {})
+    return all(each.assessment.verdict != "fails" for each in outcomes)
+
+
 def _with_suggestion(report: Report, catalog: Catalog) -> Report:
     """For the first subject that fails, on all the hosts that it is judged on."""
     stack = next(each.stack for each in report.outcomes if each.assessment.verdict == "fails")
@@ -122,7 +129,8 @@ def _with_suggestion(report: Report, catalog: Catalog) -> Report:
         sentence = f"Add a cell to {stack.one_of}: `imagegen plan` finds the fewest that serve these hosts."
         return report._replace(first_fix=sentence)
     hosts = [each.hosts[0] for each in report.outcomes if each.stack is stack and each.hosts]
-    better = working_alternative(stack, hosts, catalog)
+    needs_other_stack = not _fails_only_for_its_path(stack, hosts, catalog)
+    better = working_alternative(stack, hosts, catalog) if needs_other_stack else None
     if not better:
         outcomes = [each for each in report.outcomes if each.stack is stack]
         return report._replace(first_fix=first_remedy(outcomes))

@@ -247,10 +247,10 @@ IMAGES = {
         {},
         ("stub-library", "warning", "driver's own"),
     ),
-    "the compat library": (
+    "a compat library that is older than the driver": (
         RUN | {f"{labels.COMPAT}/libcuda.so.1": STUB},
         {"Env": [CUDA, f"LD_LIBRARY_PATH={labels.COMPAT}"]},
-        None,
+        ("forward-compat-unsupported", "error", "error 803"),
     ),
     "a library elsewhere": (
         {"/app/run": NEEDS_ONE, "/opt/lib/libone.so.1": elf()},

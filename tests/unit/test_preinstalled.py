@@ -12,6 +12,7 @@ BOTH_RUNTIMES = "pip install onnxruntime==1.22.0 onnxruntime-gpu==1.22.0 && pip 
 CUDA = "nvidia/cuda:12.4.1-cudnn-devel-ubuntu22.04\nRUN apt-get install python3-pip python3-dev"
 PYG = "https://data.pyg.org/whl/torch-$(python -c 'import torch; print(torch.__version__)').html"
 CU128 = "https://download.pytorch.org/whl/cu128"
+NVIDIAS_WHEELS = "/usr/local/lib/python3.*/site-packages/nvidia"
 OTHER_TORCH = "pip install torch==2.6.0 torchvision"
 CONSTRAINTS = "/etc/pip/constraint.txt"
 
@@ -41,6 +42,9 @@ def faults(answer):
         (OLD_PYTORCH, "pip install timm torchtext"),
         (OLD_PYTORCH, "pip install torch==2.4.0 torchvision"),
         (PYTORCH, "pip install -U timm"),
+        (CUDA, "uv pip install --system timm --exclude-newer 2025-01-20"),
+        (CUDA, "pip install torch --uploaded-prior-to 2025-01-20"),
+        (CUDA, f"pip install torch==2.5.1 && rm -rf {NVIDIAS_WHEELS}"),
         (PYTORCH, "uv pip install --system timm"),
         (PYTORCH, "uv pip install --system -U timm torch==2.5.1"),
         (PYTORCH, "pip install --target /app requests"),
@@ -78,6 +82,14 @@ def test_what_the_image_holds_is_left_alone(check, base, command):
         (NGC, f"{OTHER_TORCH} flash-attn", "risky", "pip keeps that, and it no longer loads"),
         (OLD_PYTORCH, "pip install torchaudio", "fails", "needs driver 580"),
         (OLD_PYTORCH, "pip install albumentations", "risky", "NumPy 1"),
+        (PYTORCH, "uv pip install --system -P torch accelerate==1.0.1", "fails", "needs driver 580"),
+        ("python:3.12", f"pip install torch==2.5.1 && rm -rf {NVIDIAS_WHEELS}", "fails", "needs lib"),
+        (
+            "continuumio/miniconda3:24.1.2-0",
+            "conda install pytorch -c pytorch",
+            "risky",
+            "may take the CPU's",
+        ),
         (PYTORCH, "uv pip install --system -U timm", "fails", "needs driver 580"),
         (PYTORCH, "pip install -U --upgrade-strategy eager timm", "fails", "needs driver 580"),
         (PYTORCH, "pip install --target /app timm", "fails", "needs driver 580"),

@@ -95,6 +95,8 @@ def stage_on(ref: str, origin: Origin, options: ReadOptions, catalog: Catalog, b
     machine.environments.python_is_chosen = bool(system.python)
 
     stage = Stage(image, origin, machine, {"PATH": USUAL_PATH, "LD_LIBRARY_PATH": "$LD_LIBRARY_PATH"})
+    if image.cuda or image.framework or machine.base_is_unknown:
+        stage.inherited["NVIDIA_DRIVER_CAPABILITIES"] = "compute,utility"
     if image.cuda:
         stage.inherited["CUDA_VERSION"] = dotted(image.cuda)
     if image.python and reference.path.endswith("python"):

@@ -9,6 +9,7 @@ from imagegen.model.steps import RiskyStep
 from imagegen.read.dockerfile.bases import Stage
 from imagegen.read.machine.files import is_within
 from imagegen.read.machine.machine import Machine
+from imagegen.read.machine.stubs import stubs_in_the_way
 
 _COPIED_PYTHON = "a copied Python"
 _MAY_HOLD_PYTHON = re.compile(r"^/(usr(/local)?(/bin|/lib)?|opt|root)?$|python|pyenv|/share/uv")
@@ -37,6 +38,7 @@ def leftovers(stage: Stage) -> Iterator[RiskyStep]:
         remedy = "Install the same Python in the last stage too."
         yield RiskyStep(what, remedy, stage.copied_venv, matters=False)
     yield from _extensions_of_ngcs_torch(stage)
+    yield from stubs_in_the_way(machine, stage.variables.get("LD_LIBRARY_PATH", ""))
 
 
 def _has_python(machine: Machine) -> bool:

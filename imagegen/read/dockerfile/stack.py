@@ -64,6 +64,7 @@ def stack_of_stage(stage: Stage, name: str) -> Stack:
         image=_as_amended(stage),
         image_origin=stage.origin,
         variables=_variables(stage),
+        variable_origins=tuple(machine.variable_origins.items()),
         repairs=machine.signs & REPAIRS,
         only_serves=starts_a_program(stage) and not machine.compilations,
     )

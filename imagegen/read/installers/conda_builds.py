@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from imagegen.model.package import BASE_IMAGE
 from imagegen.model.requirement import Requirement
 from imagegen.model.steps import RiskyStep
-from imagegen.model.versions import parse_version
+from imagegen.model.versions import bounds_overlap, parse_version
 from imagegen.read.installer import InstallOptions
 from imagegen.read.installers import conda_tensorflow
 from imagegen.read.machine.environments import Environment
@@ -117,6 +117,8 @@ class _CondaInstall:
             omissions.note(what, "Ask for pytorch-gpu, and set CONDA_OVERRIDE_CUDA.", origin)
         elif variant != "cpu":
             self._note_stand_in(family[0])
+            if not variant and not is_locked and not re.search("nvidia|conda-forge", channels):
+                self._warn_of_the_cpu_build(family)
         if channels.partition(" ")[0] == "pytorch" and not is_locked:
             self._warn_of_cudatoolkit(family)
 
@@ -135,6 +137,14 @@ class _CondaInstall:
         self.machine.install(self.environment, requirements, options, self.command.shell.condition)
         added = (each for each in self.environment.packages if each not in before)
         self.environment.stand_ins |= {each.name for each in added if each.is_nvidia_library}
+
+    def _warn_of_the_cpu_build(self, family: Sequence[Spec]) -> None:
+        """Until 1.12, each build on PyTorch's channel brought a cudatoolkit by itself."""
+        torch = next((spec for spec in family if spec.name in _TORCH), None)
+        if torch and self._finds_no_gpu(family) and bounds_overlap(torch.versions, ">=1.13"):
+            what = "Nothing here chooses a build of PyTorch for CUDA, and conda may take the CPU's."
+            remedy = "Add pytorch-cuda with its version, and the channels pytorch and nvidia."
+            self.machine.omissions.fault(what, remedy, torch.origin, is_sure=False)
 
     def _warn_of_cudatoolkit(self, family: Sequence[Spec]) -> None:
         """github.com/pytorch/test-infra/pull/1351"""

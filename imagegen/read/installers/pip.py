@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from imagegen.model.package import FRAMEWORKS
 from imagegen.read.installer import InstallOptions, install
+from imagegen.read.installers.cutoff import apply_cutoff
 from imagegen.read.installers.installing import carry_out, new_list, write_wheel
 from imagegen.read.installers.local_versions import report_pins_with_no_index
 from imagegen.read.installers.numpy_pins import renew_numpy
@@ -122,6 +123,7 @@ def _install(command: Command, arguments: Arguments, environment: Environment) -
         options = forget_present(command, environment, listed, options)
     elif options.upgrades_dependencies:
         report_unknown_dependencies(command, environment, listed, options)
+    apply_cutoff(listed, arguments.value("--uploaded-prior-to") or "", command.origin)
     note_other_folder(command, arguments, environment)
     report_pins_with_no_index(command, environment, listed)
     report_unavailable(command, listed)

@@ -17,7 +17,7 @@ PIP_OPTIONS = (
     " --python-version --implementation --upgrade-strategy -C --config-settings --global-option"
     " --install-option --build-option --no-binary --only-binary --progress-bar --root-user-action --report"
     " --use-feature --use-deprecated --group -w --wheel-dir -d --dest --keyring-provider --resume-retries"
-    " --build-constraint -o --output-file"
+    " --build-constraint --uploaded-prior-to -o --output-file"
 )
 _USER_CONFIG = "~/.config/pip/pip.conf"
 # Later ones win.

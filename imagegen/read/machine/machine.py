@@ -105,6 +105,8 @@ class Machine:
         self.nvcc: Version | None = None
         self.gcc: int | None = None
         self.compat_removed = False
+        # Where a step put the toolkit's stub under the driver's name.
+        self.driver_stubs: tuple[tuple[str, Origin], ...] = ()
         self.base_is_unknown = False
         self.downloads_gpu_code = False
         # Such as libtorch. They belong to no Python environment.

@@ -6,12 +6,15 @@ from fnmatch import fnmatchcase
 
 from imagegen.read.machine.downloads import note_download
 from imagegen.read.machine.files import File, Folder, Link, Removed, Subtree, absolute, is_within
+from imagegen.read.machine.machine import Machine
+from imagegen.read.machine.stubs import note_stub
 from imagegen.read.machine.unknown import UNKNOWN
 from imagegen.read.machine.urls import downloaded, repository_name
 from imagegen.read.shell.arguments import Arguments
 from imagegen.read.shell.command import DONE, NOT_FOLLOWED, Command, Program, Result
 
 _COMPAT_FOLDER = re.compile(r"/usr/local/cuda[^/]*/compat(/\*|/libcuda[^/]*)?")
+_NVIDIAS_WHEELS = re.compile(r"-packages/nvidia(/?\*)?$")
 _USUAL_FOLDERS = ("/tmp", "/opt", "/root", "/usr/bin", "/usr/local/bin", "/bin")
 
 
@@ -40,6 +43,7 @@ def _copy(command: Command) -> Result:
                 command.path(operands[-1]) if is_contents else _destination(command, source, operands[-1])
             )
             files.place(target, Subtree(files.snapshot(), source))
+            note_stub(command.machine, source, target, command.origin)
             if command.name == "mv" and not is_within(target, source):
                 files.place(source, Removed())
                 command.machine.compat_removed |= bool(_COMPAT_FOLDER.fullmatch(source))
@@ -52,6 +56,7 @@ def _link(command: Command) -> Result:
         path = _destination(command, operands[0], operands[1])
         _choose_default(command, path, operands[0])
         target = absolute(operands[0], posixpath.dirname(path))
+        note_stub(command.machine, target, path, command.origin)
         # A link into itself leads nowhere, and following it would never end.
         if not is_within(target, path):
             command.machine.files.place(path, Link(target))
@@ -88,12 +93,27 @@ def _remove(command: Command) -> Result:
     for word in Arguments(command.arguments).operands:
         pattern = command.path(word)
         machine.compat_removed |= bool(_COMPAT_FOLDER.fullmatch(pattern))
+        machine.driver_stubs = tuple(each for each in machine.driver_stubs if not _covers(pattern, each[0]))
+        _remove_libraries(machine, pattern)
         for path in command.paths(word):
             machine.files.place(path, Removed())
         for prefix in list(machine.environments.by_prefix):
-            if is_within(prefix, pattern) or fnmatchcase(prefix, pattern):
+            if _covers(pattern, prefix):
                 del machine.environments.by_prefix[prefix]
     return DONE
+
+
+def _covers(pattern: str, path: str) -> bool:
+    return is_within(path, pattern) or fnmatchcase(path, pattern)
+
+
+def _remove_libraries(machine: Machine, pattern: str) -> None:
+    """To make an image smaller, people delete NVIDIA's wheels and count on the base's libraries."""
+    if _NVIDIAS_WHEELS.search(pattern):
+        environments = machine.environments
+        owners = [each for prefix, each in environments.by_prefix.items() if is_within(pattern, prefix)]
+        owner = owners[-1] if owners else environments.system
+        owner.remove({each.name for each in owner.packages if each.is_nvidia_library})
 
 
 def _make_folder(command: Command) -> Result:
@@ -175,6 +195,7 @@ FILE_TOOLS: dict[str, Program] = {
     "ls": _list,
     "mkdir": _make_folder,
     "rm": _remove,
+    "unlink": _remove,
     "touch": _touch,
     "truncate": _truncate,
 }

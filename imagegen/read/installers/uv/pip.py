@@ -1,11 +1,13 @@
 """`uv pip`."""
 
 import posixpath
+import re
 
 from imagegen.model.package import BASE_IMAGE
 from imagegen.read import installer
 from imagegen.read.installer import InstallOptions
 from imagegen.read.installers import pip
+from imagegen.read.installers.cutoff import apply_cutoff
 from imagegen.read.installers.installing import carry_out, new_list
 from imagegen.read.installers.local_versions import report_pins_with_no_index
 from imagegen.read.installers.pip_tools import compile_requirements
@@ -16,6 +18,7 @@ from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import absolute, folders_above
 from imagegen.read.projects.install_list import InstallList, LocalPath
 from imagegen.read.projects.locks import is_pylock
+from imagegen.read.projects.markers import canonical
 from imagegen.read.projects.pyproject import apply_uv_settings, override
 from imagegen.read.projects.requirements import REQUIREMENT_FILES, RequirementsReader
 from imagegen.read.shell.arguments import Arguments
@@ -80,7 +83,13 @@ def install(command: Command, arguments: Arguments, environment: Environment, wo
     elif options.upgrades_dependencies:
         pip.report_unknown_dependencies(command, environment, listed, options)
     elif _is_for_a_venv_on_the_system(command, arguments, environment):
-        _forget_the_images(environment, listed, options)
+        # Unlike pip, uv does not look beyond the venv, and so installs another copy into it.
+        outside = {each.name for each in environment.packages if each.brought_by == BASE_IMAGE}
+        _forget(environment, listed, options, outside)
+    if not command.shell.condition:
+        renewed = arguments.values("-P", "--upgrade-package", "--reinstall-package")
+        _forget(environment, listed, options, {canonical(re.split("[<>=~]", each)[0]) for each in renewed})
+    apply_cutoff(listed, settings.setting("exclude-newer", command, arguments, in_file), command.origin)
     pip.note_other_folder(command, arguments, environment)
     if not in_file and not options.torch_backend:
         report_pins_with_no_index(command, environment, listed)
@@ -100,11 +109,12 @@ def _is_for_a_venv_on_the_system(command: Command, arguments: Arguments, environ
     return environment is environments.system and bool(prefixes - {environments.conda_root})
 
 
-def _forget_the_images(environment: Environment, listed: InstallList, options: InstallOptions) -> None:
-    """Unlike pip, uv does not look beyond the venv, and so installs another copy into it."""
-    anew = options._replace(platform=listed.platform, python=environment.python)
-    needed = {each.name for each in installer.install((), listed.requirements, anew, listed.catalog)}
-    environment.remove({each.name for each in environment.packages if each.brought_by == BASE_IMAGE} & needed)
+def _forget(environment: Environment, listed: InstallList, options: InstallOptions, names: set[str]) -> None:
+    """Those of them that this install needs are chosen afresh."""
+    if names:
+        anew = options._replace(platform=listed.platform, python=environment.python)
+        needed = installer.install((), listed.requirements, anew, listed.catalog)
+        environment.remove(names & {each.name for each in needed})
 
 
 def _apply_overrides(

@@ -1,5 +1,6 @@
 """`uv sync`, and the commands that sync a project first."""
 
+from imagegen.read.installers.cutoff import apply_cutoff
 from imagegen.read.installers.installing import carry_out, new_list
 from imagegen.read.installers.named_files import report_named_files
 from imagegen.read.installers.uv import settings
@@ -74,6 +75,8 @@ class Project:
             report_named_files(self.command, listed, self.folder)
         in_file = settings.settings_in(listed, self.folder)
         options = settings.install_options(self.command, self.arguments, in_file)
+        day = settings.setting("exclude-newer", self.command, self.arguments, in_file)
+        apply_cutoff(listed, day, self.command.origin)
         carry_out(self.command, environment, listed, options)
 
     def _builds_itself(self) -> bool:

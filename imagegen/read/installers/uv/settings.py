@@ -82,7 +82,7 @@ def settings_in(listed: InstallList, folder: str) -> Table | None:
     return pyproject.table("tool", "uv") if pyproject else None
 
 
-def _setting(name: str, command: Command, arguments: Arguments, settings: Table | None) -> str:
+def setting(name: str, command: Command, arguments: Arguments, settings: Table | None) -> str:
     variable = "UV_" + name.upper().replace("-", "_")
     value = arguments.value(f"--{name}") or command.variables.get(variable)
     if value or not settings:
@@ -92,7 +92,7 @@ def _setting(name: str, command: Command, arguments: Arguments, settings: Table 
 
 def install_options(command: Command, arguments: Arguments, settings: Table | None) -> InstallOptions:
     return InstallOptions(
-        first_index=_setting("index-strategy", command, arguments, settings) != "unsafe-best-match",
+        first_index=setting("index-strategy", command, arguments, settings) != "unsafe-best-match",
         upgrade=arguments.has("-U", "--upgrade"),
         upgrades_dependencies=arguments.has("-U", "--upgrade"),
         with_dependencies=not arguments.has("--no-deps"),
@@ -100,7 +100,7 @@ def install_options(command: Command, arguments: Arguments, settings: Table | No
 
 
 def torch_backend(command: Command, arguments: Arguments, settings: Table | None) -> str | None:
-    backend = _setting("torch-backend", command, arguments, settings)
+    backend = setting("torch-backend", command, arguments, settings)
     if backend != "auto":
         return backend or None
     if not command.machine.is_building:
