@@ -125,9 +125,9 @@ def test_a_package_with_its_own_list_of_targets(check):
     ("steps", "expected"),
     [
         (f"{CUDA_12}RUN pip install {LLAMA.format('==0.3.4', 'cu124')}", "ok"),
-        (f"{CUDA_12}RUN pip install {LLAMA.format('', 'cu124')}", "ok"),
+        (f"{CUDA_12}RUN pip install --prefer-binary {LLAMA.format('', 'cu124')}", "ok"),
         (f"{CUDA_12}RUN pip install {LLAMA.format('==0.3.9', 'cu124')}", "unknown unknown-package"),
-        (f"FROM python:3.11\nRUN pip install {LLAMA.format('', 'cu124')}", "fails missing-library"),
+        (f"FROM python:3.11\nRUN pip install {LLAMA.format('==0.3.4', 'cu124')}", "fails missing-library"),
         (f"{CUDA_12}RUN CMAKE_ARGS=-DGGML_CUDA=on pip install llama-cpp-python", "risky known-issue"),
         (f"{CUDA_12}RUN CUDAARCHS=all-major CMAKE_ARGS=-DGGML_CUDA=on pip install llama-cpp-python", "ok"),
     ],

@@ -39,6 +39,7 @@ def faults(answer):
         (NGC, "pip install 'torch>=2.5.0a0,<=2.5.0'"),
         (NGC, "pip freeze > held.txt && pip install -c held.txt timm bitsandbytes"),
         (NGC, OTHER_TORCH),
+        ("runpod/pytorch:0.7.0-ubuntu2204-cu1241-torch260", "pip install timm"),
         (OLD_PYTORCH, "pip install timm torchtext"),
         (OLD_PYTORCH, "pip install torch==2.4.0 torchvision"),
         (PYTORCH, "pip install -U timm"),
@@ -171,3 +172,17 @@ def test_torchaudio_reads_files_through_torchcodec(imagegen, project, packages, 
     project(files={"requirements.txt": packages.replace(" ", "\n"), "main.py": program})
     done = imagegen("check", ".", "--gpu", "A100", "--driver", "570", "--json")
     assert ("needs torchcodec" in faults(done.json)) == stops
+
+
+def test_no_remedy_asks_for_the_images_own_prerelease(check):
+    remedies = [each["remedy"] for each in check(NGC, "pip install torch==2.6.0")["findings"]]
+    assert "Use torchvision==0.21.0, or keep the image's own torch." in remedies
+
+
+@pytest.mark.parametrize(
+    ("install", "warns"),
+    [("pip install", True), ("pip install --prefer-binary", False), ("uv pip install --system", False)],
+)
+def test_an_open_llama_cpp_python_may_come_as_pypis_source(check, install, warns):
+    index = "--extra-index-url https://abetlen.github.io/llama-cpp-python/whl/cu124"
+    assert ("from source" in faults(check(CUDA, f"{install} llama-cpp-python {index}"))) == warns

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.contents import plain_system
@@ -13,7 +14,7 @@ from imagegen.model.origin import Origin
 from imagegen.model.package import BASE_IMAGE, Package
 from imagegen.model.references import Reference, parse_reference
 from imagegen.model.requirement import Requirement
-from imagegen.model.versions import dotted
+from imagegen.model.versions import Version, dotted
 from imagegen.read.frameworks import stack_of_image
 from imagegen.read.installer import InstallOptions, install
 from imagegen.read.installers.stops.absent_programs import note_base
@@ -28,6 +29,14 @@ USUAL_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 _NGCS_CONSTRAINTS = "/etc/pip/constraint.txt"
 _CONDA = "/opt/conda"
 _WITH_TORCH = ("torch", "torchvision", "torchaudio", "triton", "xformers")
+
+
+class CopiedPackages(NamedTuple):
+    python: Version
+    target: str
+    # As Python's own image lays them out. Debian's Python has dist-packages.
+    to_site_packages: bool
+    origin: Origin
 
 
 @dataclass
@@ -49,6 +58,10 @@ class Stage:
     ports: tuple[str, ...] = ()
     # The COPY that brought a venv from another stage.
     copied_venv: Origin | None = None
+    copied_packages: tuple[CopiedPackages, ...] = ()
+    user_origin: Origin | None = None
+    # What FROM's --platform names, such as linux/amd64.
+    platform: str = ""
 
     @property
     def scope(self) -> dict[str, str]:

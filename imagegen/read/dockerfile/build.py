@@ -109,6 +109,8 @@ class Build:
             base = self._base_of(first)
             parent = self._numbers.get(base.lower(), number)
             stage = self._stage(parent).fork() if parent < number else self._image(base, first)
+            if parent >= number:
+                stage.platform = self._expander(self._globals).word(dict(first.flags).get("platform", ""))
         if parent >= number and (risk := stale_sources(base, steps, self.name, self.catalog)):
             stage.machine.omissions.gaps.append(risk)
         for step in steps:
@@ -158,6 +160,7 @@ class Build:
         elif step.name == "USER":
             user = expander.word(step.value).partition(":")[0]
             stage.home = "/root" if user in ("root", "0") else f"/home/{user}"
+            stage.user_origin = self._origin(step)
         elif step.name == "EXPOSE":
             stage.ports += tuple(expander.words(step.value))
         elif step.name == "SHELL":

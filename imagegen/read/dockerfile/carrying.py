@@ -10,6 +10,7 @@ from imagegen.model.versions import dotted
 from imagegen.read.dockerfile.bases import Stage
 from imagegen.read.dockerfile.copying import Copied
 from imagegen.read.dockerfile.leftovers import note_copy
+from imagegen.read.dockerfile.lost_packages import note_interpreter, note_packages
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import absolute, is_within
 from imagegen.read.machine.machine import CONDAS_NVCC
@@ -49,6 +50,7 @@ def from_stage(stage: Stage, source: Stage, copied: Copied, origin: Origin) -> N
         ours.absent_programs = ours.absent_libraries = frozenset()
     has_packages = _carry_packages(stage, source, copied, origin)
     note_copy(stage, source, copied.source, origin)
+    note_interpreter(stage, copied.source)
     if has_packages:
         ours.requested += theirs.requested
         ours.requested_with_dependencies += theirs.requested_with_dependencies
@@ -88,7 +90,9 @@ def _carry_packages(stage: Stage, source: Stage, copied: Copied, origin: Origin)
     has_packages = False
     for environment in source.machine.environments:
         is_whole = _carry_whole(stage, source, environment, copied)
-        has_packages |= is_whole or _carry_package_folder(stage, source, environment, copied)
+        if is_whole or _carry_package_folder(stage, source, environment, copied):
+            has_packages = True
+            note_packages(stage, source, environment, copied, origin)
     if not has_packages and copied.target.endswith("-packages") and _was_filled_by_hand(copied):
         for environment in source.machine.environments:
             stage.machine.environments.system.take(environment.packages)

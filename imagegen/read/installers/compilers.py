@@ -8,6 +8,7 @@ from imagegen.model.errors import BadInput
 from imagegen.model.origin import Origin
 from imagegen.model.targets import Targets, merge, parse_targets
 from imagegen.read.image_config import targets_in
+from imagegen.read.installers.stops.absent_gpu import report_absent_nvcc
 from imagegen.read.machine.files import File, Unread, absolute
 from imagegen.read.machine.machine import Certainty, Compilation
 from imagegen.read.machine.unknown import CHECK_THE_IMAGE, UNKNOWN
@@ -145,6 +146,7 @@ def record_unread(command: Command) -> None:
 
 
 def nvcc(command: Command) -> Result:
+    report_absent_nvcc(command)
     if {"--version", "-V"} & set(command.arguments):
         return nvcc_version(command)
     added = [command.variables.get(f"NVCC_{place}_FLAGS", "") for place in ("PREPEND", "APPEND")]

@@ -16,6 +16,7 @@ from imagegen.read.installers.compilers import LLAMA_CPP as NAME
 from imagegen.read.installers.compilers import cmake_settings, record
 from imagegen.read.installers.ggml import every_target
 from imagegen.read.machine.environments import Environment
+from imagegen.read.machine.files import File
 from imagegen.read.machine.machine import Certainty
 from imagegen.read.machine.unknown import UNKNOWN
 from imagegen.read.projects.install_list import InstallList
@@ -28,6 +29,7 @@ _NATIVE_RELEASES = ">=0.3.3"
 _NEW_SWITCH = ">=0.2.80"
 _OLD_SWITCH = re.compile(r"(?i)LLAMA_CUBLAS(:BOOL)?=(on|1|true|yes)")
 _OTHER_TARGETS = re.compile(r"CUDA_(DMMV_)?F16|CUDA_ARCHITECTURES|CUDAARCHS|(?i:GGML_NATIVE=(off|0|false))")
+_WHEELS_FIRST = re.compile(r"(?i)(prefer|only)[-_]binary")
 _NATIVE_SINCE_CUDA = (11, 6)
 _TURN_IT_ON = 'Install it on a devel image, with CMAKE_ARGS="-DGGML_CUDA=on".'
 _NAME_THE_GPUS = "Add -DCMAKE_CUDA_ARCHITECTURES to CMAKE_ARGS; `imagegen flags --for cmake` gives the list."
@@ -39,7 +41,9 @@ def settle_build(command: Command, environment: Environment, listed: InstallList
     asked = next((each for each in listed.requirements if each.name == NAME), None)
     if asked and not asked.exact_version and any(map(_record(command).is_on, listed.extra_index_urls)):
         what = f"pip compiles {NAME} from source whenever PyPI has a newer release than its makers' index."
-        machine.omissions.note(what, "Pin a release that the index has.", asked.origin)
+        if not _prefers_a_wheel(command, listed):
+            remedy = "Add --prefer-binary, or pin a release that the index has."
+            machine.omissions.fault(what, remedy, asked.origin, is_sure=False)
     if not asked or not machine.is_building or command.shell.condition or _may_be_prebuilt(asked, listed):
         return
     present = next((each for each in environment.packages if each.name == NAME), None)
@@ -73,6 +77,14 @@ def settle_build(command: Command, environment: Environment, listed: InstallList
         what = f"This step compiles {NAME} with CUDA off, since CMAKE_ARGS does not turn it on."
         machine.omissions.note(what, _TURN_IT_ON, command.origin)
     listed.requirements = [each for each in listed.requirements if each.name != NAME]
+
+
+def _prefers_a_wheel(command: Command, listed: InstallList) -> bool:
+    """uv stays with the first index that has the name."""
+    files = (listed.tree.find(command.path(word)) for word in command.arguments)
+    texts = [each.text() for each in files if isinstance(each, File) and not each.is_large]
+    told = " ".join([*command.arguments, *command.variables, *texts])
+    return command.name == "uv" or bool(_WHEELS_FIRST.search(told))
 
 
 def _is_within(asked: Requirement, later_releases: str) -> bool:

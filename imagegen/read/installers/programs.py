@@ -6,6 +6,7 @@ from importlib import import_module
 
 from imagegen.read.code import starts
 from imagegen.read.installers import compilers, pip, python
+from imagegen.read.installers.stops.absent_gpu import report_need_of_a_gpu
 from imagegen.read.installers.stops.absent_programs import note_program
 from imagegen.read.installers.stops.signs import note_signs
 from imagegen.read.installers.stops.system_pip import report_other_python
@@ -166,6 +167,7 @@ def _find(command: Command) -> Result:
 
 def _nvidia_smi(command: Command) -> Result:
     """A container is judged on a host with a GPU. Only some builders show one."""
+    report_need_of_a_gpu(command)
     return NO_ANSWER if command.machine.is_building else Result(output=UNKNOWN)
 
 

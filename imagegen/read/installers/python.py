@@ -10,6 +10,7 @@ from imagegen.read.installers.compilers import note_python_build
 from imagegen.read.installers.installing import build_project_wheel, make_venv, new_list
 from imagegen.read.installers.pip import pip
 from imagegen.read.installers.stops import poetry_2
+from imagegen.read.installers.stops.absent_gpu import report_need_of_a_gpu
 from imagegen.read.installers.stops.system_pip import report_get_pip
 from imagegen.read.installers.torch_questions import torch_version_printed_by
 from imagegen.read.machine.files import File, Unread, why_unread
@@ -40,6 +41,8 @@ def python(command: Command) -> Result:
         if text.strip() == UNKNOWN:
             _note_installer(command, command.machine.last_download)
         _report_pip_calls(command, text, "The Python code of this step")
+        if text:
+            report_need_of_a_gpu(command, text)
         answer = torch_version_printed_by(text, command.environment.packages)
         return Result(output=f"{answer}\n") if answer else NOT_FOLLOWED
     return run_python_file(command, words) if not words[0].startswith("-") else NOT_FOLLOWED

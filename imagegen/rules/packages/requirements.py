@@ -120,6 +120,10 @@ def _remedy(chain: Chain, package: Package, wanted: str, other: Package) -> str:
         ]
         return bool(ranges) and release_matches(other.version, ",".join(ranges))
 
-    if fitting := other_build(chain, package, accepts_other):
+    fitting = other_build(chain, package, accepts_other)
+    if package.is_preinstalled:
+        # No index has the build that it was made for.
+        return either([fitting or f"install {package.name} anew", f"keep the image's own {other.name}"])
+    if fitting:
         return either([fitting, f"install {wanted}"])
     return f"Install {wanted}, or keep the two in separate environments."
