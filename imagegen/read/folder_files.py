@@ -95,9 +95,10 @@ def dockerfiles_in(folder: Path) -> list[Path]:
 
 
 def file_for_cuda(folder: Path) -> Path | None:
-    """A part's Dockerfile for a GPU, or else a list that is named for one or asks for a CUDA build."""
-    if of_parts := _gpu_dockerfiles_of_parts(folder):
-        return of_parts[0]
+    """Another Dockerfile for a GPU, or else a list that is named for one or asks for a CUDA build."""
+    on_cuda = filter(_starts_from_cuda, _matching(folder, _OTHER_DOCKERFILES))
+    if dockerfiles := [*_gpu_dockerfiles_of_parts(folder), *on_cuda]:
+        return dockerfiles[0]
     patterns = (*_OTHER_LISTS, "environment*.y*ml", "[Dd]ocker/requi*.txt")
     if lists := _named_for_gpu(folder, _matching(folder, patterns)):
         return lists[0]

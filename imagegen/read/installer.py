@@ -142,11 +142,10 @@ class _Installer:
         present = self.present.get(package.name)
         if not present or not package.brought_by:
             return package
-        for line in self.requirements:
-            build = choices[line.name].build if line.name in choices else None
-            needs = dependencies_of(build, line.extras, self.options.python) if build else ()
+        for other in sorted(packages_from(choices, self.options), key=lambda each: bool(each.brought_by)):
+            needs = dependencies_of(other.build, other.extras, self.options.python) if other.build else ()
             if any(each.name == package.name and not self._satisfies(present, [each]) for each in needs):
-                return package._replace(brought_by=line.name, origin=line.origin)
+                return package._replace(brought_by=other.name, origin=other.origin)
         return package
 
     def _held_back(self, numpy: Package, choices: Choices) -> Package:

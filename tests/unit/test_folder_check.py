@@ -814,3 +814,12 @@ def test_cupy_finds_its_headers_in_the_wheels_of_pytorchs_image(imagegen, projec
 def test_a_second_dockerfile_for_the_gpu_comes_before_the_lists(imagegen, project, name, text):
     project(files={"Dockerfile": "FROM python:3.12", name: text, "requirements.txt": "torch==2.6.0"})
     assert f"Found in {name}" in imagegen("check", ".", *A100).out
+
+
+def test_a_dockerfile_for_the_cpu_gives_way_to_one_on_cuda(imagegen, project):
+    for_cpu = "FROM python:3.12\nRUN pip install torch -i https://download.pytorch.org/whl/cpu"
+    project(
+        files={"Dockerfile": for_cpu, "Dockerfile.torch": "FROM pytorch/pytorch:2.5.1-cuda12.4-cudnn9-devel"}
+    )
+    done = imagegen("check", ".", *A100)
+    assert (done.code, "Found in Dockerfile.torch" in done.out) == (0, True)

@@ -18,7 +18,7 @@ _TOOL_INSTALLER = re.compile(
     r"|sdk\.cloud\.google|aka\.ms|helm|pnpm|just\.systems|aws|runpodctl|croc|dotnet|install-poetry"
     r"|python-poetry|get-pip|nextflow\.io|claude\.ai|cursor\.com|opencode\.ai|sdkman|volta\.sh|fnm\.vercel"
     r"|mise\.(run|jdx)|Homebrew|getcomposer|fly\.io|duckdb\.org|oh-my-?bash|ohmyposh|wasm-pack|ngrok"
-    r"|hf\.co/cli|taskfile\.dev|julialang\.org",
+    r"|hf\.co/cli|taskfile\.dev|julialang\.org|nektos/act",
     re.IGNORECASE,
 )
 # A server with GPU code of its own, which leaves Python's packages as they are.

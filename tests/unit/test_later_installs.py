@@ -1,4 +1,4 @@
-"""What a framework's image holds beside the framework, and what pip then does."""
+"""What an install does to the packages that a base image or an earlier step has left."""
 
 import pytest
 
@@ -186,3 +186,8 @@ def test_no_remedy_asks_for_the_images_own_prerelease(check):
 def test_an_open_llama_cpp_python_may_come_as_pypis_source(check, install, warns):
     index = "--extra-index-url https://abetlen.github.io/llama-cpp-python/whl/cu124"
     assert ("from source" in faults(check(CUDA, f"{install} llama-cpp-python {index}"))) == warns
+
+
+def test_a_replaced_torch_names_the_dependency_that_needs_it(check):
+    answer = check(PYTORCH, "pip install lightning==2.5.0 peft==0.15.1")
+    assert "(from accelerate), built with CUDA 13" in faults(answer)
