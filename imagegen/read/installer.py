@@ -8,7 +8,7 @@ from imagegen.catalog.documented import build_of, wheel_of
 from imagegen.model.build import Build
 from imagegen.model.package import BASE_IMAGE, FRAMEWORKS, Package
 from imagegen.model.requirement import Requirement
-from imagegen.model.versions import Version, bounds_overlap, is_prerelease, parse_release, release_matches
+from imagegen.model.versions import Version, bounds_overlap, parse_release, release_matches
 from imagegen.read.backtracking import Backtracker, Choices, Chosen, Need, dependencies_of, meets
 from imagegen.read.indexes import Index, is_pypi, makers_index, of_variant, on_index
 from imagegen.read.pages import wheels_of_variant, with_wheels_on_pages
@@ -323,4 +323,4 @@ def _names_the_images_own(requirement: Requirement, package: Package) -> bool:
     if requirement.name != package.name or package.brought_by != BASE_IMAGE or not pin:
         return False
     is_its_release = not package.version or pin == package.release_for_installers
-    return is_its_release and is_prerelease(pin)
+    return is_its_release and (pin.endswith("a0") or ".dev" in pin)

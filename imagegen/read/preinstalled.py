@@ -20,6 +20,8 @@ def with_preinstalled(
     packages: tuple[Package, ...], image: Image, platform: str, catalog: Catalog
 ) -> tuple[Package, ...]:
     """They have no version, since none was read. Their builds hold an estimate, for installers alone."""
+    if not packages:
+        return packages
     reference = parse_reference(image.same_as or image.ref)
     record: Json = {}
     for repository, each in catalog.section("notes/base_packages")["preinstalled"].items():

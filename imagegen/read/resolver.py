@@ -11,7 +11,7 @@ from imagegen.catalog.packages import Packages
 from imagegen.model.build import Build
 from imagegen.model.package import Package
 from imagegen.model.requirement import Requirement
-from imagegen.model.versions import Version, parse_release
+from imagegen.model.versions import Version, bounds_overlap, parse_release
 from imagegen.read.backtracking import Choices, Chosen, Need, dependencies_of
 from imagegen.read.installer import InstallOptions, packages_from
 from imagegen.read.wheels.measure import measure
@@ -97,7 +97,7 @@ def _at_hand(
     upgraded = {each.name for each in requirements if options.upgrade} - options.not_upgraded
     at_hand = {}
     for package in present:
-        if package.name in upgraded or options.upgrades_dependencies:
+        if package.name in upgraded or options.upgrades_dependencies or _is_in_the_way(package, requirements):
             continue
         if package.version:
             at_hand[Release(package.name, package.full_version)] = package.build
@@ -109,6 +109,17 @@ def _at_hand(
                 at_hand.setdefault(Release(build.name, f"{build.version}+{build.variant}"), build)
                 break
     return at_hand
+
+
+def _is_in_the_way(package: Package, requirements: Sequence[Requirement]) -> bool:
+    """An installed torchvision that is asked for beside another torch is replaced with that."""
+    lines = {each.name: each for each in requirements}
+    if package.name not in lines or not package.build:
+        return False
+    needs = dependencies_of(package.build, frozenset(), package.python)
+    return any(
+        each.name in lines and not bounds_overlap(each.versions, lines[each.name].versions) for each in needs
+    )
 
 
 def _lines_of(build: Build | None, present: dict[str, Package], python: Version) -> list[str]:

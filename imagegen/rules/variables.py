@@ -10,10 +10,10 @@ _DEVICES = "CUDA_VISIBLE_DEVICES"
 _CAPABILITIES = "NVIDIA_DRIVER_CAPABILITIES"
 _LIBRARY_PATH = "LD_LIBRARY_PATH"
 # Text with another sign in it is filled in later, or was not known.
-_PLAIN = re.compile(r"""[\w,"' -]*""", re.ASCII)
-_NAMES_A_DEVICE = re.compile(r" *([0-9]|GPU-|MIG-)")
-_COMPAT = re.compile(r"/usr/local/cuda[^/]*/compat/?")
-_HOLDS_THE_HOSTS_DRIVER = re.compile(r"(/usr)?/lib(64|/\w+-linux-gnu)/?")
+_PLAIN = r"""(?a)[\w,"' -]*"""
+_NAMES_A_DEVICE = r" *([0-9]|GPU-|MIG-)"
+_COMPAT = r"/usr/local/cuda[^/]*/compat/?"
+_HOLDS_THE_HOSTS_DRIVER = r"(/usr)?/lib(64|/\w+-linux-gnu)/?"
 
 
 def show_the_gpu(chain: Chain) -> Findings:
@@ -21,7 +21,7 @@ def show_the_gpu(chain: Chain) -> Findings:
     if not chain.stack.toolkit and not chain.software.users:
         return
     devices = _plain_value(chain, _DEVICES)
-    if devices is not None and not _NAMES_A_DEVICE.match(devices):
+    if devices is not None and not re.match(_NAMES_A_DEVICE, devices):
         message = f"{_DEVICES}={devices!r} hides every GPU: no CUDA-capable device is detected."
         remedy = "To use all of them, leave it unset. Otherwise give numbers, such as 0,1, with no quotes."
         yield _at(chain, _DEVICES, Finding("known-issue", "warning", message, remedy))
@@ -43,9 +43,9 @@ def keep_the_hosts_driver(chain: Chain) -> Findings:
     ):
         return
     for folder in chain.software.variables.get(_LIBRARY_PATH, "").split(":"):
-        if _HOLDS_THE_HOSTS_DRIVER.fullmatch(folder):
+        if re.fullmatch(_HOLDS_THE_HOSTS_DRIVER, folder):
             return
-        if _COMPAT.fullmatch(folder) and folder.split("/")[3] in _names_of_the_toolkit(image.cuda):
+        if re.fullmatch(_COMPAT, folder) and folder.split("/")[3] in _names_of_the_toolkit(image.cuda):
             message = (
                 f"{_LIBRARY_PATH} has {folder}, whose libcuda for CUDA {dotted(image.cuda[:2])} "
                 f"is older than driver {host.driver}, and fails on it with error 803."
@@ -61,7 +61,7 @@ def _names_of_the_toolkit(cuda: Version) -> tuple[str, ...]:
 
 def _plain_value(chain: Chain, name: str) -> str | None:
     value = chain.software.variables.get(name)
-    return value[:100] if value is not None and _PLAIN.fullmatch(value) else None
+    return value[:100] if value is not None and re.fullmatch(_PLAIN, value) else None
 
 
 def _at(chain: Chain, name: str, finding: Finding) -> Finding:

@@ -191,3 +191,8 @@ def test_an_open_llama_cpp_python_may_come_as_pypis_source(check, install, warns
 def test_a_replaced_torch_names_the_dependency_that_needs_it(check):
     answer = check(PYTORCH, "pip install lightning==2.5.0 peft==0.15.1")
     assert "(from accelerate), built with CUDA 13" in faults(answer)
+
+
+def test_a_published_prerelease_is_not_the_images_own(check):
+    packages = check(VLLM, "pip install transformers==5.0.0rc1")["packages"]
+    assert [each["version"] for each in packages if each["name"] == "transformers"] == ["5.0.0rc1"]

@@ -57,6 +57,13 @@ def test_what_is_installed_is_kept_while_it_fits(index, resolved, catalog):
     assert resolved("strict", installed=before)["torch"].version == "2.9.0"
 
 
+def test_an_installed_torchvision_goes_with_the_torch_that_it_pins(index, resolved, catalog):
+    index.publish("torch", "2.9.0", {"torch/lib/libtorch_cuda.so": library("90")})
+    index.publish("torchvision", "0.24.0", requires=["torch==2.9.0"])
+    before = install((), [parse_package("torchvision==0.22.1")], InstallOptions(), catalog)
+    assert resolved("torch==2.9.0", "torchvision", installed=before)["torchvision"].version == "0.24.0"
+
+
 def test_a_private_build_under_a_known_number_is_measured(index, resolved):
     index.publish("xgboost", "2.1.0", {"xgboost/lib/libxgboost.so": library("86")})
     assert resolved("xgboost==2.1.0")["xgboost"].build.targets == parse_targets("86")

@@ -14,15 +14,15 @@ from imagegen.read.machine.files import is_within
 from imagegen.read.projects.markers import python_in
 
 _BROUGHT_ITS_PYTHON = "a copied interpreter"
-_HOLDS_AN_INTERPRETER = re.compile(r"/|/usr(/local)?(/bin(/python.*)?)?|/opt|/root|.*(pyenv|/uv|/python).*")
-_IS_ONLY_PACKAGES = re.compile(r".*-packages(/.*)?")
+_HOLDS_AN_INTERPRETER = r"/|/usr(/local)?(/bin(/python.*)?)?|/opt|/root|.*(pyenv|/uv|/python).*"
+_IS_ONLY_PACKAGES = r".*-packages(/.*)?"
 _ROOTS_OWN = "/root/.local"
 _WAYS_TO_OTHER_FOLDERS = ("PYTHONPATH", "PYTHONUSERBASE", "PYTHONHOME", "HOME")
 
 
 def note_interpreter(stage: Stage, path: str) -> None:
     """For every COPY from a stage or an image."""
-    if _HOLDS_AN_INTERPRETER.fullmatch(path) and not _IS_ONLY_PACKAGES.fullmatch(path):
+    if re.fullmatch(_HOLDS_AN_INTERPRETER, path) and not re.fullmatch(_IS_ONLY_PACKAGES, path):
         stage.machine.signs |= {_BROUGHT_ITS_PYTHON}
 
 

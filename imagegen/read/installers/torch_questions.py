@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from imagegen.model.package import Package
 from imagegen.model.versions import dotted
 
-_QUESTION = re.compile(r"importtorch;print\((.*)\);?")
+_QUESTION = r"importtorch;print\((.*)\);?"
 
 
 def torch_version_printed_by(code: str, packages: Sequence[Package]) -> str | None:
     """None for other code, and where the answer is not sure."""
-    question = _QUESTION.fullmatch("".join(code.split()).replace('"', "'"))
+    question = re.fullmatch(_QUESTION, "".join(code.split()).replace('"', "'"))
     torch = next((each for each in packages if each.name == "torch"), None)
     if not question or not torch or not torch.build or not torch.build.cuda or not torch.variant:
         return None

@@ -4,15 +4,15 @@ import re
 
 from imagegen.read.shell.command import Command
 
-_NEEDS_A_GPU = re.compile(r"assert +torch\.cuda\.is_available\(\)|torch\.cuda\.get_device_\w+\(")
-_ASKS_FIRST = re.compile(r"\b(if|try)\b|is_available\(\) +and\b")
-_MAY_BRING_NVCC = re.compile(r"nvcc|toolkit|compiler|minimal-build|^cuda(-[0-9-]+)?$|hpc|\.(deb|rpm)$")
-_WITHOUT_NVCC = re.compile(r"(ubuntu|debian)[0-9.]+")
+_NEEDS_A_GPU = r"assert +torch\.cuda\.is_available\(\)|torch\.cuda\.get_device_\w+\("
+_ASKS_FIRST = r"\b(if|try)\b|is_available\(\) +and\b"
+_MAY_BRING_NVCC = r"nvcc|toolkit|compiler|minimal-build|^cuda(-[0-9-]+)?$|hpc|\.(deb|rpm)$"
+_WITHOUT_NVCC = r"(ubuntu|debian)[0-9.]+"
 
 
 def report_need_of_a_gpu(command: Command, code: str = "") -> None:
     """For nvidia-smi, or for Python code. Only a warning, since a builder can be set up to show one."""
-    is_needed = not code or (_NEEDS_A_GPU.search(code) and not _ASKS_FIRST.search(code))
+    is_needed = not code or (re.search(_NEEDS_A_GPU, code) and not re.search(_ASKS_FIRST, code))
     if is_needed and command.machine.is_building and command.surely_counts:
         what = f"{command} needs a GPU, and `docker build` shows none, so the build stops here."
         command.machine.omissions.fault(
@@ -25,8 +25,10 @@ def report_absent_nvcc(command: Command) -> None:
     if machine.nvcc or not machine.is_building or not command.surely_counts:
         return
     names = [*(each.name for each in machine.system_packages.values()), *machine.asked_for]
-    may_be_there = machine.omissions.has_unread_steps or any(map(_MAY_BRING_NVCC.search, names))
+    may_be_there = machine.omissions.has_unread_steps or any(
+        re.search(_MAY_BRING_NVCC, name) for name in names
+    )
     has_other_source = machine.environments.conda_root or "cuda" in machine.last_download
-    if _WITHOUT_NVCC.fullmatch(machine.system or "") and not may_be_there and not has_other_source:
+    if re.fullmatch(_WITHOUT_NVCC, machine.system or "") and not may_be_there and not has_other_source:
         what = "This stage has no nvcc, so the build stops here."
         machine.omissions.fault(what, "Start from a devel image.", command.origin, is_sure=False)
