@@ -13,7 +13,8 @@ LISTED_DEADSNAKES = (
     "RUN echo 'deb https://ppa.launchpadcontent.net/deadsnakes/ppa/ubuntu focal main' "
     "| tee /etc/apt/sources.list.d/python.list && apt-get install -y "
 )
-VENV = f"{JAMMY}{PIP}RUN python3 -m venv /venv && /venv/bin/{TORCH}\n"
+VENV = f"{JAMMY}{PIP}RUN apt-get install python3-venv && python3 -m venv /venv && /venv/bin/{TORCH}\n"
+MAKE_VENV = "apt install python3-venv && python3 -m venv /v && . /v/bin/activate"
 COPY_VENV = "COPY --from=0 /venv /venv\n"
 RUNTIME = "FROM nvidia/cuda:12.4.1-runtime-ubuntu22.04\n"
 FOR_311 = f"FROM python:3.11\nRUN {TORCH} --prefix /install\n"
@@ -45,7 +46,10 @@ STEPS = [
     (f"{JAMMY}{PIP}RUN python -m {TORCH}", "error: needs python"),
     (f'{JAMMY}{PIP}CMD ["python", "-V"]', "error: needs python"),
     (f"{JAMMY}{PIP}RUN ln -s python3 /usr/bin/python && python -m {TORCH}", ""),
-    (f"{JAMMY}{PIP}RUN python3 -m venv /v && . /v/bin/activate && python -m {TORCH}", ""),
+    (
+        f"{JAMMY}{PIP}RUN {MAKE_VENV} && python -m {TORCH}",
+        "",
+    ),
     (f"{JAMMY}COPY --from=python:3.11 /usr/local /usr/local\nRUN python -m {TORCH}", ""),
     (f"{JAMMY}RUN echo 'exec $@' > /bin/sudo && sudo ldconfig", ""),
     (f"{JAMMY}RUN if command -v wget; then wget https://a.example/b; fi", ""),
@@ -65,7 +69,10 @@ STEPS = [
     (f"{NOBLE}{PIP}ENV PIP_BREAK_SYSTEM_PACKAGES=1\nRUN {TORCH}", ""),
     (f"{NOBLE}{PIP}RUN pip config set global.break-system-packages true && {TORCH}", ""),
     (f"{NOBLE}{PIP}RUN rm /usr/lib/python3*/EXTERNALLY-MANAGED && {TORCH}", ""),
-    (f"{NOBLE}{PIP}RUN python3 -m venv /env && . /env/bin/activate && {TORCH}", ""),
+    (
+        f"{NOBLE}{PIP}RUN apt install python3-venv && python3 -m venv /env && . /env/bin/activate && {TORCH}",
+        "",
+    ),
     (f"{NOBLE}{PIP}{DEADSNAKES}python3.11\nRUN {TORCH}", ""),
     (f"FROM python:3.12\n{PIP}RUN {TORCH}", ""),
     (f"{JAMMY}{PIP}RUN {TORCH}", ""),
@@ -112,6 +119,14 @@ STEPS = [
     (f"{FOR_311}{JAMMY}{APT_311}{COPY_PREFIX}", "warning: looks only in dist-packages"),
     (f"{FOR_311}{JAMMY}{APT_311}{COPY_PREFIX}ENV PYTHONPATH=/usr/local/lib/python3.11/site-packages", ""),
     (f"{VENV}FROM python:3.12\n{COPY_VENV}", "warning: are for Python 3.10"),
+    (f"{JAMMY}{PIP}RUN {TORCH} numpy<2", "error: takes <2 for a file"),
+    (f"{JAMMY}{PIP}RUN {TORCH} 'numpy<2'", ""),
+    (f"{JAMMY}{PIP}RUN python3 -m venv /venv", "warning: ensurepip is not available"),
+    (f"{JAMMY}{PIP}RUN python3 -m venv --without-pip /venv", ""),
+    (f"{VENV}RUN source /venv/bin/activate && pip list", "warning: has no `source`"),
+    (f"{VENV}RUN . /venv/bin/activate && pip list", ""),
+    (f"{VENV}RUN bash -c 'source /venv/bin/activate && pip list'", ""),
+    (f"{VENV}RUN ln -sf bash /bin/sh\nRUN source /venv/bin/activate", ""),
     (f"{FOR_ROOT}USER app", "warning: installed for root alone"),
     (f"{FOR_ROOT}USER app\nUSER root", ""),
     (f"{FOR_ROOT}FROM python:3.11\nCOPY --from=0 /root/.local /root/.local\nUSER app", "warning: root alone"),
@@ -175,3 +190,38 @@ def test_opencv_needs_libraries_that_a_server_lacks(imagegen, project, base, apt
     )
     findings = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580", "--json").json["findings"]
     assert [each["remedy"] for each in findings if "import cv2" in each["message"]] == [remedy] * bool(remedy)
+
+
+APP = '[project]\nname = "app"\nversion = "1"\nrequires-python = "{}"\ndependencies = ["torch==2.6.0"]\n'
+SYNCED = "FROM python:3.11\nWORKDIR /app\nCOPY . .\nRUN pip install uv && uv sync\n"
+WITH_POETRY = SYNCED.replace("uv && uv sync", "poetry && poetry install --no-root")
+MOUNTED = "services:\n  app:\n    build: .\n    gpus: all\n    volumes: [{}]\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({"Dockerfile": f"{SYNCED}CMD python main.py"}, "the start command runs the system's Python"),
+        ({"Dockerfile": f"{SYNCED}CMD uv run main.py"}, ""),
+        ({"Dockerfile": f"{SYNCED}CMD . .venv/bin/activate && python main.py"}, ""),
+        ({"Dockerfile": f"{SYNCED}ENV PATH=/app/.venv/bin:$PATH\nCMD python main.py"}, ""),
+        ({"Dockerfile": f"{SYNCED}CMD .venv/bin/python main.py"}, ""),
+        ({"Dockerfile": SYNCED, "compose.yaml": MOUNTED.format("'.:/app'")}, "hides the packages"),
+        ({"Dockerfile": SYNCED, "compose.yaml": MOUNTED.format("'.:/app', /app/.venv")}, ""),
+        ({"Dockerfile": SYNCED, "compose.yaml": MOUNTED.format("'./data:/app/data:ro'")}, ""),
+        ({"Dockerfile": WITH_POETRY, "compose.yaml": MOUNTED.format("'.:/app'")}, ""),
+        ({"Dockerfile": f"{WITH_POETRY}CMD python main.py"}, "is in the project's venv"),
+        ({"Dockerfile": f"{WITH_POETRY}CMD poetry run python main.py"}, ""),
+        ({"Dockerfile": f"{PYTHON}RUN pip install ."}, ""),
+        (
+            {"Dockerfile": f"{PYTHON}RUN pip install .", "pyproject.toml": APP.format(">=3.12")},
+            "requires Python",
+        ),
+    ],
+)
+def test_a_project_meets_the_python_that_it_needs(imagegen, project, files, words):
+    project(files={"main.py": "import torch", "pyproject.toml": APP.format(">=3.11")} | files)
+    findings = imagegen("check", ".", "--gpu", "A100", "--driver", "570", "--json").json["findings"]
+    assert [words in each["message"] for each in findings if each["severity"] != "info"] == [True] * bool(
+        words
+    )

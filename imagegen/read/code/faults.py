@@ -5,6 +5,7 @@ from imagegen.model.steps import RiskyStep
 from imagegen.read.code.audio import audio_faults
 from imagegen.read.code.loading import Loading
 from imagegen.read.code.opencv import opencv_faults
+from imagegen.read.code.other_environment import environment_faults
 from imagegen.read.code.stale import stale_imports
 from imagegen.read.code.unlisted import unlisted_imports
 from imagegen.read.machine.limits import PastLimit
@@ -23,4 +24,5 @@ def import_faults(machine: Machine, stack: Stack) -> list[RiskyStep]:
         *unlisted_imports(loading, machine, stack),
         *opencv_faults(loading, machine),
         *audio_faults(loading, machine, stack),
+        *environment_faults(loading, machine),
     ]

@@ -5,6 +5,7 @@ import re
 
 from imagegen.read.machine.files import File, absolute
 from imagegen.read.machine.machine import Script
+from imagegen.read.machine.unknown import UNKNOWN
 from imagegen.read.shell.command import NOT_FOLLOWED, Command, Result
 
 LAUNCHERS = (
@@ -45,7 +46,20 @@ def launcher(command: Command) -> Result:
 def _note(command: Command, path: str, root: str) -> None:
     machine = command.machine
     if not machine.is_building and isinstance(machine.files.find(path), File):
-        machine.scripts += (Script(path, (root, *_python_path(command))),)
+        machine.scripts += (Script(path, (root, *_python_path(command)), _environment(command)),)
+
+
+def _environment(command: Command) -> str | None:
+    """A script of the image's, a link or a variable may choose the Python in a way that is not followed."""
+    machine, variables = command.machine, command.variables
+    search_path = variables.get("PATH", "")
+    is_redirected = "ENV_NAME" in variables or "-packages" in variables.get("PYTHONPATH", "")
+    if command.origin != machine.start_origin or is_redirected or UNKNOWN in search_path:
+        return None
+    places = [absolute(command.name, command.path(folder)) for folder in search_path.split(":")]
+    if any(map(machine.files.was_placed, places)):
+        return None
+    return command.environment.prefix
 
 
 def _python_path(command: Command) -> list[str]:

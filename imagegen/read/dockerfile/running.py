@@ -48,6 +48,7 @@ def start_container(stage: Stage) -> None:
     if not stage.start_origin:
         return
     built, machine.omissions, machine.is_building = machine.omissions, Omissions(), False
+    machine.start_origin = stage.start_origin
     compiled = list(machine.compilations)
     words = [*stage.entrypoint, *stage.default_arguments]
     _start(stage, words, stage.inherited | stage.variables, stage.start_origin)

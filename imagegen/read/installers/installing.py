@@ -16,6 +16,7 @@ from imagegen.read.installers.numpy_pins import numpy_brought_along, with_numpy_
 from imagegen.read.installers.old_setup import note_old_setup
 from imagegen.read.installers.stops import poetry_2
 from imagegen.read.installers.stops.absent_programs import report_absent
+from imagegen.read.installers.stops.other_python import report_required_python
 from imagegen.read.installers.stops.pins import report_broken_constraints, report_conflicts
 from imagegen.read.installers.stops.releases import report_releases
 from imagegen.read.installers.wheel_tags import report_foreign_wheels
@@ -61,6 +62,7 @@ def carry_out(
     if not listed.is_locked and not takes_only_its_list:
         for local in listed.local_paths:
             report_named_files(command, listed, local.path)
+            report_required_python(command, listed, local.path, environment.python)
     add_local_paths(listed, with_dependencies, with_uv_sources=options.first_index)
     if not options.first_index:
         options = options._replace(not_upgraded=frozenset(each.name for each in listed.requirements) - named)

@@ -87,6 +87,7 @@ def _environment(command: Command, folder: str) -> Environment:
     if not python and (pyproject := pyproject_in(new_list(command, default), folder)):
         python = python_for(python_bounds(pyproject))
     environment = environments.at(absolute(".venv", folder), python)
+    environment.may_lie_elsewhere = True
     # Unless it is told to keep it in the project, Poetry puts it under one of these.
     places = [
         variables.get("POETRY_VIRTUALENVS_PATH"),
@@ -140,6 +141,7 @@ def pipenv(command: Command) -> Result:
     environment = command.environment_of("python")
     if not arguments.has("--system"):
         environment = command.machine.environments.at(command.path(".venv"), environment.python)
+        environment.may_lie_elsewhere = True
     if action == "run":
         return command.run_in(environment, started, "VIRTUAL_ENV")
 

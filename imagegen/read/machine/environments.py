@@ -28,6 +28,8 @@ class Environment:
     # conda-pack has made an archive of it.
     is_packed: bool = False
     has_newest_setuptools: bool = False
+    # Poetry and Pipenv keep their venvs outside the project, unless they are told.
+    may_lie_elsewhere: bool = False
     # Packages that lost their files, each with the step that took them.
     damaged: tuple[tuple[Package, RiskyStep], ...] = ()
     # The step after which its torch was no longer found.

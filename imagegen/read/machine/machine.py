@@ -60,6 +60,8 @@ class Script(NamedTuple):
     path: str
     # The folders in which its imports are looked for first.
     roots: tuple[str, ...]
+    # The prefix of the Python that runs it: empty for the system's, and None where that is not sure.
+    environment: str | None = None
 
 
 class Machine:
@@ -99,6 +101,8 @@ class Machine:
         self.from_makers_index: frozenset[str] = frozenset()
         # Those that came from a repository, each with its URL.
         self.from_source: dict[str, str] = {}
+        # The line of the start command, once it is followed.
+        self.start_origin: Origin | None = None
         self.scripts: tuple[Script, ...] = ()
         # The version that each of `python` and `python3` was linked to.
         self.python_links: dict[str, Version] = {}

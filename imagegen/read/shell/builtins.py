@@ -40,6 +40,7 @@ def _cd(command: Command) -> Result:
 def _source(command: Command) -> Result:
     if not command.arguments:
         return DONE
+    _report_source_in_dash(command)
     word, *arguments = command.arguments
     path = command.path(word)
     if posixpath.basename(word) == "activate":
@@ -53,6 +54,20 @@ def _source(command: Command) -> Result:
     elif isinstance(entry, Unread) or command.machine.files.exists(path) is False:
         report_unread_script(command, word, entry)
     return NOT_FOLLOWED
+
+
+def _report_source_in_dash(command: Command) -> None:
+    """Other publishers' images often bring a SHELL of their own."""
+    machine = command.machine
+    if command.name != "source" or not command.shell.is_sh or not command.surely_counts:
+        return
+    has_dash = machine.base_packages == frozenset() and (machine.system or "").startswith(
+        ("debian", "ubuntu")
+    )
+    is_replaced = any(map(machine.files.was_placed, ("/bin/sh", "/usr/bin/sh")))
+    if has_dash and not is_replaced:
+        what = "This image's /bin/sh is dash, which has no `source`: not found."
+        machine.omissions.fault(what, "Write a dot in its place.", command.origin, is_sure=False)
 
 
 def _source_activate(command: Command, path: str, arguments: list[str]) -> Result:

@@ -39,6 +39,8 @@ class Shell:
         self.condition: Origin | None = None
         # A failure here would fail the build, so a working build has none.
         self.must_succeed = True
+        # It runs the text that `sh -c` was given.
+        self.is_sh = False
         self.script = Script("", Origin(""))
         self.input: File | None = None
         self._depth = 0
@@ -124,6 +126,13 @@ class Shell:
     def _redirected(self, node: Node, nodes: Sequence[Node]) -> Result:
         redirects = Redirects(self.script, self.expander, self.machine.files, self.folder)
         redirects.add([*(child for child in node.children if child.type in REDIRECTS), *nodes])
+        if redirects.version_as_input:
+            what = (
+                f"The shell takes <{redirects.version_as_input} for a file to read, and stops: No such file."
+            )
+            remedy = "Put the requirement in quotes, as in 'numpy<2'."
+            is_sure = self.must_succeed and not self.condition
+            self.machine.omissions.fault(what, remedy, self.script.origin(node), is_sure=is_sure)
         outer_input = self.input
         self.input = redirects.input or outer_input
         try:

@@ -23,6 +23,8 @@ class Redirects:
     input: File | None = None
     output: str | None = None
     appends: bool = False
+    # In `pip install numpy<2`, the file `2`.
+    version_as_input: str | None = None
     # In `pip install a>=1 b`, the parser takes `b` for a part of the redirect.
     stray_words: list[Node] = field(default_factory=list)
     # What follows a heredoc's marker on its line: `|`, `&&` or `||`, and a statement.
@@ -59,6 +61,8 @@ class Redirects:
         descriptor = node.child_by_field_name("descriptor")
         if sign == "<":
             entry = self.files.find(path)
+            if entry is None and re.fullmatch(r"=?[0-9][0-9.]*", word):
+                self.version_as_input = word
             self.input = entry if isinstance(entry, File) else File(self.script.origin(node), UNKNOWN)
         elif not descriptor or self.script.text(descriptor) == "1":
             self.output = "/dev/stderr" if sign == ">&" else path

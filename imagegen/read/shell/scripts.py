@@ -49,6 +49,7 @@ def run_shell(command: Command) -> Result:
     if arguments.has("-c") and operands:
         if operands[0].strip() == UNKNOWN:
             return _run_download(command, command.machine.last_download)
+        shell.is_sh = command.name == "sh"
         return shell.run_to_end(Script(operands[0], command.origin, command.joins), operands[2:])
     if operands and operands[0] != "-" and not arguments.has("-s"):
         return run_script_file(command._replace(words=operands))
