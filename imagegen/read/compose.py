@@ -9,11 +9,11 @@ from imagegen.files.text import read_text
 from imagegen.model.errors import BadInput
 from imagegen.model.origin import Gap, Origin
 from imagegen.model.stack import Stack
+from imagegen.read.compose_volumes import mount, report_hidden_venv, volumes_of
 from imagegen.read.dockerfile.bases import Stage
 from imagegen.read.dockerfile.context import find_checkout
 from imagegen.read.dockerfile.stack import follow_dockerfile, stack_of_stage, stage_of_image
-from imagegen.read.machine.disk import BuildContext
-from imagegen.read.machine.files import File, Subtree, absolute, is_within
+from imagegen.read.machine.files import File, absolute
 from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.machine.limits import Budget, PastLimit
 from imagegen.read.machine.unknown import PUT_BESIDE_COMPOSE, UNKNOWN, quoted
@@ -145,7 +145,8 @@ class _ComposeFile:
         stage.variables |= variables
         stage.machine.variable_origins |= dict.fromkeys(variables, origin)
         stage.folder = absolute(self._value(service.text("working_dir")), stage.folder)
-        self._mount_volumes(stage, service)
+        volumes = volumes_of(service, self._value)
+        mount(stage, volumes, self.path.parent)
         if "entrypoint" in service:
             stage.entrypoint, stage.default_arguments, stage.start_origin = (
                 self._words(service, "entrypoint"),
@@ -157,7 +158,7 @@ class _ComposeFile:
         start = " ".join([*stage.entrypoint, *stage.default_arguments])
         if re.fullmatch(r'(\S*sh -c )?nvidia-smi( -\S+)*( "\$@" sh)?', start):
             self.only_looking.add(title)
-        self._report_hidden_venv(stage, service, start)
+        report_hidden_venv(stage, volumes, start, service.origin("volumes"))
         uses_cdi = "nvidia.com/gpu" in str([service.get("devices"), service.get("deploy")])
         return stack_of_stage(stage, title)._replace(cdi=uses_cdi)
 
@@ -165,35 +166,6 @@ class _ComposeFile:
         if isinstance(service.get(key), str):
             return ("sh", "-c", self._value(service.text(key)) + ' "$@"', "sh")
         return tuple(map(self._value, service.texts(key)))
-
-    def _mount_volumes(self, stage: Stage, service: Table) -> None:
-        for source, target in self._volumes(service):
-            if source.startswith("."):
-                on_host = BuildContext(self.path.parent / source, with_ignore_file=False)
-                stage.machine.files.replace(target, Subtree(on_host, "/"))
-
-    def _volumes(self, service: Table) -> list[tuple[str, str]]:
-        """The source and the target of each. An anonymous one has no source."""
-        volumes = []
-        for volume in service.items("volumes"):
-            text = volume if isinstance(volume, str) else f"{volume.text('source')}:{volume.text('target')}"
-            parts = self._value(text).split(":")
-            source, target = parts[:2] if parts[1:] else ("", parts[0])
-            if target.startswith("/"):
-                volumes.append((source, absolute(target, "/")))
-        return volumes
-
-    def _report_hidden_venv(self, stage: Stage, service: Table, start: str) -> None:
-        """uv makes it again as it starts, and so may a script."""
-        volumes = self._volumes(service)
-        for environment in () if re.search(r"\buv\b|\.sh\b", start) else stage.machine.environments:
-            prefix = "" if environment.may_lie_elsewhere else environment.prefix
-            covering = [each for each in volumes if prefix and is_within(prefix, each[1])]
-            source, target = max(covering, key=lambda each: len(each[1]), default=("", ""))
-            if source.startswith(".") and environment.packages and stage.machine.files.find(prefix) is None:
-                what = f"The volume on {target} hides the packages that the image has in {prefix}."
-                remedy = f"Add {prefix} as a volume with no source, or keep the venv elsewhere."
-                stage.machine.omissions.fault(what, remedy, service.origin("volumes"), is_sure=False)
 
     def _context(self, written: str, folder: Path) -> Path:
         checkout = find_checkout(self.path) if "://" in written else None

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from imagegen.catalog.brought import UNREAD, may_bring
 from imagegen.model.origin import Origin
 from imagegen.model.package import BASE_IMAGE
 from imagegen.model.steps import RiskyStep
@@ -11,9 +10,7 @@ from imagegen.read.dockerfile.bases import Stage
 from imagegen.read.dockerfile.lost_packages import lost_packages
 from imagegen.read.machine.files import is_within
 from imagegen.read.machine.machine import Machine
-from imagegen.read.machine.stubs import stubs_in_the_way
 
-_HF_TRANSFER = "HF_HUB_ENABLE_HF_TRANSFER"
 _COPIED_PYTHON = "a copied Python"
 _MAY_HOLD_PYTHON = re.compile(r"^/(usr(/local)?(/bin|/lib)?|opt|root)?$|python|pyenv|/share/uv")
 _BRINGS_PYTHON = re.compile(r"python|software-properties|supervisor|lsb-release|gdb|meson|awscli|\.deb")
@@ -41,38 +38,8 @@ def leftovers(stage: Stage) -> Iterator[RiskyStep]:
         remedy = "Install the same Python in the last stage too."
         yield RiskyStep(what, remedy, stage.copied_venv, matters=False)
     yield from _extensions_of_ngcs_torch(stage)
-    yield from _other_platform(stage)
-    yield from _absent_hf_transfer(stage)
     if stage.copied_packages or stage.user_origin:
         yield from lost_packages(stage)
-    yield from stubs_in_the_way(machine, stage.variables.get("LD_LIBRARY_PATH", ""))
-
-
-def _other_platform(stage: Stage) -> Iterator[RiskyStep]:
-    named, hosts = stage.platform.removeprefix("linux/").partition("/")[0], stage.machine.options.platform
-    if named in ("amd64", "arm64") and named != hosts:
-        what = (
-            f"FROM asks for an image for {named}, and it was judged for {hosts}, where it cannot use a GPU."
-        )
-        yield RiskyStep(
-            what, f"Take --platform out, or check it for an {named} host.", stage.origin, matters=False
-        )
-
-
-def _absent_hf_transfer(stage: Stage) -> Iterator[RiskyStep]:
-    """From 1.0 the hub ignores the switch, and transformers 4 keeps it below that."""
-    machine = stage.machine
-    if stage.variables.get(_HF_TRANSFER, "").upper() not in ("1", "ON", "YES", "TRUE"):
-        return
-    packages = [each for environment in machine.environments for each in environment.packages]
-    has_old_hub = any(each.name == "transformers" and each.version.startswith("4.") for each in packages)
-    from_base = machine.packages_beside_pips
-    if not has_old_hub or from_base is None or machine.omissions.has_unread_steps:
-        return
-    if {"hf-transfer", UNREAD}.isdisjoint(may_bring(machine.requested) | from_base):
-        what = f"{_HF_TRANSFER} is on, and no line installs hf_transfer. Each download of a model then stops."
-        origin = machine.variable_origins.get(_HF_TRANSFER)
-        yield RiskyStep(what, "Add hf_transfer, or take the variable out.", origin, matters=False)
 
 
 def _has_python(machine: Machine) -> bool:

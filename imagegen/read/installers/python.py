@@ -11,7 +11,7 @@ from imagegen.read.installers.installing import build_project_wheel, make_venv, 
 from imagegen.read.installers.pip import pip
 from imagegen.read.installers.stops import poetry_2
 from imagegen.read.installers.stops.absent_gpu import report_need_of_a_gpu
-from imagegen.read.installers.stops.other_python import report_absent_venv
+from imagegen.read.installers.stops.other_python import report_absent_venv, report_disabled_ensurepip
 from imagegen.read.installers.stops.system_pip import report_get_pip
 from imagegen.read.installers.torch_questions import torch_version_printed_by
 from imagegen.read.machine.files import File, Unread, why_unread
@@ -68,6 +68,8 @@ def _module(command: Command, module: str, words: list[str]) -> Result:
         return pip(command._replace(words=as_program))
     if module in _MODULES:
         return command.run(as_program)
+    if module == "ensurepip":
+        report_disabled_ensurepip(command)
     if module == "venv":
         report_absent_venv(command)
     if module in ("venv", "virtualenv"):

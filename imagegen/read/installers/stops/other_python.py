@@ -1,4 +1,4 @@
-"""Steps that the image's Python cannot take: a project for another release, or a venv without ensurepip."""
+"""Steps that the image's Python cannot take: a project for another release, or one that needs ensurepip."""
 
 import re
 
@@ -10,6 +10,7 @@ from imagegen.read.projects.poetry import python_bounds
 from imagegen.read.projects.pyproject import pyproject_in
 from imagegen.read.shell.command import Command
 
+_FIRST_PYTHON_OF_NGC_FROM_APT = (3, 10)
 _MAY_BRING_VENV = r"venv|-full|-all|pipx|poetry|tox|python3-build"
 
 
@@ -43,3 +44,18 @@ def report_absent_venv(command: Command) -> None:
     if is_from_apt and command.surely_counts and not is_other_program and not may_work:
         what = f"{command} stops: ensurepip is not available."
         machine.omissions.fault(what, f"Install {program}-venv with apt.", command.origin, is_sure=False)
+
+
+def report_disabled_ensurepip(command: Command) -> None:
+    """For the system's own Python. Those from the deadsnakes archive have it."""
+    machine, python = command.machine, command.environment.python
+    is_plain = not machine.base_has_python and (machine.system or "").startswith(("ubuntu", "debian"))
+    has_no_other = machine.has_only_what_pip_installs and not machine.last_download
+    is_ngcs = machine.os == "nvidia/pytorch" and (python or ()) >= _FIRST_PYTHON_OF_NGC_FROM_APT
+    is_apts = is_ngcs or (is_plain and has_no_other)
+    is_the_default = command.words[0] == "python3" and "python3" not in machine.python_links
+    if is_apts and is_the_default and not command.environment.prefix and command.surely_counts:
+        what = f"{command} stops: ensurepip is disabled in Debian/Ubuntu for the system python."
+        machine.omissions.fault(
+            what, "Take it out, and use apt's python3-pip.", command.origin, is_sure=False
+        )
