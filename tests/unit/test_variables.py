@@ -74,6 +74,11 @@ def test_a_compat_library_that_is_not_the_older(faults, driver):
     assert faults(DEVEL + COMPAT, driver=driver) == []
 
 
+def test_a_wheel_with_gpu_code_needs_the_gpu_without_a_toolkit(faults):
+    (fault,) = faults("FROM python:3.12\nENV CUDA_VISIBLE_DEVICES=all\nRUN pip install torch==2.6.0")
+    assert "hides every GPU" in fault["message"]
+
+
 def test_an_image_with_no_gpu_code_may_hide_the_gpu(faults):
     assert faults("FROM python:3.12\nENV CUDA_VISIBLE_DEVICES=-1") == []
 

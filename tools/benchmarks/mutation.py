@@ -31,7 +31,7 @@ from cosmic_ray.plugins import get_operator, operator_names
 ROOT = Path(__file__).parents[2]
 SUBJECTS = (
     "rule_sentences file_rules rule_edges package_rules rules check requirement flags binary_rules "
-    "installed dockerfile_check"
+    "installed dockerfile_check variables"
 )
 TESTS = [f"tests/unit/test_{name}.py" for name in SUBJECTS.split()]
 SECONDS_FOR_A_MUTANT = 120
