@@ -29,9 +29,7 @@ def note_interpreter(stage: Stage, path: str) -> None:
 def note_packages(
     stage: Stage, source: Stage, environment: Environment, copied: Copied, origin: Origin
 ) -> None:
-    theirs = source.machine.environments
-    brings_its_own = theirs.conda_root or theirs.managed_python or _has_python_of_a_manager(source)
-    if environment.python and environment.packages and not brings_its_own:
+    if environment.python and environment.packages and not _has_python_of_a_manager(source):
         is_from_pythons_image = source.image.python is not None and not source.image.cuda
         to_site_packages = is_from_pythons_image and "dist-packages" not in copied.target
         stage.copied_packages += (

@@ -11,9 +11,9 @@ from imagegen.read.projects.install_list import InstallList
 from imagegen.read.projects.markers import canonical
 from imagegen.read.shell.command import Command
 
-# Before CUDA 13, the catalog has each index that PyTorch's build scripts name.
 # These get no more releases, and the catalog has all of theirs.
 _CLOSED_INDEXES = ("cu113", "cu116", "cu117", "cu118", "cu121", "cu124")
+# Before CUDA 13, the catalog has each index that PyTorch's build scripts name.
 _PYTORCH_INDEX = re.compile(r"https?://download\.pytorch\.org/whl/(cu1[12][0-9])/?")
 
 

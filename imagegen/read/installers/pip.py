@@ -145,11 +145,16 @@ def forget_present(
         return options._replace(upgrade=True)
     environment.remove({each.name for each in listed.requirements})
     if options.with_dependencies:
-        anew = options._replace(platform=listed.platform, python=environment.python)
-        environment.remove({each.name for each in install((), listed.requirements, anew, listed.catalog)})
+        environment.remove(names_needed(environment, listed, options))
         report_unknown_dependencies(command, environment, listed, options)
         renew_numpy(environment, listed)
     return options
+
+
+def names_needed(environment: Environment, listed: InstallList, options: InstallOptions) -> set[str]:
+    """What this install would bring if nothing were there yet."""
+    anew = options._replace(platform=listed.platform, python=environment.python)
+    return {each.name for each in install((), listed.requirements, anew, listed.catalog)}
 
 
 def has_new_target(command: Command, arguments: Arguments, environment: Environment) -> bool:

@@ -144,6 +144,10 @@ class Machine:
     def has_only_what_pip_installs(self) -> bool:
         return self.packages_beside_pips == frozenset()
 
+    @property
+    def is_debian_or_ubuntu(self) -> bool:
+        return (self.system or "").startswith(("debian", "ubuntu"))
+
     def fork(self) -> "Machine":
         """The start of a stage that is built on this one."""
         other = copy.copy(self)

@@ -61,9 +61,7 @@ def _report_source_in_dash(command: Command) -> None:
     machine = command.machine
     if command.name != "source" or not command.shell.is_sh or not command.surely_counts:
         return
-    has_dash = machine.base_packages == frozenset() and (machine.system or "").startswith(
-        ("debian", "ubuntu")
-    )
+    has_dash = machine.base_packages == frozenset() and machine.is_debian_or_ubuntu
     is_replaced = any(map(machine.files.was_placed, ("/bin/sh", "/usr/bin/sh")))
     if has_dash and not is_replaced:
         what = "This image's /bin/sh is dash, which has no `source`: not found."

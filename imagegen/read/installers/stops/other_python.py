@@ -31,7 +31,7 @@ def report_required_python(
 def report_absent_venv(command: Command) -> None:
     """Debian and Ubuntu keep ensurepip in a package of its own, which their pip does not bring."""
     machine = command.machine
-    is_apts = not machine.base_has_python and (machine.system or "").startswith(("ubuntu", "debian"))
+    is_apts = not machine.base_has_python and machine.is_debian_or_ubuntu
     if not is_apts or not machine.has_only_what_pip_installs or not is_read_in_full(command):
         return
     names = [each.name for each in machine.system_packages.values()]
@@ -49,7 +49,7 @@ def report_absent_venv(command: Command) -> None:
 def report_disabled_ensurepip(command: Command) -> None:
     """For the system's own Python. Those from the deadsnakes archive have it."""
     machine, python = command.machine, command.environment.python
-    is_plain = not machine.base_has_python and (machine.system or "").startswith(("ubuntu", "debian"))
+    is_plain = not machine.base_has_python and machine.is_debian_or_ubuntu
     has_no_other = machine.has_only_what_pip_installs and not machine.last_download
     is_ngcs = machine.os == "nvidia/pytorch" and (python or ()) >= _FIRST_PYTHON_OF_NGC_FROM_APT
     is_apts = is_ngcs or (is_plain and has_no_other)

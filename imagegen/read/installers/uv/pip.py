@@ -4,7 +4,6 @@ import posixpath
 import re
 
 from imagegen.model.package import BASE_IMAGE
-from imagegen.read import installer
 from imagegen.read.installer import InstallOptions
 from imagegen.read.installers import pip
 from imagegen.read.installers.cutoff import apply_cutoff
@@ -112,9 +111,7 @@ def _is_for_a_venv_on_the_system(command: Command, arguments: Arguments, environ
 def _forget(environment: Environment, listed: InstallList, options: InstallOptions, names: set[str]) -> None:
     """Those of them that this install needs are chosen afresh."""
     if names:
-        anew = options._replace(platform=listed.platform, python=environment.python)
-        needed = installer.install((), listed.requirements, anew, listed.catalog)
-        environment.remove(names & {each.name for each in needed})
+        environment.remove(names & pip.names_needed(environment, listed, options))
 
 
 def _apply_overrides(
