@@ -91,6 +91,7 @@ def stage_on(ref: str, origin: Origin, options: ReadOptions, catalog: Catalog, b
     machine.system = plain_system(ref, catalog) if machine.has_other_apt_sources else machine.os
     machine.base_packages = _python_packages_of(reference, catalog)
     machine.base_has_python = reference.path.rpartition("/")[2] not in ("cuda", "ubuntu", "debian")
+    machine.base_may_name_targets = reference.path == "nvidia/pytorch" or image.existence == "unknown"
     note_base(machine, reference)
     machine.nvcc = image.cuda if image.nvcc else None
     machine.gcc = catalog.systems[machine.os].gcc if image.nvcc and machine.os in catalog.systems else None

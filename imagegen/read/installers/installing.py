@@ -11,9 +11,12 @@ from imagegen.read.installer import InstallOptions
 from imagegen.read.installers import llama_cpp, source_builds
 from imagegen.read.installers.compilers import note_python_build
 from imagegen.read.installers.deleted import report_deleted
+from imagegen.read.installers.isolation import note_pip_release
+from imagegen.read.installers.kernel_builds import report_kernel_builds
 from imagegen.read.installers.named_files import report_named_files
 from imagegen.read.installers.numpy_pins import numpy_brought_along, with_numpy_held_back
 from imagegen.read.installers.old_setup import note_old_setup
+from imagegen.read.installers.repositories import take_tags_for_releases
 from imagegen.read.installers.stops import poetry_2
 from imagegen.read.installers.stops.absent_programs import report_absent
 from imagegen.read.installers.stops.other_python import report_required_python
@@ -66,6 +69,7 @@ def carry_out(
     add_local_paths(listed, with_dependencies, with_uv_sources=options.first_index)
     if not options.first_index:
         options = options._replace(not_upgraded=frozenset(each.name for each in listed.requirements) - named)
+    take_tags_for_releases(machine, listed, _DECIDING)
     for text, origin in listed.invalid:
         _report_invalid(command, listed, text, origin)
     for source in listed.remote_sources:
@@ -119,10 +123,12 @@ def carry_out(
     machine.from_makers_index -= named
     if makers_index(options.index_url) or options.torch_backend:
         machine.from_makers_index |= named & _ON_PYTORCHS_INDEX
+    note_pip_release(command, environment, listed)
     environment.has_newest_setuptools |= options.upgrade and "setuptools" in named
     machine.from_source |= {each.name: each.url for each in listed.remote_sources}
     source_builds.settle(command, environment, listed, before, is_pip=not options.first_index)
     if not listed.is_locked:
+        report_kernel_builds(command, environment, listed, before, is_pip=not options.first_index)
         note_old_setup(command, environment, before)
 
 

@@ -3,6 +3,7 @@
 import configparser
 
 from imagegen.read.installers.installing import new_list
+from imagegen.read.installers.isolation import pip_isolates
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import File
 from imagegen.read.projects.install_list import InstallList
@@ -28,6 +29,7 @@ def configured_list(command: Command, environment: Environment) -> InstallList:
     """An empty list with the indexes and constraints that pip is told to use."""
     settings = _settings(command)
     listed = new_list(command, environment)
+    listed.is_isolated = pip_isolates(command, environment, settings.get("no-build-isolation", ""))
     listed.index_url = settings.get("index-url")
     listed.extra_index_urls += settings.get("extra-index-url", "").split()
     reader = RequirementsReader(listed, command.variables, command.folder)

@@ -8,6 +8,8 @@ from imagegen.model.versions import dotted
 from imagegen.read.code import starts
 from imagegen.read.installers.compilers import note_python_build
 from imagegen.read.installers.installing import build_project_wheel, make_venv, new_list
+from imagegen.read.installers.isolation import newest_pip
+from imagegen.read.installers.kernel_builds import report_kernel_builds
 from imagegen.read.installers.pip import pip
 from imagegen.read.installers.stops import poetry_2
 from imagegen.read.installers.stops.absent_gpu import report_need_of_a_gpu
@@ -51,6 +53,10 @@ def python(command: Command) -> Result:
 
 def _note_installer(command: Command, url: str) -> None:
     report_get_pip(command, url)
+    if url.endswith("bootstrap.pypa.io/get-pip.py") and not any(
+        "pip=" in each or "pip<" in each for each in command.arguments
+    ):
+        command.environment.pip = newest_pip(command.environment)
     poetry_2.note_installer_script(command, url)
 
 
@@ -138,7 +144,7 @@ def _report_pip_calls(command: Command, text: str, subject: str) -> None:
 def _setup(command: Command, folder: str, words: list[str]) -> Result:
     if "install" in words or "develop" in words:
         options = [word for word in words if word in ("--user", "--no-deps")]
-        return _module(command, "pip", ["install", folder, *options])
+        return _module(command, "pip", ["install", "--no-build-isolation", folder, *options])
     if "bdist_wheel" in words:
         build_project_wheel(command, folder, Arguments(words, "-d --dist-dir").value("-d", "--dist-dir"))
         return DONE
@@ -146,6 +152,9 @@ def _setup(command: Command, folder: str, words: list[str]) -> Result:
     listed.add(folder, command.origin)
     add_local_paths(listed, with_dependencies=False)
     note_python_build(command, listed)
+    if {"build", "build_ext"} & set(words):
+        environment = command.environment
+        report_kernel_builds(command, environment, listed, environment.packages, is_pip=True)
     return DONE
 
 

@@ -2,23 +2,24 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain
 
 from imagegen.catalog.extensions import Extension, extensions
+from imagegen.catalog.kernel_builds import ARCH_LIST
 from imagegen.model.build import Build, Dependency
-from imagegen.model.package import Package
+from imagegen.model.package import BASE_IMAGE, Package
 from imagegen.model.requirement import Requirement
 from imagegen.model.targets import Targets
 from imagegen.model.versions import NEWEST, dotted, release_matches
 from imagegen.read.image_config import targets_in
+from imagegen.read.installers.build_faults import NAME_THE_GPUS, BuildFaults
 from imagegen.read.installers.compilers import record, targets_in_flags
+from imagegen.read.installers.repositories import checkout_of
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.machine import Certainty
 from imagegen.read.machine.unknown import UNKNOWN
 from imagegen.read.projects.install_list import SET_THE_VALUE, InstallList
 from imagegen.read.shell.command import Command
 
-_ARCH_LIST = "TORCH_CUDA_ARCH_LIST"
 # From torch/utils/cpp_extension.py. What Blackwell stands for differs among its releases.
 _NAMED_ARCHITECTURES = {
     "Kepler+Tesla": "3.7",
@@ -34,7 +35,6 @@ _NAMED_ARCHITECTURES = {
     "Ada": "8.9+PTX",
     "Hopper": "9.0+PTX",
 }
-_NAME_THE_GPUS = f"Set {_ARCH_LIST} before this step; `imagegen flags --for torch` gives the list."
 
 
 def settle(
@@ -45,20 +45,17 @@ def settle(
         _warn_of_isolation(command, environment, listed, before)
     if not command.machine.is_building or command.shell.condition:
         return
-    # `pip wheel` works on an empty environment, and builds with the torch of the real one.
-    elsewhere = [each.packages for each in command.machine.environments if each is not environment]
-    torch = next((each for each in chain(before, *elsewhere) if each.name == "torch"), None)
+    torch = command.machine.torch_for_a_build(environment, before)
     for package, extension in list(_compiled_here(command, environment, listed, before)):
-        if extension.skipped_by and command.is_on(extension.skipped_by):
-            continue
         step = _Step(command, package, extension, is_pip)
-        if is_pip and not torch and _is_among(package, extension.imports_torch):
-            step.fails(
-                f"The setup.py of {package.name} imports torch, and no earlier step installs that.",
-                "Install torch in a step of its own first, and then add --no-build-isolation to this one.",
-                is_sure=not command.machine.passed_over,
-            )
-        environment.take((package._replace(build=step.build(torch)),))
+        imports_torch = _is_among(package, extension.imports_torch)
+        is_skipped = extension.skipped_by and command.is_on(extension.skipped_by)
+        if imports_torch and is_pip and not torch and not is_skipped:
+            step.faults.lacks_torch()
+        elif imports_torch and listed.is_isolated:
+            step.faults.is_isolated()
+        if not is_skipped:
+            environment.take((package._replace(build=step.build(torch)),))
 
 
 def _warn_of_isolation(
@@ -89,9 +86,13 @@ def _compiled_here(
         return
     known = extensions(command.machine.catalog)
     for source in listed.remote_sources:
+        checkout = checkout_of(source, command.machine)
         for name, extension in known.items():
-            if extension.switch and source.name in (name, extension.repository):
-                build = Build(name, "", platform=listed.platform, targets=None, source_only=True)
+            # Without a switch, it has a list of targets of its own, which was not read.
+            is_whole = extension.switch or (checkout and not checkout.subfolder)
+            if is_whole and source.name in (name, extension.repository):
+                targets = None if extension.switch else ()
+                build = Build(name, "", platform=listed.platform, targets=targets, source_only=True)
                 compiled.append(Package(name, "", None, build, source.origin, python=environment.python))
     # A folder of wheels may hold any of them ready-made.
     for package in () if listed.wheel_folders else compiled:
@@ -107,11 +108,10 @@ class _Step:
     """One package's build."""
 
     def __init__(self, command: Command, package: Package, extension: Extension, is_pip: bool) -> None:
-        """uv and Poetry have settings of their own for a package's build, which are not read."""
-        self.is_pip = is_pip
         self.command, self.package, self.extension = command, package, extension
         self.omissions = command.machine.omissions
         self.origin = package.origin or command.origin
+        self.faults = BuildFaults(command, package.name, self.origin, is_pip, 0 if package.version else 1)
 
     def build(self, torch: Package | None) -> Build:
         assert self.package.build
@@ -127,43 +127,33 @@ class _Step:
         elif value != "1":
             return build._replace(cpu_only=True, targets=(), unverified=(), evidence="documented")
         elif not self.command.machine.nvcc:
-            self.fails(
-                f"{self.package.name} needs nvcc while it is installed, and this stage has none.",
-                "Install it on a devel image, or name a wheel that is already built.",
-                is_sure="-packages" not in self.command.variables.get("CUDA_HOME", ""),
-            )
+            self.faults.lacks_nvcc()
+        elif build.targets is None and (targets := self._list_of_the_base(torch)):
+            return build._replace(targets=targets, unverified=(), evidence="documented")
         elif build.targets is None:
             self._record_targets()
         return build
 
-    def fails(self, what: str, remedy: str, is_sure: bool) -> None:
-        """Only a stage that was read in full is known to lack something."""
-        machine = self.command.machine
-        if machine.base_is_unknown or self.omissions.matter:
-            return
-        # A repository is itself one thing that was not read.
-        own_doubts = 0 if self.package.version else 1
-        is_sure = is_sure and self.is_pip and len(self.omissions.doubts) <= own_doubts
-        self.omissions.fault(what, remedy, self.origin, is_sure=is_sure and self.command.shell.must_succeed)
+    def _list_of_the_base(self, torch: Package | None) -> Targets | None:
+        """NVIDIA's image exports the list that its own torch was built with."""
+        is_inherited = self.command.machine.base_may_name_targets and ARCH_LIST not in self.command.variables
+        is_from_base = torch and torch.brought_by == BASE_IMAGE
+        return torch.build.targets if is_inherited and is_from_base and torch and torch.build else None
 
     def _record_targets(self) -> None:
         variables, name = self.command.variables, self.package.name
-        typed = variables.get(_ARCH_LIST, "")
+        typed = variables.get(ARCH_LIST, "")
         # torch adds no flags of its own to those that name an architecture.
         targets = targets_in_flags(" ".join(variables.values())) or _targets_in_list(typed)
-        origin = self.command.machine.variable_origins.get(_ARCH_LIST, self.origin)
+        origin = self.command.machine.variable_origins.get(ARCH_LIST, self.origin)
         record(self.command, Certainty.INHERITED, targets, origin)
         if typed and not targets:
-            what = f"{name} is compiled for a {_ARCH_LIST} that was not understood."
-            self.omissions.gap(what, _NAME_THE_GPUS, origin)
+            what = f"{name} is compiled for a {ARCH_LIST} that was not understood."
+            self.omissions.gap(what, NAME_THE_GPUS, origin)
         elif not targets:
-            what = (
-                f"{name} is compiled for the GPUs that the builder shows it, and `docker build` shows none. "
-                "Then torch stops with `IndexError: list index out of range`."
-            )
-            self.omissions.fault(what, _NAME_THE_GPUS, self.origin, is_sure=False)
+            self.faults.lacks_targets()
 
 
 def _targets_in_list(typed: str) -> Targets:
     words = [_NAMED_ARCHITECTURES.get(word, word) for word in re.split("[; ]", typed)]
-    return targets_in({_ARCH_LIST: ";".join(words)})
+    return targets_in({ARCH_LIST: ";".join(words)})

@@ -28,6 +28,8 @@ class Environment:
     # conda-pack has made an archive of it.
     is_packed: bool = False
     has_newest_setuptools: bool = False
+    # The release of pip, where a step chose it.
+    pip: Version | None = None
     # Poetry and Pipenv keep their venvs outside the project, unless they are told.
     may_lie_elsewhere: bool = False
     # Packages that lost their files, each with the step that took them.

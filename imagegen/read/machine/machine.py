@@ -88,6 +88,8 @@ class Machine:
         self.base_has_python = False
         self.base_may_protect_python = False
         self.base_has_tensorflow = False
+        # It may export TORCH_CUDA_ARCH_LIST, as NVIDIA's PyTorch image does.
+        self.base_may_name_targets = False
         # Such as git, where the base is known to lack it and no step may have brought it.
         self.absent_programs: frozenset[str] = frozenset()
         # Those that the base lacks, unless a package of `system_packages` has brought them.
@@ -101,6 +103,8 @@ class Machine:
         self.from_makers_index: frozenset[str] = frozenset()
         # Those that came from a repository, each with its URL.
         self.from_source: dict[str, str] = {}
+        # What each clone is at, by its URL. A clone that a step has changed is not among them.
+        self.revisions: dict[str, str] = {}
         # The line of the start command, once it is followed.
         self.start_origin: Origin | None = None
         self.scripts: tuple[Script, ...] = ()
@@ -159,6 +163,7 @@ class Machine:
         other.variable_origins = dict(self.variable_origins)
         other.compilations = list(self.compilations)
         other.from_source = dict(self.from_source)
+        other.revisions = dict(self.revisions)
         other.python_links = dict(self.python_links)
         return other
 
@@ -172,6 +177,13 @@ class Machine:
             self.omissions.note(what, "Check out the revision that the build clones.", origin)
         else:
             self.files.place(path, Unread(f"comes from a clone of {quoted(url)}", url))
+
+    def torch_for_a_build(self, environment: Environment, before: Sequence[Package]) -> Package | None:
+        """`pip wheel` works on an empty environment, and builds with the torch of the real one."""
+        elsewhere = [
+            package for each in self.environments if each is not environment for package in each.packages
+        ]
+        return next((each for each in (*before, *elsewhere) if each.name == "torch"), None)
 
     def take_compiled_code(self, other: "Machine") -> None:
         self.compilations = list(dict.fromkeys([*other.compilations, *self.compilations]))

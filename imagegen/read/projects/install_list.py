@@ -34,6 +34,8 @@ _REPOSITORIES = {
     "audio": "torchaudio",
     "flash-attention": "flash-attn",
 }
+# The same, where other people's repositories have that name too.
+_WITH_OWNER = {"state-spaces/mamba": "mamba-ssm", "openai/whisper": "openai-whisper"}
 
 
 class LocalPath(NamedTuple):
@@ -51,6 +53,10 @@ class RemoteSource(NamedTuple):
     url: str
     origin: Origin
     extras: frozenset[str] = frozenset()
+    # A branch, a tag or a commit that is named apart from the URL.
+    revision: str = ""
+    # Where it is installed from, in a clone that an earlier command made.
+    folder: str = ""
 
 
 @dataclass
@@ -73,6 +79,8 @@ class InstallList:
     remote_sources: list[RemoteSource] = field(default_factory=list)
     # A lock names every package, so nothing is added to it.
     is_locked: bool = False
+    # Source is sure to be built in an environment of its own.
+    is_isolated: bool = False
     # The requirements files that were read.
     files: list[str] = field(default_factory=list)
     # pip-compile or uv wrote one of them.
@@ -144,9 +152,7 @@ class InstallList:
             self.add_release(release[1], release[2], origin)
         else:
             egg = re.search(rf"egg=({_NAME})", url)
-            repository = canonical(repository_name(re.sub(r"(?<=[\w.])@[^:]*$|/archive/.*", "", location)))
-            repository = repository.rpartition("/")[2]
-            name = name or (canonical(egg[1]) if egg else _REPOSITORIES.get(repository, repository))
+            name = name or (canonical(egg[1]) if egg else package_in(location))
             self.remote_sources.append(RemoteSource(name, url, origin, extras))
 
     def add_release(self, name: str, version: str, origin: Origin, index: str = "") -> None:
@@ -214,6 +220,13 @@ class InstallList:
             self.omissions.doubt(what, SET_THE_VALUE, origin)
         else:
             self.omissions.gap(what, SET_THE_VALUE, origin)
+
+
+def package_in(url: str) -> str:
+    """The package that a repository is likely to hold."""
+    repository = canonical(repository_name(re.sub(r"(?<=[\w.])@[^:]*$|/archive/.*", "", url)))
+    name = repository.rpartition("/")[2]
+    return _WITH_OWNER.get(repository) or _REPOSITORIES.get(name, name)
 
 
 def parse_requirement(text: str, origin: Origin | None) -> Requirement | None:

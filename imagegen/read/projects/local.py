@@ -4,7 +4,7 @@ import posixpath
 
 from imagegen.read.machine.files import File, Folder, Unread, absolute, glob, has_wildcard, why_unread
 from imagegen.read.machine.unknown import CHECK_THE_IMAGE, PUT_IN_CONTEXT, quoted
-from imagegen.read.projects.install_list import InstallList, LocalPath, RemoteSource
+from imagegen.read.projects.install_list import InstallList, LocalPath, RemoteSource, package_in
 from imagegen.read.projects.markers import canonical
 from imagegen.read.projects.poetry import add_poetry_project
 from imagegen.read.projects.pyproject import Selection, add_dependencies, apply_uv_sources, pyproject_in
@@ -28,7 +28,8 @@ def add_local_paths(listed: InstallList, with_dependencies: bool, with_uv_source
             if path.endswith(".whl") or has_wildcard(path):
                 _add_wheel(listed, each, with_dependencies)
             elif isinstance(entry, Unread) and entry.url and not entry.is_download:
-                listed.add_url(f"git+{entry.url}#", each.origin, "/")
+                source = RemoteSource(package_in(entry.url), f"git+{entry.url}#", each.origin, each.extras)
+                listed.remote_sources.append(source._replace(folder=path))
             elif isinstance(entry, File) or (isinstance(entry, Unread) and entry.is_download):
                 name = canonical(posixpath.basename(path).rpartition("-")[0])
                 listed.remote_sources.append(RemoteSource(name, path, each.origin))

@@ -141,7 +141,13 @@ def add_from_source(
     """uv, Poetry, pixi and Pipenv all write `git`, `url` and `path` alike."""
     origin = requirement.origin or Origin(source.file.start.file)
     if "git" in source:
-        listed.remote_sources.append(RemoteSource(requirement.name, source.text("git"), origin))
+        revision = "".join(map(source.text, ("tag", "rev", "ref", "branch")))
+        url = source.text("git")
+        if "subdirectory" in source:
+            url += f"#subdirectory={source.text('subdirectory')}"
+        listed.remote_sources.append(
+            RemoteSource(requirement.name, url, origin, requirement.extras, revision)
+        )
     elif location := source.text("url") or source.text("path") or source.text("file"):
         listed.add_url(location, origin, folder, requirement.name, requirement.extras)
     else:

@@ -9,9 +9,10 @@ from imagegen.read.machine.files import File, Folder, Link, Removed, Subtree, ab
 from imagegen.read.machine.machine import Machine
 from imagegen.read.machine.stubs import note_stub
 from imagegen.read.machine.unknown import UNKNOWN
-from imagegen.read.machine.urls import downloaded, repository_name
+from imagegen.read.machine.urls import downloaded
 from imagegen.read.shell.arguments import Arguments
 from imagegen.read.shell.command import DONE, NOT_FOLLOWED, Command, Program, Result
+from imagegen.read.shell.git import git, patch
 
 _COMPAT_FOLDER = re.compile(r"/usr/local/cuda[^/]*/compat(/\*|/libcuda[^/]*)?")
 _NVIDIAS_WHEELS = re.compile(r"-packages/nvidia(/?\*)?$")
@@ -155,17 +156,6 @@ def _download(command: Command) -> Result:
     return DONE
 
 
-def _git(command: Command) -> Result:
-    valued = "-C -c -b --branch --depth -j --jobs --origin -o --config --filter --reference"
-    arguments = Arguments(command.arguments, valued)
-    if arguments.action != "clone" or len(arguments.operands) < 2:
-        return NOT_FOLLOWED
-    url = arguments.operands[1]
-    name = arguments.operands[2] if arguments.operands[2:] else repository_name(url).rpartition("/")[2]
-    command.machine.clone(url, command.path(name), command.origin)
-    return DONE
-
-
 def _path_part(command: Command) -> Result:
     word = Arguments(command.arguments).action
     if command.name == "pwd":
@@ -190,7 +180,8 @@ FILE_TOOLS: dict[str, Program] = {
     **dict.fromkeys(("curl", "wget"), _download),
     **dict.fromkeys(("update-alternatives", "alternatives"), _alternatives),
     **dict.fromkeys(("pwd", "dirname", "basename", "realpath", "readlink"), _path_part),
-    "git": _git,
+    "git": git,
+    "patch": patch,
     "ln": _link,
     "ls": _list,
     "mkdir": _make_folder,

@@ -11,6 +11,7 @@ from imagegen.read.machine.unknown import UNKNOWN
 from imagegen.read.shell.arguments import Arguments
 from imagegen.read.shell.command import DONE, NO_ANSWER, NOT_FOLLOWED, Command, Program, Result, Status
 from imagegen.read.shell.conditions import simple_pattern
+from imagegen.read.shell.git import note_edit
 from imagegen.read.shell.redirects import write
 
 _LONGEST_MATCHED_LINE = 300
@@ -141,6 +142,7 @@ def _sed(command: Command) -> Result:
         edited = None if arguments.has("-n") else _edited(command, _text_of(command, names), edits, extended)
         return NOT_FOLLOWED if edited is None else Result(output=edited)
     for path in (path for name in names for path in command.paths(name)):
+        note_edit(command, path)
         entry = command.machine.files.find(path)
         if not isinstance(entry, File) or entry.is_large:
             continue

@@ -1,0 +1,39 @@
+"""Whether an installer builds source in an empty environment, where setup.py finds no torch."""
+
+from imagegen.model.versions import NEWEST, Version, parse_release
+from imagegen.read.machine.environments import Environment
+from imagegen.read.projects.install_list import InstallList
+from imagegen.read.shell.command import Command
+
+_ALWAYS_ISOLATES = (25, 3)
+_LAST_PIP: dict[Version, Version] = {(3, 6): (21, 3), (3, 7): (24, 0), (3, 8): (25, 0)}
+_UV_VARIABLES = ("UV_NO_BUILD_ISOLATION", "UV_NO_BUILD_ISOLATION_PACKAGE", "UV_CONFIG_FILE")
+
+
+def newest_pip(environment: Environment) -> Version:
+    return _LAST_PIP.get((environment.python or ())[:2], parse_release(NEWEST))
+
+
+def note_pip_release(command: Command, environment: Environment, listed: InstallList) -> None:
+    for each in listed.requirements:
+        if each.name != "pip":
+            continue
+        if each.exact_version:
+            environment.pip = parse_release(each.exact_version)
+        elif each.has_upper_bound or command.shell.condition:
+            environment.pip = None
+        elif {"-U", "--upgrade"} & set(command.arguments):
+            environment.pip = newest_pip(environment)
+
+
+def pip_isolates(command: Command, environment: Environment, setting: str) -> bool:
+    """`setting` is pip's no-build-isolation, which it takes the wrong way round."""
+    if "--no-build-isolation" in command.arguments or setting.lower() in ("0", "false", "no", "off"):
+        return False
+    is_new = bool(environment.python and environment.pip and environment.pip >= _ALWAYS_ISOLATES)
+    return is_new or "--use-pep517" in command.arguments
+
+
+def uv_isolates(command: Command) -> bool:
+    has_flag = any(word.startswith(("--no-build-isolation", "--config-file")) for word in command.arguments)
+    return not has_flag and not any(map(command.variables.get, _UV_VARIABLES))
