@@ -20,6 +20,7 @@ class KernelBuild(NamedTuple):
     skipped_by: str | None = None
     # It imports torch, and no pyproject.toml has that installed for the build.
     needs_torch: bool = True
+    has_pyproject: bool = False
     # The releases that all this holds for. Empty for every revision.
     releases: str = ""
     # Where the package is in its repository.

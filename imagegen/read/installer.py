@@ -14,6 +14,9 @@ from imagegen.read.indexes import Index, is_pypi, makers_index, of_variant, on_i
 from imagegen.read.pages import wheels_of_variant, with_wheels_on_pages
 from imagegen.read.shared_limits import SharedLimits
 
+# Where their wheels need a newer glibc, pip goes back. Others it would compile from the newest source.
+_HAVE_NO_SOURCE = ("torch", "torchvision", "torchaudio", "tensorflow", "jaxlib", "onnxruntime-gpu")
+
 
 class InstallOptions(NamedTuple):
     platform: str = "amd64"
@@ -39,6 +42,7 @@ class InstallOptions(NamedTuple):
     environment: str = ""
     # The text hides local versions, as `pip freeze` under conda does, so any build of a release may be meant.
     build_unsaid: bool = False
+    glibc: Version | None = None
 
 
 def install(
@@ -196,10 +200,14 @@ class _Installer:
             if build.yanked and not is_pinned:
                 continue
             fits = all(meets(build, each) for each in wishes) and (not python or build.installs_on(python))
-            if fits and (is_pinned or self._takes_the_numpy(build)):
+            if fits and (is_pinned or (self._takes_the_numpy(build) and self._suits_glibc(build))):
                 yield build
         if at_hand and at_hand.build and self._upgrades(name):
             yield at_hand.build
+
+    def _suits_glibc(self, build: Build) -> bool:
+        glibc = self.options.glibc
+        return not (glibc and build.glibc and build.glibc > glibc and build.name in _HAVE_NO_SOURCE)
 
     def _takes_the_numpy(self, build: Build) -> bool:
         """Beside a pin of NumPy, an open TensorFlow goes back to a release that allows it."""

@@ -81,7 +81,7 @@ def test_what_the_image_holds_is_left_alone(check, base, command):
             "torchvision (from the base image) requires torch==2.5.0a0",
         ),
         (NGC, f"{OTHER_TORCH} flash-attn", "risky", "pip keeps that, and it no longer loads"),
-        (OLD_PYTORCH, "pip install torchaudio", "fails", "needs driver 580"),
+        (OLD_PYTORCH, "pip install torchaudio", "risky", "is beside torch 2.6.0+cu124"),
         (OLD_PYTORCH, "pip install albumentations", "risky", "NumPy 1"),
         (PYTORCH, "uv pip install --system -P torch accelerate==1.0.1", "fails", "needs driver 580"),
         ("python:3.12", f"pip install torch==2.5.1 && rm -rf {NVIDIAS_WHEELS}", "fails", "needs lib"),

@@ -124,7 +124,11 @@ def test_an_old_python_gets_an_old_pip(check, python, verdict):
             f"{DEVEL}RUN TCNN_CUDA_ARCHITECTURES=86 pip install {TINY}",
             "fails tiny-cuda-nn has no kernel image",
         ),
-        (f"{DEVEL}RUN pip install git+https://example.com/a/nvdiffrast", "risky nvdiffrast"),
+        (f"{DEVEL}RUN pip install git+https://example.com/a/nvdiffrast", "fails The setup.py of nvdiffrast"),
+        (
+            f"{DEVEL}RUN pip install --no-build-isolation git+https://example.com/a/nvdiffrast",
+            "risky nvdiffrast",
+        ),
         (f"{DEVEL}RUN pip install git+https://example.com/a/nvdiffrast@v0.3.3", "ok"),
         (f"{DEVEL}RUN pip install git+https://example.com/a/nvdiffrast@0123abc", "ok"),
         (f"{DEVEL}RUN pip install git+https://example.com/a/GroundingDINO", "risky groundingdino compiles"),
@@ -146,6 +150,8 @@ def guarded(test):
     ("script", "variables", "expected"),
     [
         (PLAIN, "", "IndexError"),
+        (f"# Not for sm_35.\n'A research group'\nhome = os.environ['HOME']\n{PLAIN}", "", "IndexError"),
+        (f"{IMPORTS}def kernels():\n if os.getenv('A'): return []\n return CUDAExtension()", "", "ok"),
         (PLAIN, "TORCH_CUDA_ARCH_LIST=8.0", "ok"),
         (PLAIN + "flags = ['-gencode=arch=compute_80,code=sm_80']", "", "ok"),
         (PLAIN + "os.environ['TORCH_CUDA_ARCH_LIST'] = '8.0'", "", "ok"),
@@ -175,9 +181,18 @@ def test_the_projects_own_script_in_isolation(check, build, requires, verdict):
         "setup.py": PLAIN,
         "pyproject.toml": f'[build-system]\nrequires = ["setuptools", "{requires}"]\n',
     }
-    text = f"{DEVEL}ENV TORCH_CUDA_ARCH_LIST=8.0\nCOPY . .\nRUN pip install -U pip && {build}"
+    text = f"{DEVEL}ENV TORCH_CUDA_ARCH_LIST=8.0\nCOPY . .\nRUN {build}"
     assert check(text, files=files).startswith(verdict)
 
 
 def test_every_repository_has_a_source():
     assert all(KernelBuild(**record).source for record in read_section("packages/repositories").values())
+
+
+@pytest.mark.parametrize(
+    ("specs", "verdict"), [("python=3.10", "fails"), ("python=3.10 pip=24", "ok"), ("python=3.9", "ok")]
+)
+def test_a_new_conda_environment_has_the_newest_pip(check, specs, verdict):
+    start = f"{DEVEL}RUN conda create -c conda-forge -n a {specs}\nENV PATH=/opt/conda/envs/a/bin:$PATH\n"
+    said = check(f"{start}RUN pip install torch==2.7.1 && pip install flash-attn==2.8.3")
+    assert said.startswith(verdict)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from imagegen.catalog.catalog import Catalog
-from imagegen.catalog.contents import plain_system
+from imagegen.catalog.contents import contents_of, plain_system
 from imagegen.catalog.images import find_image
 from imagegen.catalog.recipes import recipe_of
 from imagegen.model.errors import BadInput
@@ -14,6 +14,7 @@ from imagegen.model.origin import Origin
 from imagegen.model.package import BASE_IMAGE, Package
 from imagegen.model.references import Reference, parse_reference
 from imagegen.model.requirement import Requirement
+from imagegen.model.stack import Stack
 from imagegen.model.versions import Version, dotted
 from imagegen.read.frameworks import stack_of_image
 from imagegen.read.installer import InstallOptions, install
@@ -93,6 +94,8 @@ def stage_on(ref: str, origin: Origin, options: ReadOptions, catalog: Catalog, b
     machine.base_has_python = reference.path.rpartition("/")[2] not in ("cuda", "ubuntu", "debian")
     machine.base_may_name_targets = reference.path == "nvidia/pytorch" or image.existence == "unknown"
     note_base(machine, reference)
+    contents = contents_of(Stack(platform=options.platform, image=image), catalog)
+    machine.glibc = contents.glibc if contents else None
     machine.nvcc = image.cuda if image.nvcc else None
     machine.gcc = catalog.systems[machine.os].gcc if image.nvcc and machine.os in catalog.systems else None
 

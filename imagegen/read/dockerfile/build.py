@@ -217,7 +217,7 @@ class Build:
         if len(words) < 2:
             raise BadInput(f"{origin}: {step.name} needs a source and a destination.")
         path = absolute(words[-1], stage.folder)
-        is_folder = words[-1].endswith(("/", ".")) or len(words) > 2 or files.is_folder(path)
+        is_folder = words[-1].endswith(("/", ".")) or len(words) > 2 or files.takes_files(path)
         destination = Destination(path, is_folder, "parents" in flags)
 
         for heredoc in step.heredocs:

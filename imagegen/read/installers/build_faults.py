@@ -26,10 +26,9 @@ class BuildFaults(NamedTuple):
         )
 
     def is_isolated(self) -> None:
-        installer = "pip from 25.3" if self.is_pip else "uv"
         what = (
-            f"The setup.py of {self.name} imports torch, which {installer} hides from a build: "
-            "No module named 'torch'."
+            f"The setup.py of {self.name} imports torch, and this {'pip' if self.is_pip else 'uv'} builds it "
+            "in an empty environment: No module named 'torch'."
         )
         remedy = "Add --no-build-isolation to this step."
         if self.command.is_on("PIP_NO_BUILD_ISOLATION"):

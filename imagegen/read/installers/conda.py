@@ -5,6 +5,7 @@ import posixpath
 from imagegen.read.installer import InstallOptions
 from imagegen.read.installers.conda_builds import install_specs
 from imagegen.read.installers.installing import carry_out
+from imagegen.read.installers.isolation import note_condas_pip
 from imagegen.read.installers.local_versions import report_pins_with_no_index
 from imagegen.read.installers.pip_settings import configured_list
 from imagegen.read.installers.stops.conda_exports import report_foreign_export
@@ -92,6 +93,8 @@ def _install(command: Command, arguments: Arguments, words: list[str]) -> None:
         environment.take(source.packages)
     report_foreign_export(command, listed)
     install_specs(command, environment, listed)
+    if "create" in arguments.operands[:2]:
+        note_condas_pip(environment, listed.specs)
     if listed.pip_lines:
         _install_pip_section(command, environment, listed, posixpath.dirname(command.path(files[-1])))
 

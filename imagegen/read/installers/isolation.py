@@ -1,7 +1,10 @@
 """Whether an installer builds source in an empty environment, where setup.py finds no torch."""
 
+from collections.abc import Sequence
+
 from imagegen.model.versions import NEWEST, Version, parse_release
 from imagegen.read.machine.environments import Environment
+from imagegen.read.projects.conda import Spec
 from imagegen.read.projects.install_list import InstallList
 from imagegen.read.shell.command import Command
 
@@ -24,6 +27,20 @@ def note_pip_release(command: Command, environment: Environment, listed: Install
             environment.pip = None
         elif {"-U", "--upgrade"} & set(command.arguments):
             environment.pip = newest_pip(environment)
+
+
+def note_condas_pip(environment: Environment, specs: Sequence[Spec]) -> None:
+    """For a new environment. Conda has no pip from 25.3 for Python 3.9."""
+    is_chosen = any(each.name == "pip" and each.versions for each in specs)
+    if not is_chosen and (environment.python or ()) >= (3, 10):
+        environment.pip = newest_pip(environment)
+
+
+def reads_pyproject(command: Command, environment: Environment) -> bool:
+    """Any pip isolates a project that has one. apt's is left out: its isolation may let packages through."""
+    is_apts = not environment.prefix and not command.machine.base_has_python
+    is_told = "--no-build-isolation" in command.arguments or "PIP_NO_BUILD_ISOLATION" in command.variables
+    return command.name.startswith("pip") and not is_apts and not is_told
 
 
 def pip_isolates(command: Command, environment: Environment, setting: str) -> bool:

@@ -11,6 +11,7 @@ from imagegen.model.package import Package
 from imagegen.model.versions import NEWEST, release_matches
 from imagegen.read.image_config import targets_in
 from imagegen.read.installers.build_faults import BuildFaults
+from imagegen.read.installers.isolation import reads_pyproject
 from imagegen.read.installers.repositories import checkout_of
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import File, absolute
@@ -34,9 +35,10 @@ def report_kernel_builds(
         if build.skipped_by and command.is_on(build.skipped_by):
             continue
         faults = BuildFaults(command, name, origin, is_pip, own_doubts=1)
+        is_isolated = listed.is_isolated or (build.has_pyproject and reads_pyproject(command, environment))
         if build.needs_torch and not has_torch and is_pip:
             faults.lacks_torch()
-        elif build.needs_torch and listed.is_isolated:
+        elif build.needs_torch and is_isolated:
             faults.is_isolated()
         if build.has_kernels and _compiles_them(faults, build):
             _settle_targets(faults, build, environment)
@@ -50,7 +52,7 @@ def _from_folders(listed: InstallList) -> Iterator[tuple[str, KernelBuild, Origi
         pyproject = pyproject_in(listed, local.path)
         requirements = pyproject.table("build-system").texts("requires") if pyproject else []
         if build := read_kernel_build(script.text(), requirements):
-            yield local.path, build, local.origin
+            yield local.path, build._replace(has_pyproject=pyproject is not None), local.origin
 
 
 def _from_repositories(machine: Machine, listed: InstallList) -> Iterator[tuple[str, KernelBuild, Origin]]:

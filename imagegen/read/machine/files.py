@@ -15,6 +15,25 @@ from imagegen.model.origin import Gap, Origin
 from imagegen.read.machine.limits import LARGEST_FILE, Budget
 from imagegen.read.machine.unknown import CHECK_THE_IMAGE, PUT_IN_CONTEXT, quoted
 
+_USUAL_FOLDERS = frozenset(
+    [
+        "/bin",
+        "/etc",
+        "/home",
+        "/mnt",
+        "/opt",
+        "/root",
+        "/srv",
+        "/tmp",
+        "/usr/bin",
+        "/usr/local",
+        "/usr/local/bin",
+        "/usr/local/src",
+        "/usr/src",
+        "/var/tmp",
+    ]
+)
+
 
 class File(NamedTuple):
     # Where its first line is written.
@@ -160,6 +179,11 @@ class Files:
         entry = self.find(path)
         is_clone = isinstance(entry, Unread) and bool(entry.url) and not entry.is_download
         return isinstance(entry, Folder) or (is_clone and self.was_placed(path))
+
+    def takes_files(self, path: str) -> bool:
+        """Whether a copy to this path goes into it. The base's own folders are not listed."""
+        is_home = posixpath.dirname(path) == "/home" and "." not in path and self.find(path) is None
+        return path in _USUAL_FOLDERS or is_home or self.is_folder(path)
 
     def exists(self, path: str) -> bool | None:
         """None where the base image or a step that was not followed may have made it."""

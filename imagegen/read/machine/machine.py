@@ -110,6 +110,7 @@ class Machine:
         self.scripts: tuple[Script, ...] = ()
         # The version that each of `python` and `python3` was linked to.
         self.python_links: dict[str, Version] = {}
+        self.glibc: Version | None = None
         self.nvcc: Version | None = None
         self.gcc: int | None = None
         self.compat_removed = False
@@ -209,7 +210,10 @@ class Machine:
     ) -> None:
         """`condition` is a test that could not be decided, and on which the install depends."""
         options = options._replace(
-            platform=self.options.platform, python=environment.python, environment=environment.prefix
+            platform=self.options.platform,
+            python=environment.python,
+            environment=environment.prefix,
+            glibc=self.glibc,
         )
         self.budget.spend(20 + len(requirements) / 10)
         after = self.options.install(environment.packages, requirements, options, self.catalog)

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from imagegen.catalog.kernel_builds import ARCH_LIST, KernelBuild
 from imagegen.files.python_source import NOT_PYTHON, parse_source
 
-_NAMES_TARGETS = re.compile(r"sm_|compute_|arch\b|ARCH")
-_LOOKS_AROUND = re.compile(r"is_available|CUDA_HOME|environ|getenv|argv|\bpip\b")
+_NAMES_TARGETS = re.compile(r"sm_|compute_|\barch\b|ARCH")
+_LOOKS_AROUND = re.compile(r"is_available|CUDA_HOME|environ|getenv|argv")
 _KNOWN_IN_A_TEST = {"torch", "os", "CUDA_HOME"}
 _MAY_NOT_RUN = ast.If | ast.IfExp | ast.Try | ast.BoolOp
 
@@ -17,6 +17,8 @@ def read_kernel_build(text: str, build_requirements: list[str]) -> KernelBuild |
     """`build_requirements` are those of its pyproject.toml. What is not plain to see is left alone."""
     try:
         module = parse_source(text)
+        # Without its comments.
+        text = ast.unparse(module)
         guards = list(_guards_of_kernels(module, ()))
     except NOT_PYTHON:
         return None
@@ -25,7 +27,10 @@ def read_kernel_build(text: str, build_requirements: list[str]) -> KernelBuild |
         needs_torch=any(map(_imports_torch, module.body)) and not gets_torch,
         targets_from="" if _NAMES_TARGETS.search(text) else ARCH_LIST,
     )
-    if () in guards and not _LOOKS_AROUND.search(text):
+    # A function may return before it gets to them.
+    at_the_top = [each for each in module.body if not isinstance(each, ast.FunctionDef | ast.ClassDef)]
+    is_at_the_top = any(() in _guards_of_kernels(each, ()) for each in at_the_top)
+    if is_at_the_top or (() in guards and not _LOOKS_AROUND.search(text)):
         return build
     switches = [_switches(each[0]) if len(each) == 1 else None for each in guards]
     if switches and None not in switches:
@@ -57,7 +62,7 @@ def _switches(test: ast.AST) -> list[str] | None:
     """The variables that can stand in for a GPU, in a test that asks torch for one."""
     text, nodes = ast.unparse(test), list(ast.walk(test))
     names = {each.id for each in nodes if isinstance(each, ast.Name)}
-    has_other_way = "or CUDA_HOME" in text or "not torch" in text or "torch.version" in text
+    has_other_way = "or CUDA_HOME" in text or "not torch" in text or "or torch.version" in text
     if "torch.cuda.is_available()" not in text or names - _KNOWN_IN_A_TEST or has_other_way:
         return None
     texts = [each.value for each in nodes if isinstance(each, ast.Constant) and isinstance(each.value, str)]

@@ -16,7 +16,6 @@ from imagegen.read.shell.git import git, patch
 
 _COMPAT_FOLDER = re.compile(r"/usr/local/cuda[^/]*/compat(/\*|/libcuda[^/]*)?")
 _NVIDIAS_WHEELS = re.compile(r"-packages/nvidia(/?\*)?$")
-_USUAL_FOLDERS = ("/tmp", "/opt", "/root", "/usr/bin", "/usr/local/bin", "/bin")
 
 
 def _destination(command: Command, source: str, word: str) -> str:
@@ -24,12 +23,8 @@ def _destination(command: Command, source: str, word: str) -> str:
     # `mv a/ b/` renames a folder, unless the base image may have the other one.
     is_new_name = word.endswith("/") and not word.startswith(("/", "~", "."))
     is_renamed = is_new_name and command.machine.files.is_folder(source)
-    is_folder = (
-        (word.endswith(("/", "..")) and not is_renamed)
-        or target in _USUAL_FOLDERS
-        or target == command.folder
-    )
-    if is_folder or command.machine.files.is_folder(target):
+    is_folder = (word.endswith(("/", "..")) and not is_renamed) or target == command.folder
+    if is_folder or command.machine.files.takes_files(target):
         return absolute(posixpath.basename(source), target)
     return target
 

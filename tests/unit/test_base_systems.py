@@ -1,0 +1,33 @@
+"""What a base's own system means for the steps on it."""
+
+import pytest
+
+BIONIC = "FROM pytorch/pytorch:1.13.1-cuda11.6-cudnn8-runtime\n"
+
+
+def check(imagegen, project, text, **files):
+    project(files={"Dockerfile": text, **files})
+    return imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "550", "--json").json
+
+
+def release_of_torch(document):
+    return next(each["version"] for each in document["packages"] if each["name"] == "torch")
+
+
+@pytest.mark.parametrize("folder", ["/tmp", "/opt", "/usr/src", "/home/worker"])
+@pytest.mark.parametrize("copy", ["COPY list {}", "COPY list /a\nRUN mv /a /list && cp /list {}"])
+def test_a_file_is_copied_into_a_folder_that_the_base_has(imagegen, project, folder, copy):
+    text = f"FROM python:3.11\n{copy.format(folder)}\nRUN pip install -r {folder}/list"
+    assert release_of_torch(check(imagegen, project, text, list="torch==2.5.1")) == "2.5.1"
+
+
+def test_on_an_old_glibc_pip_goes_back_to_a_torch_that_fits(imagegen, project):
+    document = check(imagegen, project, f"{BIONIC}RUN pip install -U torch torchvision torchaudio")
+    assert release_of_torch(document) == "2.6.0"
+    assert not any(each["severity"] == "error" for each in document["findings"])
+
+
+def test_a_pin_does_not_go_back(imagegen, project):
+    document = check(imagegen, project, f"{BIONIC}RUN pip install torch==2.7.1")
+    assert document["verdict"] == "fails"
+    assert any("needs glibc 2.28" in each["message"] for each in document["findings"])
