@@ -9,6 +9,7 @@ from imagegen.files.text import read_text
 from imagegen.model.errors import BadInput
 from imagegen.model.origin import Gap, Origin
 from imagegen.model.stack import Stack
+from imagegen.read.compose_devices import ASK_FOR_A_GPU, asks_for_gpu, refused_requests
 from imagegen.read.compose_volumes import mount, report_hidden_venv, volumes_of
 from imagegen.read.dockerfile.bases import Stage
 from imagegen.read.dockerfile.context import find_checkout
@@ -30,7 +31,7 @@ def read_compose(path: Path, text: str, options: ReadOptions, catalog: Catalog) 
     """The services that ask for a GPU. Where none does, those that hold CUDA."""
     compose = _ComposeFile(path, text, options, catalog)
     services = compose.services()
-    with_gpu = {name: service for name, service in services.items() if _asks_for_gpu(service)}
+    with_gpu = {name: service for name, service in services.items() if asks_for_gpu(service)}
     with_gpu = {name: each for name, each in with_gpu.items() if not _only_watches(each)} or with_gpu
     try:
         stacks = [compose.stack(name, service) for name, service in (with_gpu or services).items()]
@@ -54,15 +55,6 @@ def _is_for_the_cpu(stack: Stack) -> bool:
 def _only_watches(service: Table) -> bool:
     """An exporter of metrics asks for the GPU, and runs no kernels on it."""
     return bool(re.search(r"/(dcgm|nvidia.gpu).exporter\b", service.text("image")))
-
-
-def _asks_for_gpu(service: Table) -> bool:
-    devices = [service.get("devices"), service.table("deploy", "resources", "reservations").get("devices")]
-    return (
-        "gpus" in service
-        or service.text("runtime") == "nvidia"
-        or bool(re.search("gpu|nvidia", str(devices)))
-    )
 
 
 class _ComposeFile:
@@ -159,8 +151,15 @@ class _ComposeFile:
         if re.fullmatch(r'(\S*sh -c )?nvidia-smi( -\S+)*( "\$@" sh)?', start):
             self.only_looking.add(title)
         report_hidden_venv(stage, volumes, start, service.origin("volumes"))
+        stage.machine.omissions.gaps += refused_requests(service, origin)
         uses_cdi = "nvidia.com/gpu" in str([service.get("devices"), service.get("deploy")])
-        return stack_of_stage(stage, title)._replace(cdi=uses_cdi)
+        stack = stack_of_stage(stage, title)._replace(cdi=uses_cdi)
+        if asks_for_gpu(service) or not stack.toolkit:
+            return stack
+        what = (
+            "This service asks for no GPU, so it gets none unless NVIDIA's is the engine's default runtime."
+        )
+        return stack._replace(gaps=(*stack.gaps, Gap(what, ASK_FOR_A_GPU, origin, matters=False)))
 
     def _words(self, service: Table, key: str) -> tuple[str, ...]:
         if isinstance(service.get(key), str):

@@ -7,6 +7,7 @@ from imagegen.model.findings import Assessment, Finding
 from imagegen.model.host import Host
 from imagegen.model.stack import Stack
 from imagegen.rules import (
+    allocator,
     binaries,
     bystanders,
     declared_targets,
@@ -53,6 +54,7 @@ LINKS: dict[str, tuple[Rule, ...]] = {
         framework.projects_take_targets,
         framework.wheels_take_targets,
         framework.known_issues,
+        allocator.accepts_its_settings,
         *packages.RULES,
     ),
     "kernels": (
@@ -69,6 +71,7 @@ _ALIKE_ON_EVERY_HOST: frozenset[Rule] = frozenset(
     {
         image.exists,
         variables.show_the_gpu,
+        allocator.accepts_its_settings,
         inventory.was_read,
         inventory.is_known,
         inventory.can_be_installed,

@@ -823,3 +823,8 @@ def test_a_dockerfile_for_the_cpu_gives_way_to_one_on_cuda(imagegen, project):
     )
     done = imagegen("check", ".", *A100)
     assert (done.code, "Found in Dockerfile.torch" in done.out) == (0, True)
+
+
+def test_the_marker_of_a_venv_with_no_packages_does_not_hide_the_project(imagegen, project):
+    project(files={"pyvenv.cfg": "home = /usr/bin\n", "requirements.txt": "torch==2.5.1\n"})
+    assert "Found in requirements.txt" in imagegen("check", ".", "--gpu", "A100", "--driver", "550").said

@@ -94,3 +94,22 @@ def test_the_first_fix_is_the_variable_and_no_other_image(imagegen, project):
     project(files={"Dockerfile": DEVEL + COMPAT})
     done = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580.95.05")
     assert "First: Take /usr/local/cuda/compat off" in " ".join(done.out.split())
+
+
+@pytest.mark.parametrize(
+    ("torch", "value", "remedy"),
+    [
+        ("2.5.1", "expandable_segments:True", None),
+        ("2.5.1", "max_split_size_mb:512, expandable_segments: False,", None),
+        ("2.5.1", "roundup_power2_divisions:[256:1,>:8]", None),
+        ("2.5.1", "expandable_segments:true", "capital"),
+        ("2.5.1", "max_split_size_mb=512", "NAME:VALUE"),
+        ("2.5.1", "max_split_size_mb:512 expandable_segments:True", "commas"),
+        ("2.1.0", "expandable_segments:True", None),
+        ("2.0.1", "expandable_segments:True", "torch 2.1"),
+        ("2.0.1", "max_split_size_mb:512", None),
+    ],
+)
+def test_the_settings_of_torchs_allocator(faults, torch, value, remedy):
+    found = faults(f"FROM python:3.11\nENV PYTORCH_CUDA_ALLOC_CONF='{value}'\nRUN pip install torch=={torch}")
+    assert [(each["line"], remedy in each["remedy"]) for each in found] == ([(2, True)] if remedy else [])
