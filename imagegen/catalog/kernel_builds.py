@@ -23,6 +23,8 @@ class KernelBuild(NamedTuple):
     has_pyproject: bool = False
     # The releases that all this holds for. Empty for every revision.
     releases: str = ""
+    # Whose repository it must be, in lower case. Empty where a fork is taken to do the same.
+    owner: str = ""
     # Where the package is in its repository.
     subfolder: str = ""
 

@@ -39,6 +39,7 @@ def check(imagegen, project):
         f"pip install {FLASH}/archive/refs/tags/v2.6.3.tar.gz",
         f"git clone --branch v2.6.3 {FLASH} f && pip install ./f",
         f"{CLONE} && git checkout tags/v2.6.3 && python setup.py install",
+        f"git clone {FLASH} /f\nWORKDIR /f\nRUN git checkout v2.6.3 && pip install .",
         f"git clone {FLASH} f && git -C f checkout -b mine v2.6.3 && pip install -e ./f",
     ],
 )
@@ -118,21 +119,35 @@ def test_an_old_python_gets_an_old_pip(check, python, verdict):
             f"{DEVEL}RUN git clone https://example.com/a/b && pip install b/parts/simple-knn",
             "risky simple-knn",
         ),
+        (f"{DEVEL}RUN pip install git+https://example.com/NVIDIA/apex", "fails The setup.py of apex"),
+        (f"{DEVEL}RUN pip install git+https://example.com/NVIDIA/apex@22.03", "ok"),
+        (f"{DEVEL}RUN pip install git+https://example.com/a-fork/apex", "ok"),
+        (f"{RUNTIME}RUN conda install cuda-nvcc && pip install {KNN}", "risky simple-knn is compiled by an"),
+        (f"{RUNTIME}RUN conda install cudatoolkit=11.8 && pip install {KNN}", "fails"),
         (f"{DEVEL}RUN pip install {TINY}", "risky tiny-cuda-nn is compiled"),
         (f"{DEVEL}RUN TCNN_CUDA_ARCHITECTURES='75;86' pip install {TINY}", "ok"),
         (
             f"{DEVEL}RUN TCNN_CUDA_ARCHITECTURES=86 pip install {TINY}",
             "fails tiny-cuda-nn has no kernel image",
         ),
-        (f"{DEVEL}RUN pip install git+https://example.com/a/nvdiffrast", "fails The setup.py of nvdiffrast"),
         (
-            f"{DEVEL}RUN pip install --no-build-isolation git+https://example.com/a/nvdiffrast",
+            f"{DEVEL}RUN pip install git+https://example.com/NVlabs/nvdiffrast",
+            "fails The setup.py of nvdiffrast",
+        ),
+        (
+            f"{DEVEL}RUN pip install --no-build-isolation git+https://example.com/NVlabs/nvdiffrast",
             "risky nvdiffrast",
         ),
-        (f"{DEVEL}RUN pip install git+https://example.com/a/nvdiffrast@v0.3.3", "ok"),
-        (f"{DEVEL}RUN pip install git+https://example.com/a/nvdiffrast@0123abc", "ok"),
-        (f"{DEVEL}RUN pip install git+https://example.com/a/GroundingDINO", "risky groundingdino compiles"),
-        (f"{DEVEL}RUN TORCH_CUDA_ARCH_LIST=8.0 pip install git+https://example.com/a/GroundingDINO", "ok"),
+        (f"{DEVEL}RUN pip install git+https://example.com/NVlabs/nvdiffrast@v0.3.3", "ok"),
+        (f"{DEVEL}RUN pip install git+https://example.com/NVlabs/nvdiffrast@0123abc", "ok"),
+        (
+            f"{DEVEL}RUN pip install git+https://example.com/IDEA-Research/GroundingDINO",
+            "risky groundingdino compiles",
+        ),
+        (
+            f"{DEVEL}RUN TORCH_CUDA_ARCH_LIST=8.0 pip install git+https://example.com/IDEA-Research/GroundingDINO",
+            "ok",
+        ),
     ],
 )
 def test_a_well_known_repository(check, text, expected):
@@ -196,3 +211,16 @@ def test_a_new_conda_environment_has_the_newest_pip(check, specs, verdict):
     start = f"{DEVEL}RUN conda create -c conda-forge -n a {specs}\nENV PATH=/opt/conda/envs/a/bin:$PATH\n"
     said = check(f"{start}RUN pip install torch==2.7.1 && pip install flash-attn==2.8.3")
     assert said.startswith(verdict)
+
+
+@pytest.mark.parametrize(
+    ("pip", "option", "verdict"),
+    [
+        ("23.0.1", "--install-option", "ok"),
+        ("23.1", "--install-option", "fails"),
+        ("25.2", "--global-option", "ok"),
+        ("25.3", "--global-option", "fails"),
+    ],
+)
+def test_options_that_pip_has_dropped(check, pip, option, verdict):
+    assert check(f"{DEVEL}RUN pip install pip=={pip} && pip install {option}=a flask").startswith(verdict)

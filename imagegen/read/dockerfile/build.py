@@ -22,7 +22,7 @@ from imagegen.read.dockerfile.syntax import Instruction, bind_mounts, escape_cha
 from imagegen.read.image_config import targets_in
 from imagegen.read.machine.disk import BuildContext
 from imagegen.read.machine.downloads import note_download
-from imagegen.read.machine.files import File, Files, Folder, Subtree, Tree, absolute
+from imagegen.read.machine.files import File, Files, Folder, Subtree, Tree, absolute, is_clone
 from imagegen.read.machine.limits import Budget, PastLimit
 from imagegen.read.machine.machine import Certainty, Compilation
 from imagegen.read.machine.unknown import quoted
@@ -156,7 +156,8 @@ class Build:
             stage.labels |= self._pairs(step, expander)
         elif step.name == "WORKDIR":
             stage.folder = absolute(expander.word(step.value), stage.folder)
-            stage.machine.files.place(stage.folder, Folder())
+            if not is_clone(stage.machine.files.find(stage.folder)):
+                stage.machine.files.place(stage.folder, Folder())
         elif step.name == "USER":
             user = expander.word(step.value).partition(":")[0]
             stage.home = "/root" if user in ("root", "0") else f"/home/{user}"

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from imagegen.catalog.kernel_builds import ARCH_LIST
 from imagegen.model.origin import Origin
+from imagegen.read.installers.stops.absent_gpu import was_asked_for_nvcc
 from imagegen.read.shell.command import Command
 
 NAME_THE_GPUS = f"Set {ARCH_LIST} before this step; `imagegen flags --for torch` gives the list."
@@ -36,6 +37,12 @@ class BuildFaults(NamedTuple):
         self._fails(what, remedy, is_sure=True)
 
     def lacks_nvcc(self) -> None:
+        if was_asked_for_nvcc(self.command.machine):
+            what = (
+                f"{self.name} is compiled by an nvcc whose release is not known. It must be of torch's CUDA."
+            )
+            self.warn(what, "Install nvcc with its version, or start from a devel image.")
+            return
         self._fails(
             f"{self.name} needs nvcc while it is installed, and this stage has none.",
             "Install it on a devel image, or name a wheel that is already built.",

@@ -72,6 +72,8 @@ def _known_build(machine: Machine, source: RemoteSource) -> tuple[str, KernelBui
         build = kernel_build_of(name, machine.catalog)
         is_timeless = build and not build.releases and not build.subfolder and build.only_with is None
         return (name, build) if build and is_timeless else None
+    if build.owner and f"/{build.owner}/" not in source.url.lower().replace(":", "/"):
+        return None
     release = NEWEST if checkout.is_newest else checkout.release
     holds = not build.releases or (release and release_matches(release, build.releases))
     return (name, build) if holds else None
@@ -95,7 +97,9 @@ def _compiles_them(faults: BuildFaults, build: KernelBuild) -> bool:
             remedy = f"Set {' and '.join(names)} before this step, on a devel image."
         faults.warn(what, remedy)
     elif not machine.nvcc:
-        what = f"{faults.name} leaves its kernels out, or stops, since this stage has no nvcc."
+        what = (
+            f"{faults.name} needs nvcc for its kernels, and none of a known release was seen in this stage."
+        )
         faults.warn(what, "Install it on a devel image.")
     return is_asked and bool(machine.nvcc)
 

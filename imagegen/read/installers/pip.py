@@ -11,7 +11,7 @@ from imagegen.read.installers.local_versions import report_pins_with_no_index
 from imagegen.read.installers.numpy_pins import renew_numpy
 from imagegen.read.installers.pip_settings import PIP_OPTIONS, configured_list, set_setting
 from imagegen.read.installers.shared_files import note_shared_files
-from imagegen.read.installers.stops.old_metadata import report_old_metadata
+from imagegen.read.installers.stops.old_metadata import report_old_metadata, report_removed_options
 from imagegen.read.installers.stops.pins import report_double_pins
 from imagegen.read.installers.stops.pytorch_index import report_other_packages
 from imagegen.read.installers.stops.system_pip import report_system_pip
@@ -131,6 +131,7 @@ def _install(command: Command, arguments: Arguments, environment: Environment) -
     report_absent_folders(command, listed)
     report_double_pins(command, listed)
     report_old_metadata(command, environment, listed)
+    report_removed_options(command, environment)
     report_other_packages(command, environment, listed)
     if command.name != "pipx":
         report_system_pip(command, arguments, environment, listed)

@@ -129,6 +129,11 @@ def has_wildcard(text: str) -> bool:
     return any(sign in text for sign in "*?[")
 
 
+def is_clone(entry: Entry | None) -> bool:
+    """Or anything in one."""
+    return isinstance(entry, Unread) and bool(entry.url) and not entry.is_download
+
+
 def why_unread(entry: Entry | None) -> str:
     return entry.why if isinstance(entry, Unread) else "is not there"
 
@@ -177,8 +182,7 @@ class Files:
     def is_folder(self, path: str) -> bool:
         """A clone is one, though nothing in it is known."""
         entry = self.find(path)
-        is_clone = isinstance(entry, Unread) and bool(entry.url) and not entry.is_download
-        return isinstance(entry, Folder) or (is_clone and self.was_placed(path))
+        return isinstance(entry, Folder) or (is_clone(entry) and self.was_placed(path))
 
     def takes_files(self, path: str) -> bool:
         """Whether a copy to this path goes into it. The base's own folders are not listed."""

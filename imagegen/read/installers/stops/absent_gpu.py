@@ -1,7 +1,9 @@
 """Build steps that need a GPU, which `docker build` does not show, or an nvcc that the stage lacks."""
 
 import re
+from collections.abc import Iterable
 
+from imagegen.read.machine.machine import Machine
 from imagegen.read.shell.command import Command
 
 _NEEDS_A_GPU = r"assert +torch\.cuda\.is_available\(\)|torch\.cuda\.get_device_\w+\("
@@ -20,14 +22,17 @@ def report_need_of_a_gpu(command: Command, code: str = "") -> None:
         )
 
 
+def was_asked_for_nvcc(machine: Machine, other_names: Iterable[str] = ()) -> bool:
+    """A package whose name gives no release of CUDA may still bring it. Conda's cudatoolkit does not."""
+    names = [*(each.name for each in machine.system_packages.values()), *other_names]
+    return any(re.search(_MAY_BRING_NVCC, name) for name in names if name != "cudatoolkit")
+
+
 def report_absent_nvcc(command: Command) -> None:
     machine = command.machine
     if machine.nvcc or not machine.is_building or not command.surely_counts:
         return
-    names = [*(each.name for each in machine.system_packages.values()), *machine.asked_for]
-    may_be_there = machine.omissions.has_unread_steps or any(
-        re.search(_MAY_BRING_NVCC, name) for name in names
-    )
+    may_be_there = machine.omissions.has_unread_steps or was_asked_for_nvcc(machine, machine.asked_for)
     has_other_source = machine.environments.conda_root or "cuda" in machine.last_download
     if re.fullmatch(_WITHOUT_NVCC, machine.system or "") and not may_be_there and not has_other_source:
         what = "This stage has no nvcc, so the build stops here."

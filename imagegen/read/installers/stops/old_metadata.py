@@ -1,6 +1,7 @@
-"""Releases whose metadata only a pip before 24.1 accepts."""
+"""What only an older pip accepts: the metadata of some releases, and the options for a setup.py."""
 
 from imagegen.catalog.package_notes import noted
+from imagegen.model.versions import dotted
 from imagegen.read.installers.unavailable import is_typed
 from imagegen.read.machine.environments import Environment
 from imagegen.read.projects.install_list import InstallList
@@ -8,6 +9,7 @@ from imagegen.read.shell.command import Command
 
 _STRICT_PIP = (24, 1)
 _OLDEST_PYTHON_OF_THAT_PIP = (3, 8)
+_REMOVED_OPTIONS = {"--install-option": (23, 1), "--global-option": (25, 3), "--build-option": (25, 3)}
 
 
 def report_old_metadata(command: Command, environment: Environment, listed: InstallList) -> None:
@@ -22,3 +24,14 @@ def report_old_metadata(command: Command, environment: Environment, listed: Inst
             what = f"From 24.1, pip refuses {each}: it has invalid metadata."
             remedy = f"Install 'pip<24.1' first, or use a later {each.name}."
             machine.omissions.fault(what, remedy, each.origin, is_sure=False)
+
+
+def report_removed_options(command: Command, environment: Environment) -> None:
+    for word in command.arguments:
+        option = word.partition("=")[0]
+        since = _REMOVED_OPTIONS.get(option)
+        if since and environment.python and environment.pip and environment.pip >= since:
+            what = f"pip has no {option} from {dotted(since)}, and an earlier step installs such a pip."
+            remedy = f"Install 'pip<{dotted(since)}', or give the option to `python setup.py install`."
+            command.machine.omissions.fault(what, remedy, command.origin, is_sure=command.surely_counts)
+            return
