@@ -218,7 +218,8 @@ class Build:
         if len(words) < 2:
             raise BadInput(f"{origin}: {step.name} needs a source and a destination.")
         path = absolute(words[-1], stage.folder)
-        is_folder = words[-1].endswith(("/", ".")) or len(words) > 2 or files.takes_files(path)
+        is_there = path == stage.folder or files.takes_files(path)
+        is_folder = is_there or words[-1].endswith(("/", ".")) or len(words) > 2
         destination = Destination(path, is_folder, "parents" in flags)
 
         for heredoc in step.heredocs:

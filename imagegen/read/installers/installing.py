@@ -53,6 +53,7 @@ def carry_out(
     command: Command, environment: Environment, listed: InstallList, options: InstallOptions
 ) -> None:
     machine = command.machine
+    machine.followed += 1
     with_dependencies = options.with_dependencies and not listed.is_locked
     if command.name != "poetry" and any(each.url.startswith("git+") for each in listed.remote_sources):
         # Poetry has a git of its own.

@@ -32,6 +32,7 @@ _STANDARD_INPUT = ("-", "", "/dev/stdin")
 
 
 def pip(command: Command) -> Result:
+    command.machine.followed += 1
     arguments = Arguments(command.arguments, PIP_OPTIONS)
     action, *words = arguments.operands or [""]
     environment = command.environment_of(arguments.value("--python") or command.words[0])

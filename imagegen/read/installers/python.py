@@ -22,11 +22,14 @@ from imagegen.read.projects.local import add_local_paths
 from imagegen.read.projects.markers import python_in
 from imagegen.read.shell.arguments import Arguments
 from imagegen.read.shell.command import DONE, NOT_FOLLOWED, Command, Result
+from imagegen.read.shell.text_tools import forget_lists
 
 _MODULES = ("uv", "poetry", "pipenv", "pipx", "pdm", "mim", "conda")
 _CALLS_PIP = re.compile(
-    r"""["']pip3?["']\)?,\s*["']install|(system|run|call|Popen|_cmd)\(.{0,80}\bpip3? install|run_pip\("""
+    r"""["']pip3?["']\)?,\s*["']install|(system|run|call|Popen|_cmd)\(.{0,80}\bpip3? install"""
+    r"|run_pip\(|pip\S{0,12}\.main\("
 )
+_WRITES_A_LIST = re.compile(r"""["']([\w./-]{1,200})["'](?:, ?["'][wa]["']|\)\.write_text)""")
 _GPU_PACKAGES = re.compile(r"torch|tensorflow|jax|onnxruntime|requirements")
 _IMPORT = re.compile(r"(?m)^[ \t]*(?:from ([\w.]+) )?import ([\w.]+)")
 
@@ -34,8 +37,9 @@ _IMPORT = re.compile(r"(?m)^[ \t]*(?:from ([\w.]+) )?import ([\w.]+)")
 def python(command: Command) -> Result:
     choose_python(command)
     words = command.arguments
-    while words and re.fullmatch(r"-[uBEIOsS]+", words[0]):
-        words = words[1:]
+    while words and (switches := re.fullmatch(r"-[bdquvBEIOPsS]+([mc])?|-[WX](.+)?", words[0])):
+        has_value = words[0] in ("-W", "-X")
+        words = [f"-{switches[1]}", *words[1:]] if switches[1] else words[2 if has_value else 1 :]
     if words and words[0].startswith("-m"):
         words = words[1:] if words[0] == "-m" else [words[0][2:], *words[1:]]
         return _module(command, words[0], words[1:]) if words else NOT_FOLLOWED
@@ -44,6 +48,7 @@ def python(command: Command) -> Result:
         if text.strip() == UNKNOWN:
             _note_installer(command, command.machine.last_download)
         _report_pip_calls(command, text, "The Python code of this step")
+        forget_lists(command, _WRITES_A_LIST.findall(text))
         if text:
             report_need_of_a_gpu(command, text)
         answer = torch_version_printed_by(text, command.environment.packages)
@@ -159,6 +164,8 @@ def _setup(command: Command, folder: str, words: list[str]) -> Result:
 
 
 def pyenv(command: Command) -> Result:
+    if command.arguments[:1] == ["exec"]:
+        return command.run(command.arguments[1:])
     version = python_in(" ".join(command.arguments))
     if version and command.arguments[0] in ("install", "global", "local"):
         command.machine.environments.choose_python(version)

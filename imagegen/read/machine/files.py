@@ -16,23 +16,8 @@ from imagegen.read.machine.limits import LARGEST_FILE, Budget
 from imagegen.read.machine.unknown import CHECK_THE_IMAGE, PUT_IN_CONTEXT, quoted
 
 _USUAL_FOLDERS = frozenset(
-    [
-        "/bin",
-        "/etc",
-        "/home",
-        "/mnt",
-        "/opt",
-        "/root",
-        "/srv",
-        "/tmp",
-        "/usr/bin",
-        "/usr/local",
-        "/usr/local/bin",
-        "/usr/local/src",
-        "/usr/src",
-        "/var/tmp",
-    ]
-)
+    ("/bin", "/etc", "/home", "/media", "/mnt", "/opt", "/root", "/srv", "/tmp", "/usr", "/var", "/var/tmp")
+) | {f"/usr/{name}" for name in ("bin", "local", "local/bin", "local/src", "share", "src")}
 
 
 class File(NamedTuple):

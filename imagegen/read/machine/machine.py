@@ -124,12 +124,19 @@ class Machine:
         self.has_other_apt_sources = True
         # During `docker build` there is no GPU for an installer to detect.
         self.is_building = False
+        # How many commands and installs were followed.
+        self.followed = 0
         # What `curl` last fetched, for a script that arrives through a pipe.
         self.last_download = ""
         # The user's project, for a build that clones it instead of copying it.
         self.checkout: tuple[str, Tree] | None = None
         # The build context, for a build that installs the project's own release from an index.
         self.context: Tree | None = None
+
+    @property
+    def progress(self) -> tuple[int, ...]:
+        """It changes when something is followed, or is reported as not read."""
+        return self.followed, len(self.omissions.gaps), len(self.omissions.doubts)
 
     @property
     def asked_for(self) -> set[str]:

@@ -86,7 +86,7 @@ def _set_release(command: Command) -> None:
 
 def _eval(command: Command) -> Result:
     text = " ".join(command.arguments)
-    if UNKNOWN in text:
+    if UNKNOWN in text and " install " not in text:
         return NOT_FOLLOWED
     script = Script(text, command.origin)
     return command.shell.call(script, script.root)
@@ -95,6 +95,8 @@ def _eval(command: Command) -> Result:
 def _set(command: Command) -> Result:
     if "--" in command.arguments:
         command.shell.variables["@"] = BREAK.join(command.arguments[command.arguments.index("--") + 1 :])
+    elif command.arguments and not command.arguments[0].startswith(("-", "+")):
+        command.shell.variables["@"] = BREAK.join(command.arguments)
     return DONE
 
 
@@ -149,16 +151,30 @@ def _command(command: Command) -> Result:
 
 
 def _find_program(command: Command) -> Result:
-    """`which` and `command -v`. The answer is known for nvcc, and for nvidia-smi once a container starts."""
+    """`which` and `command -v`. Known are Python, nvcc, and nvidia-smi once a container starts."""
     machine, wanted = command.machine, Arguments(command.arguments).operands
     if wanted == ["nvidia-smi"] and not machine.is_building:
         return Result(output="/usr/bin/nvidia-smi\n")
+    if len(wanted) == 1 and (path := _path_of_python(command, wanted[0])):
+        return Result(output=f"{path}\n")
     if not machine.is_building or machine.base_is_unknown or wanted != ["nvcc"]:
         return NO_ANSWER
     if machine.nvcc:
         return Result(output="/usr/local/cuda/bin/nvcc\n")
     may_be_installed = any("cuda" in name or "nvidia" in name for name in machine.system_packages)
     return NO_ANSWER if may_be_installed else Result(Status.NO)
+
+
+def _path_of_python(command: Command, name: str) -> str | None:
+    """Only a Python that is sure to be there."""
+    environment = command.environment_of("python")
+    is_whole = environment.prefix or command.machine.base_has_python
+    names = ("python3", "python", "pip", "pip3") if is_whole else ("python3",)
+    if not environment.python or name not in names:
+        return None
+    prefix = environment.prefix or command.machine.environments.conda_root
+    is_system = not prefix or command.machine.environments.by_prefix.get(prefix) is not environment
+    return f"{'/usr' if is_system else prefix}/bin/{name}"
 
 
 BUILTINS: dict[str, Program] = {

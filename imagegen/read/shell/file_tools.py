@@ -30,11 +30,15 @@ def _destination(command: Command, source: str, word: str) -> str:
 
 
 def _copy(command: Command) -> Result:
-    operands = Arguments(command.arguments, "-m -o -g").operands
-    files = command.machine.files
+    arguments = Arguments(command.arguments, "-m -o -g -t --target-directory")
+    if command.name == "install" and arguments.has("-d"):
+        return _make_folder(command)
+    operands, files = arguments.operands, command.machine.files
+    if folder := arguments.value("-t", "--target-directory"):
+        operands = [*operands, command.path(folder) + "/"]
     for word in operands[:-1]:
         for source in command.paths(word):
-            is_contents = word.endswith("/.")
+            is_contents = word.endswith("/.") or arguments.has("-T")
             target = (
                 command.path(operands[-1]) if is_contents else _destination(command, source, operands[-1])
             )
@@ -113,10 +117,15 @@ def _remove_libraries(machine: Machine, pattern: str) -> None:
 
 
 def _make_folder(command: Command) -> Result:
-    for word in Arguments(command.arguments, "-m").operands:
+    for word in Arguments(command.arguments, "-m -o -g").operands:
         if command.machine.files.find(command.path(word)) is None:
             command.machine.files.place(command.path(word), Folder())
     return DONE
+
+
+def _add_user(command: Command) -> Result:
+    home = Arguments(command.arguments, "-d --home --home-dir").value("-d", "--home", "--home-dir")
+    return _make_folder(command._replace(words=["mkdir", home])) if home else NOT_FOLLOWED
 
 
 def _touch(command: Command) -> Result:
@@ -175,6 +184,7 @@ FILE_TOOLS: dict[str, Program] = {
     **dict.fromkeys(("curl", "wget"), _download),
     **dict.fromkeys(("update-alternatives", "alternatives"), _alternatives),
     **dict.fromkeys(("pwd", "dirname", "basename", "realpath", "readlink"), _path_part),
+    **dict.fromkeys(("useradd", "adduser"), _add_user),
     "git": git,
     "patch": patch,
     "ln": _link,

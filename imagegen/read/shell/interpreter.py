@@ -35,6 +35,8 @@ class Shell:
         self.variables = {**variables, "PWD": folder}
         self.exported = set(variables)
         self.functions: dict[str, tuple[Script, Node]] = {}
+        # What the running function's `local` hides, and None for a variable that was not set.
+        self.hidden: dict[str, str | None] = {}
         # The test that could not be decided, while in a branch that depends on it.
         self.condition: Origin | None = None
         # A failure here would fail the build, so a working build has none.
@@ -56,7 +58,7 @@ class Shell:
     def subshell(self) -> "Shell":
         other = copy.copy(self)
         other.variables, other.exported = dict(self.variables), set(self.exported)
-        other.functions = dict(self.functions)
+        other.functions, other.hidden = dict(self.functions), {}
         self.machine.budget.spend(len(self.variables) / 100)
         return other
 
@@ -222,8 +224,20 @@ class Shell:
         )
         if words[0] in self.functions:
             self.variables.update(own)
-            return self.call(*self.functions[words[0]], words[1:])
+            return self._call_function(words[0], words[1:])
         return BUILTINS.get(words[0], self.programs)(command)
+
+    def _call_function(self, name: str, arguments: Sequence[str]) -> Result:
+        outer, self.hidden = self.hidden, {}
+        try:
+            return self.call(*self.functions[name], arguments)
+        finally:
+            for variable, value in self.hidden.items():
+                if value is None:
+                    self.variables.pop(variable, None)
+                else:
+                    self.variables[variable] = value
+            self.hidden = outer
 
     def _as_file(self, command: str, origin: Origin, position: int) -> str:
         path = f"/dev/fd/{position}"

@@ -9,6 +9,7 @@ from imagegen.read.machine.unknown import CHECK_THE_IMAGE, UNKNOWN, quoted
 from imagegen.read.shell.arguments import Arguments
 from imagegen.read.shell.command import DONE, NOT_FOLLOWED, Command, Result
 from imagegen.read.shell.syntax import Script
+from imagegen.read.shell.variables import add_variables_of_bash
 
 _CONDA_INSTALLER = re.compile(r"miniconda|anaconda|miniforge|mambaforge|\bconda\.sh", re.IGNORECASE)
 # The makers' own installers of tools that hold no GPU code.
@@ -41,6 +42,8 @@ def run_shell(command: Command) -> Result:
     arguments = Arguments(words, "-o -O --rcfile", stop_at_operand=True)
     operands = arguments.operands
     shell = command.shell.started_by(command)
+    if command.name == "bash":
+        add_variables_of_bash(shell)
     startup = command.variables.get("BASH_ENV")
     if arguments.has("-i", "-l", "--login"):
         startup = "~/.bashrc"
@@ -95,6 +98,7 @@ def run_script_file(command: Command) -> Result:
             report_unread_script(command, word, entry)
         return NOT_FOLLOWED
     shell = command.shell.started_by(command)
+    add_variables_of_bash(shell)
     shell.variables.update({"0": path, "BASH_SOURCE": path})
     return shell.run_to_end(Script(entry.text(), entry.start), command.arguments)
 

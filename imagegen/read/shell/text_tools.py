@@ -72,10 +72,10 @@ def _tee(command: Command) -> Result:
 
 def _tr(command: Command) -> Result:
     arguments, text = Arguments(command.arguments), _text_of(command, [])
-    sets = [_unescaped(each) for each in arguments.operands]
+    sets = [_unescaped(each).replace("\\r", "\r") for each in arguments.operands]
     if sets in (["[:upper:]", "[:lower:]"], ["A-Z", "a-z"]):
         return Result(output=text.lower())
-    if not all(sets) or any(re.search(r".-.|\[:", each) for each in sets) or arguments.has("-c", "-s"):
+    if not all(sets) or any(re.search(r".-.|\[:|\\", each) for each in sets) or arguments.has("-c", "-s"):
         return NOT_FOLLOWED
     if arguments.has("-d") and len(sets) == 1:
         return Result(output=text.translate(str.maketrans("", "", sets[0])))
@@ -149,9 +149,23 @@ def _sed(command: Command) -> Result:
         edited = _edited(command, entry.text(), edits, extended)
         if edited is not None:
             command.machine.files.place(path, entry._replace(content=edited))
-        elif path.endswith((".txt", ".in")):
-            command.machine.files.place(path, Unread(f"is changed by {command}, which was not followed"))
+        else:
+            forget_lists(command, [path])
     return DONE
+
+
+def forget_lists(command: Command, names: list[str]) -> None:
+    """For an edit that is not followed. A list that it changes is no longer what was read."""
+    files = command.machine.files
+    for path in (path for name in names if name.endswith((".txt", ".in")) for path in command.paths(name)):
+        if isinstance(files.find(path), File):
+            files.place(path, Unread(f"is changed by {command}, which was not followed"))
+
+
+def _perl(command: Command) -> Result:
+    if any(re.match(r"-[0-9lnpw]*i", word) for word in command.arguments):
+        forget_lists(command, command.arguments)
+    return NOT_FOLLOWED
 
 
 def _edited(command: Command, text: str, edits: list[str], extended: bool) -> str | None:
@@ -193,9 +207,20 @@ def _head(command: Command) -> Result:
     return _lines(text.splitlines()[: int(match[1])]) if match and UNKNOWN not in text else NOT_FOLLOWED
 
 
+def _sort(command: Command) -> Result:
+    text = _text_of(command, Arguments(command.arguments).operands)
+    options = {word for word in command.arguments if word.startswith("-")}
+    forget_lists(command, Arguments(command.arguments, "-o").values("-o"))
+    if UNKNOWN in text or options - {"-u"}:
+        return NOT_FOLLOWED
+    return _lines(sorted(set(text.splitlines()) if options else text.splitlines()))
+
+
 def _awk(command: Command) -> Result:
     """Only `{print $1 $2}` and the like."""
     arguments = Arguments(command.arguments, "-F")
+    if "inplace" in command.arguments:
+        forget_lists(command, command.arguments)
     text = _text_of(command, arguments.operands[1:])
     match = re.fullmatch(r'\{ ?print((?: ?(?:\$[1-9]|"[^"]*")){1,9}) ?\}', arguments.action)
     separator = arguments.value("-F") or None
@@ -241,8 +266,10 @@ TEXT_TOOLS: dict[str, Program] = {
     "egrep": _grep,
     "grep": _grep,
     "head": _head,
+    "perl": _perl,
     "printf": _printf,
     "sed": _sed,
+    "sort": _sort,
     "tee": _tee,
     "tr": _tr,
     "uname": _architecture,

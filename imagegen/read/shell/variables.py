@@ -38,6 +38,8 @@ def declare(shell: "Shell", node: Node) -> None:
     exports = keyword == "export" or "-x" in map(shell.script.text, node.children)
     for child in statements(node.children):
         for name, value in _declared(shell, child):
+            if keyword == "local":
+                shell.hidden.setdefault(name, shell.variables.get(name))
             if keyword == "unset":
                 shell.variables.pop(name, None)
             elif value is not None:
@@ -51,3 +53,11 @@ def _declared(shell: "Shell", node: Node) -> list[tuple[str, str | None]]:
         return [assignment(shell, node)]
     words = (word.partition("=") for word in shell.expander.words(shell.script.text(node)))
     return [(name, value if equals else None) for name, equals, value in words]
+
+
+def add_variables_of_bash(shell: "Shell") -> None:
+    """It sets these itself, and exports none. Install scripts test them to tell Linux from macOS."""
+    processor = "aarch64" if shell.machine.options.platform == "arm64" else "x86_64"
+    known = {"OSTYPE": "linux-gnu", "HOSTTYPE": processor, "MACHTYPE": f"{processor}-pc-linux-gnu"}
+    own = known | {"BASH_VERSION": f"5.{UNKNOWN}", "UID": UNKNOWN, "EUID": UNKNOWN}
+    shell.variables = own | shell.variables
