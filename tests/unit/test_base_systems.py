@@ -31,3 +31,16 @@ def test_a_pin_does_not_go_back(imagegen, project):
     document = check(imagegen, project, f"{BIONIC}RUN pip install torch==2.7.1")
     assert document["verdict"] == "fails"
     assert any("needs glibc 2.28" in each["message"] for each in document["findings"])
+
+
+@pytest.mark.parametrize("test", ['-n "$NVIDIA_VISIBLE_DEVICES"', "$NVARCH = x86_64", "-d /usr/local/cuda"])
+def test_a_script_can_tell_that_it_is_on_nvidias_image(imagegen, project, test):
+    text = f"FROM nvidia/cuda:12.4.1-base-ubuntu22.04\nRUN if [ {test} ]; then pip install torch==2.5.1; fi"
+    assert release_of_torch(check(imagegen, project, text)) == "2.5.1"
+
+
+def test_a_venv_has_settings_of_its_own(imagegen, project):
+    text = "FROM python:3.11\nRUN python -m venv /v\nCOPY pins /\nCOPY conf /v/pip.conf\n"
+    text += "RUN /v/bin/pip install torch"
+    document = check(imagegen, project, text, pins="torch==2.5.1", conf="[global]\nconstraint = /pins\n")
+    assert release_of_torch(document) == "2.5.1"

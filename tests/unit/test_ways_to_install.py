@@ -13,7 +13,9 @@ def outcome(imagegen, project):
             "install.sh": f"pip {LIST}\n",
             "more/a.txt": "torch==2.5.1",
         }
-        project(files={"Dockerfile": f"FROM python:3.11\nWORKDIR /a\nCOPY . .\nRUN {steps}", **files})
+        project(
+            files={"Dockerfile": f"FROM python:3.11 AS first\nWORKDIR /a\nCOPY . .\nRUN {steps}", **files}
+        )
         document = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580", "--json").json
         return document["verdict"], any(each["name"] == "torch" for each in document["packages"])
 
@@ -28,6 +30,10 @@ def outcome(imagegen, project):
         f"runuser -u me pip {LIST}",
         "su me install.sh",
         "busybox sh install.sh",
+        "echo 'name=torch==2.5.1' > /etc/profile.d/a.sh && bash -lc 'pip install flask $name'",
+        "echo 'name=torch==2.5.1' > ~/.bash_profile && bash -lc 'pip install flask $name'",
+        "echo 'name=torch==2.5.1' > e; set -a; . ./e; set +a; sh -c 'pip install flask $name'",
+        "true\nONBUILD RUN pip install torch==2.5.1\nFROM first",
         f"bash -c 'if [[ $OSTYPE == linux* && $HOSTTYPE = x86_64 ]]; then pip {LIST}; fi'",
         "f() { local name=flask; }; name=torch==2.5.1; f; pip install $name",
         "f() { local name=flask; }; f; pip install ${name:-torch==2.5.1}",
@@ -63,6 +69,7 @@ def test_it_is_followed(outcome, steps):
         "find . -name '*.txt' -execdir pip install -r {} +",
         "tr -d '\\015' < requirements.txt > r.txt && pip install -r r.txt",
         "ansible-playbook site.yml",
+        "uv pip install --system --resolution lowest 'torch>=2'",
         f"perl -pi -e s/2.5/2.6/ requirements.txt && pip {LIST}",
         f"awk -i inplace 1 requirements.txt && pip {LIST}",
         f"sort -o requirements.txt other.txt && pip {LIST}",
@@ -82,6 +89,12 @@ def test_it_is_reported(outcome, steps):
         f"python -m pip {LIST} --dry-run",
         "flock /l pip install -U flask",
         "playwright install chromium",
+        f"uv pip {LIST} --system --dry-run",
+        "conda install --dry-run pytorch",
+        f"pip {LIST} && rm -r /usr/local/lib/python3.11/site-packages/torch*",
+        f"python -m venv /v && /v/bin/pip {LIST} && python -m venv --clear /v",
+        "name=torch; set -a; set +a; other=torch; sh -c 'pip install flask $name $other'",
+        "true\nONBUILD RUN pip install torch",
     ],
 )
 def test_what_installs_no_gpu_code_is_no_gap(outcome, steps):

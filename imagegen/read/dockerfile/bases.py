@@ -20,7 +20,7 @@ from imagegen.read.frameworks import stack_of_image
 from imagegen.read.installer import InstallOptions, install
 from imagegen.read.installers.stops.absent_programs import note_base
 from imagegen.read.installers.system import default_python
-from imagegen.read.machine.files import File
+from imagegen.read.machine.files import File, Folder
 from imagegen.read.machine.limits import Budget
 from imagegen.read.machine.machine import Machine
 from imagegen.read.options import ReadOptions
@@ -116,6 +116,10 @@ def stage_on(ref: str, origin: Origin, options: ReadOptions, catalog: Catalog, b
         stage.inherited["NVIDIA_DRIVER_CAPABILITIES"] = "compute,utility"
     if image.cuda:
         stage.inherited["CUDA_VERSION"] = dotted(image.cuda)
+    if reference.path == "nvidia/cuda":
+        architecture = "sbsa" if options.platform == "arm64" else "x86_64"
+        stage.inherited |= {"NVARCH": architecture, "NVIDIA_VISIBLE_DEVICES": "all"}
+        machine.files.place("/usr/local/cuda", Folder())
     if image.python and reference.path.endswith("python"):
         stage.inherited["PYTHON_VERSION"] = dotted(image.python)
     if re.search(r"conda|mamba|forge|pytorch/pytorch|jupyter/", reference.path) or _has_conda(image, catalog):

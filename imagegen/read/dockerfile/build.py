@@ -113,11 +113,17 @@ class Build:
                 stage.platform = self._expander(self._globals).word(dict(first.flags).get("platform", ""))
         if parent >= number and (risk := stale_sources(base, steps, self.name, self.catalog)):
             stage.machine.omissions.gaps.append(risk)
-        for step in steps:
+        for step in [*(self._triggers(parent) if parent < number else ()), *steps]:
             with self._limits(step):
                 self._follow(stage, step)
         self._built[number] = stage
         return stage
+
+    def _triggers(self, number: int) -> Iterator[Instruction]:
+        """A stage's ONBUILD lines, which run in the stages that start from it."""
+        for step in self._steps[number]:
+            if step.name == "ONBUILD":
+                yield from (each._replace(line=step.line) for each in parse_instructions(step.value))
 
     def _image(self, ref: str, step: Instruction) -> Stage:
         stage = stage_on(ref, self._origin(step), self.options, self.catalog, self._budget)

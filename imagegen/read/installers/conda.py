@@ -33,6 +33,8 @@ def conda(command: Command) -> Result:
     action, *words = arguments.operands[1 if is_env_command else 0 :] or [""]
     if action == "run":
         return command.run_in(_environment(command, arguments), started, "CONDA_PREFIX")
+    if arguments.has("--dry-run"):
+        return DONE
     if action == "pack":
         return conda_pack(command)
     if action == "activate":

@@ -27,7 +27,7 @@ CONFIG_FILES = ("/etc/xdg/pip/pip.conf", "/etc/pip.conf", "~/.pip/pip.conf", _US
 
 def configured_list(command: Command, environment: Environment) -> InstallList:
     """An empty list with the indexes and constraints that pip is told to use."""
-    settings = _settings(command)
+    settings = _settings(command, environment.prefix)
     listed = new_list(command, environment)
     listed.is_isolated = pip_isolates(command, environment, settings.get("no-build-isolation", ""))
     listed.index_url = settings.get("index-url")
@@ -51,9 +51,11 @@ def may_change_the_system(command: Command) -> bool:
     return not _settings(command).keys().isdisjoint(("break-system-packages", "target", "prefix"))
 
 
-def _settings(command: Command) -> dict[str, str]:
+def _settings(command: Command, prefix: str = "") -> dict[str, str]:
     parser = configparser.RawConfigParser(strict=False)
-    for name in filter(None, (*CONFIG_FILES, command.variables.get("PIP_CONFIG_FILE"))):
+    for name in filter(
+        None, (*CONFIG_FILES, prefix and f"{prefix}/pip.conf", command.variables.get("PIP_CONFIG_FILE"))
+    ):
         file = command.machine.files.find(command.path(name))
         try:
             parser.read_string(file.text() if isinstance(file, File) else "")

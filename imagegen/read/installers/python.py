@@ -100,6 +100,8 @@ def virtualenv(command: Command) -> Result:
     version = python_in(arguments.value("-p", "--python") or command.name) or command.environment.python
     sees = command.environment if arguments.has("--system-site-packages") else None
     for word in arguments.operands:
+        if arguments.has("--clear"):
+            command.machine.environments.by_prefix.pop(command.path(word), None)
         make_venv(command, command.path(word), version, sees)
     return DONE
 

@@ -93,6 +93,8 @@ def _eval(command: Command) -> Result:
 
 
 def _set(command: Command) -> Result:
+    if switch := re.match(r"([-+])(?:[a-z]*a[a-z]*$|o allexport)", " ".join(command.arguments)):
+        command.shell.exports_all = switch[1] == "-"
     if "--" in command.arguments:
         command.shell.variables["@"] = BREAK.join(command.arguments[command.arguments.index("--") + 1 :])
     elif command.arguments and not command.arguments[0].startswith(("-", "+")):

@@ -109,11 +109,18 @@ def _covers(pattern: str, path: str) -> bool:
 
 def _remove_libraries(machine: Machine, pattern: str) -> None:
     """To make an image smaller, people delete NVIDIA's wheels and count on the base's libraries."""
+    if "-packages/" not in pattern:
+        return
+    environments = machine.environments
+    owners = [each for prefix, each in environments.by_prefix.items() if is_within(pattern, prefix)]
+    owner = owners[-1] if owners else environments.system
     if _NVIDIAS_WHEELS.search(pattern):
-        environments = machine.environments
-        owners = [each for prefix, each in environments.by_prefix.items() if is_within(pattern, prefix)]
-        owner = owners[-1] if owners else environments.system
         owner.remove({each.name for each in owner.packages if each.is_nvidia_library})
+    elif start := re.search(r"-packages/(\w+)\*$", pattern):
+        # With the star, a package's record goes too, so an installer no longer finds it.
+        owner.remove(
+            {each.name for each in owner.packages if each.name.replace("-", "_").startswith(start[1])}
+        )
 
 
 def _make_folder(command: Command) -> Result:

@@ -41,6 +41,8 @@ class Shell:
         self.condition: Origin | None = None
         # A failure here would fail the build, so a working build has none.
         self.must_succeed = True
+        # After `set -a`.
+        self.exports_all = False
         # It runs the text that `sh -c` was given.
         self.is_sh = False
         self.script = Script("", Origin(""))
@@ -163,13 +165,15 @@ class Shell:
         if kind == "subshell":
             return self.subshell()._isolated(node)
         if kind == "variable_assignment":
-            self.variables.update([assignment(self, node)])
+            name, value = assignment(self, node)
+            self.variables[name] = value
+            self.exported |= {name} if self.exports_all else set()
         elif kind in ("declaration_command", "unset_command"):
             declare(self, node)
         elif kind == "function_definition":
-            name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
-            if name and body:
-                self.functions[self.script.text(name)] = self.script, body
+            title, body = node.child_by_field_name("name"), node.child_by_field_name("body")
+            if title and body:
+                self.functions[self.script.text(title)] = self.script, body
         elif kind == "ERROR":
             self._report_unparsed(node)
             return NO_ANSWER

@@ -44,11 +44,9 @@ def run_shell(command: Command) -> Result:
     shell = command.shell.started_by(command)
     if command.name == "bash":
         add_variables_of_bash(shell)
-    startup = command.variables.get("BASH_ENV")
-    if arguments.has("-i", "-l", "--login"):
-        startup = "~/.bashrc"
-    if startup and isinstance(profile := command.machine.files.find(command.path(startup)), File):
-        shell.run_to_end(Script(profile.text(), profile.start))
+    for path in _startup_files(command, arguments):
+        if isinstance(profile := command.machine.files.find(path), File):
+            shell.run_to_end(Script(profile.text(), profile.start))
     if arguments.has("-c") and operands:
         if operands[0].strip() == UNKNOWN:
             return _run_download(command, command.machine.last_download)
@@ -61,6 +59,16 @@ def run_shell(command: Command) -> Result:
     if command.input.text().strip() == UNKNOWN:
         return _run_download(command, command.machine.last_download)
     return shell.run_to_end(Script(command.input.text(), command.input.start), operands)
+
+
+def _startup_files(command: Command, arguments: Arguments) -> list[str]:
+    """The usual ~/.profile reads ~/.bashrc."""
+    names = [command.variables.get("BASH_ENV", "")]
+    if arguments.has("-l", "--login"):
+        names = ["/etc/profile", "/etc/profile.d/*.sh", "~/.bashrc", "~/.bash_profile", "~/.profile"]
+    elif arguments.has("-i"):
+        names = ["/etc/bash.bashrc", "~/.bashrc"]
+    return [path for name in names if name for path in command.paths(name)]
 
 
 def find_script(command: Command) -> tuple[str, Entry | None]:

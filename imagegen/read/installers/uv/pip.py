@@ -28,6 +28,9 @@ from imagegen.read.shell.command import DONE, Command, Result
 def uv_pip(command: Command, arguments: Arguments) -> Result:
     action, *words = arguments.operands[1:] or [""]
     environment = _environment(command, arguments)
+    command.machine.followed += 1
+    if arguments.has("--dry-run"):
+        return DONE
     if action == "install":
         install(command, arguments, environment, words)
     elif action == "sync":
@@ -91,6 +94,8 @@ def install(command: Command, arguments: Arguments, environment: Environment, wo
         renewed = arguments.values("-P", "--upgrade-package", "--reinstall-package")
         _forget(environment, listed, options, {canonical(re.split("[<>=~]", each)[0]) for each in renewed})
     apply_cutoff(listed, settings.setting("exclude-newer", command, arguments, in_file), command.origin)
+    if settings.setting("resolution", command, arguments, in_file).startswith("lowest"):
+        _report_lowest(listed)
     pip.note_other_folder(command, arguments, environment)
     if not in_file and not options.torch_backend:
         report_pins_with_no_index(command, environment, listed)
@@ -99,6 +104,13 @@ def install(command: Command, arguments: Arguments, environment: Environment, wo
         report_not_on_pypi(command, listed)
         report_double_pins(command, listed)
     carry_out(command, environment, listed, options)
+
+
+def _report_lowest(listed: InstallList) -> None:
+    for each in [each for each in listed.requirements if listed.is_gpu_package(each.name)]:
+        if each.origin and not each.exact_version:
+            listed.requirements.remove(each)
+            listed.add_unknown_release(each.name, "is left to uv's lowest resolution", each.origin)
 
 
 def _is_for_a_venv_on_the_system(command: Command, arguments: Arguments, environment: Environment) -> bool:
