@@ -1,4 +1,4 @@
-"""What a base's own system means for the steps on it."""
+"""What the base and the build context mean for the steps."""
 
 import pytest
 
@@ -43,4 +43,11 @@ def test_a_venv_has_settings_of_its_own(imagegen, project):
     text = "FROM python:3.11\nRUN python -m venv /v\nCOPY pins /\nCOPY conf /v/pip.conf\n"
     text += "RUN /v/bin/pip install torch"
     document = check(imagegen, project, text, pins="torch==2.5.1", conf="[global]\nconstraint = /pins\n")
+    assert release_of_torch(document) == "2.5.1"
+
+
+def test_after_copying_everything_the_script_that_is_run_tells_the_context(imagegen, project):
+    text = "FROM python:3.11\nCOPY . .\nRUN ./images/install.sh"
+    project(files={"images/Dockerfile": text, "images/install.sh": "pip install torch==2.5.1"})
+    document = imagegen("check", "images/Dockerfile", "--gpu", "A100", "--driver", "550", "--json").json
     assert release_of_torch(document) == "2.5.1"

@@ -37,6 +37,7 @@ def find_context(dockerfile: Path, instructions: Sequence[Instruction]) -> Build
     """The nearest folder that holds the most of what is copied."""
     contexts = [BuildContext(folder, dockerfile) for folder in folders_above(dockerfile)]
     sources = _sources(instructions)[:100]
+    in_steps = _paths_in_steps(instructions)[:100] if {".", "./"} & set(sources) else []
     is_in_folder_of_dockerfiles = any(
         _FOLDERS_OF_DOCKERFILES.search(each.folder.resolve().name) for each in contexts[:-1]
     )
@@ -44,11 +45,13 @@ def find_context(dockerfile: Path, instructions: Sequence[Instruction]) -> Build
     # Nobody means `COPY . .` for a folder that holds only Dockerfiles.
     stands_alone = all("dockerfile" in each.name.lower() for each in dockerfile.parent.glob("*"))
 
-    def fit(context: BuildContext) -> tuple[int, bool, bool]:
+    def fit(context: BuildContext) -> tuple[int, int, bool, bool]:
         found = sum(bool(glob(context, absolute(source, "/"))) for source in sources)
         is_project = any(glob(context, f"/{name}") for name in _PROJECT_FILES)
         may_be_above = is_in_folder_of_dockerfiles and bool(sources)
-        return found, is_project and may_be_above, stands_alone and may_be_above and context is contexts[-1]
+        is_the_top = stands_alone and may_be_above and context is contexts[-1]
+        used = sum(context.find(absolute(path, "/")) is not None for path in in_steps)
+        return found, used, is_project and may_be_above, is_the_top
 
     best = max(contexts, key=fit) if len(contexts) > 1 else contexts[0]
     first_parts = {source.removeprefix("./").partition("/")[0] for source in sources}
@@ -68,6 +71,12 @@ def _sources(instructions: Sequence[Instruction]) -> list[str]:
         sources += [mount.source for mount in bind_mounts(step) if not mount.stage]
     # A variable in a file's name may stand for anything.
     return [re.sub(r"(?<=/)([^/$]*)\$\{?\w+\}?", r"\1*", source) for source in sources]
+
+
+def _paths_in_steps(instructions: Sequence[Instruction]) -> list[str]:
+    """`COPY .` fits any folder. The scripts and lists that the steps then use may not."""
+    words = (word for step in instructions if step.name == "RUN" for word in step.body.split())
+    return [word for word in words if word.endswith((".sh", ".txt")) and not word.startswith(("/", ".."))]
 
 
 def find_checkout(dockerfile: Path) -> tuple[str, BuildContext] | None:
