@@ -99,3 +99,23 @@ def test_it_is_reported(outcome, steps):
 )
 def test_what_installs_no_gpu_code_is_no_gap(outcome, steps):
     assert outcome(steps) == ("ok", False)
+
+
+@pytest.mark.parametrize(
+    ("step", "verdict"),
+    [
+        ("clang++ --offload-arch=sm_86 k.cpp", "unknown"),
+        ("clang++ -I/usr/local/cuda/include k.cpp", "ok"),
+        ("nvc++ -acc k.cpp", "unknown"),
+        ("scons", "unknown"),
+        ("cmake3 -DCMAKE_CUDA_ARCHITECTURES=86-real .", "fails"),
+        ("gmake CUDAARCHS=86", "fails"),
+        ("maturin build --features cuda", "unknown"),
+        ("""julia -e 'Pkg.add("CUDA")'""", "unknown"),
+        ("""Rscript -e 'install.packages("ggplot2")'""", "ok"),
+    ],
+)
+def test_other_tools_that_make_gpu_code(imagegen, project, step, verdict):
+    project(files={"Dockerfile": f"FROM nvidia/cuda:12.4.1-devel-ubuntu22.04\nRUN {step}"})
+    done = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580", "--json")
+    assert done.json["verdict"] == verdict

@@ -31,6 +31,7 @@ _QUESTIONS = (
     "cmp",
     "diff",
 )
+_ASKS_FOR_GPU_CODE = re.compile(r"(?i)(?<!/)cuda|cudnn|torch|tensorflow|-gpu|-acc\b|-arch=sm_|\.cu\b")
 _SHELLS = ("sh", "bash", "dash", "ash", "zsh")
 _SYSTEM_INSTALLERS = (
     "apt",
@@ -120,6 +121,18 @@ def _may_install(command: Command) -> Result:
     return NOT_FOLLOWED
 
 
+def _may_bring_gpu_code(command: Command) -> Result:
+    """Other compilers, and the installers of other languages."""
+    if _ASKS_FOR_GPU_CODE.search(" ".join(command.arguments)):
+        what = f"{command} may compile or install GPU code, with a tool that imagegen does not follow."
+        command.machine.omissions.doubt(what, CHECK_THE_IMAGE, command.origin)
+    return NOT_FOLLOWED
+
+
+def _under_its_usual_name(command: Command) -> Result:
+    return command.run(["cmake" if command.name == "cmake3" else "make", *command.arguments])
+
+
 def _runs_tasks(command: Command) -> Result:
     is_install = re.search(r"install|setup|sync|dep|env", " ".join(command.arguments))
     return _may_install(command) if is_install else NOT_FOLLOWED
@@ -148,7 +161,11 @@ _PROGRAMS: dict[str, Program] = {
         ("pdm", "hatch", "rye", "spack", "conda-lock", "comfy", "ltt", "flit", "pixi-pack"),
         _in("poetry", "other_installer"),
     ),
-    **dict.fromkeys(("meson", "ninja", "go", "bazel", "colcon"), compilers.build_tool),
+    **dict.fromkeys(("meson", "ninja", "go", "bazel", "bazelisk", "scons", "xmake"), compilers.build_tool),
+    **dict.fromkeys(("colcon", "catkin_make"), compilers.build_tool),
+    **dict.fromkeys(("clang", "clang++", "nvc", "nvc++", "nvfortran"), _may_bring_gpu_code),
+    **dict.fromkeys(("conan", "julia", "maturin", "R", "Rscript", "vcpkg"), _may_bring_gpu_code),
+    **dict.fromkeys(("cmake3", "gmake"), _under_its_usual_name),
     **dict.fromkeys(starts.LAUNCHERS, starts.launcher),
     "cargo": _in("cargo", "cargo"),
     "cmake": compilers.cmake,
