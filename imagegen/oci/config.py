@@ -1,7 +1,5 @@
 """An image's config, as an engine or a registry gives it."""
 
-import re
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from imagegen.model.findings import Json
@@ -57,21 +55,3 @@ def _layer_folders(driver: Json) -> tuple[str, ...]:
     folders = mapping_in(driver, "Data")
     highest_first = [text_in(folders, "UpperDir"), *text_in(folders, "LowerDir").split(":")]
     return tuple(folder for folder in reversed(highest_first) if folder)
-
-
-def requirements_in(environment: Mapping[str, str]) -> tuple[str, ...]:
-    """What an image's environment asks of a host."""
-    if environment.get("NVIDIA_DISABLE_REQUIRE", "").lower() in ("1", "t", "true"):
-        return ()
-    stated = [
-        value
-        for name, value in environment.items()
-        if name.startswith("NVIDIA_REQUIRE_")
-        and not name.startswith("NVIDIA_REQUIRE_JETPACK")
-        and value.strip()
-    ]
-    # Emptying the variable does not turn the check off, though a space in it does.
-    version = re.match(r"[0-9]{1,2}\.[0-9]{1,2}", environment.get("CUDA_VERSION", ""))
-    if version and not environment.get("NVIDIA_REQUIRE_CUDA"):
-        stated.append(f"cuda>={version[0]}")
-    return tuple(stated)

@@ -13,8 +13,9 @@ from imagegen.model.package import Package
 from imagegen.model.stack import Stack
 from imagegen.model.targets import Targets, parse_targets
 from imagegen.model.versions import parse_cuda
-from imagegen.oci.config import ImageConfig, requirements_in
+from imagegen.oci.config import ImageConfig
 from imagegen.read.frameworks import stack_of_image, with_frameworks
+from imagegen.read.start_requirements import requirements_in
 
 _CUDA_VERSION = re.compile(r"[0-9]{1,2}\.[0-9]{1,3}(?:\.[0-9]{1,3})?")
 _TARGET_VARIABLES = {

@@ -1,7 +1,7 @@
 import pytest
 
 from imagegen.model.host import Gpu, Host
-from imagegen.oci.config import requirements_in
+from imagegen.read.start_requirements import requirements_in
 from imagegen.rules.start_requirement import Malformed, admits
 
 HOST = Host("535.104.05", (12, 2))

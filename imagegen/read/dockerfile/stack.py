@@ -10,7 +10,6 @@ from imagegen.model.origin import Origin
 from imagegen.model.stack import Stack
 from imagegen.model.steps import REPAIRS
 from imagegen.model.versions import dotted
-from imagegen.oci.config import requirements_in
 from imagegen.read.dockerfile.bases import Stage, stage_on
 from imagegen.read.dockerfile.build import Build
 from imagegen.read.dockerfile.context import find_checkout, find_context
@@ -23,6 +22,7 @@ from imagegen.read.machine.files import File, glob
 from imagegen.read.machine.inventory import stack_of
 from imagegen.read.machine.limits import Budget, PastLimit
 from imagegen.read.options import ReadOptions
+from imagegen.read.start_requirements import requirements_in
 
 
 def read_dockerfile_text(text: str, name: str, options: ReadOptions, catalog: Catalog) -> Stack:
