@@ -8,6 +8,7 @@ from imagegen.model.origin import Gap, Origin
 from imagegen.model.package import Contents, Package, SystemPackage
 from imagegen.model.pin import Pin
 from imagegen.model.placement import Placement
+from imagegen.model.requirement import Requirement
 from imagegen.model.targets import Binary, Targets
 from imagegen.model.versions import Version
 
@@ -46,6 +47,8 @@ class Stack(NamedTuple):
 
     python: Version | None = None
     packages: tuple[Package, ...] = ()
+    # Its own programs use names that the later releases of these packages lack.
+    code_limits: tuple[Requirement, ...] = ()
     binaries: tuple[Binary, ...] = ()
     # What else real files showed: who owns each binary, and what would not load.
     files: Files | None = None

@@ -116,6 +116,8 @@ def _requests(stack: Stack, blamed: set[str], hosts: Sequence[Host], catalog: Ca
         python=stack.python,
         gcc=_chosen_gcc(stack, catalog),
         targets=own_targets if stack.targets and own_targets else stack.targets,
+        limits=stack.code_limits,
+        must_import=True,
     )
     flavors = ["devel"] if stack.compiles else FLAVORS[FLAVORS.index(flavor) :]
     for request in _releases(fixed, stack, blamed, catalog):

@@ -28,3 +28,7 @@ class Request(NamedTuple):
     rebuilt: bool = False
     # A stack whose image and system stay as they are, so that only packages are chosen.
     keep_system_of: Stack | None = None
+    # Bounds that hold if the package is chosen, and that do not ask for it.
+    limits: tuple[Requirement, ...] = ()
+    # No answer is better than one with a package that cannot be imported.
+    must_import: bool = False

@@ -100,6 +100,13 @@ class Search:
         # No choice of image mends a driver that does not drive the GPU.
         if any(assess(Stack(), host, self.catalog).verdict == "fails" for host in self.hosts):
             return None
+        best = self._best_selection()
+        if not best and not self.request.must_import and self.selector.allow_broken_imports():
+            # The rules warn of them.
+            return self._best_selection()
+        return best
+
+    def _best_selection(self) -> Judged | None:
         best = None
         tries_left = MAX_SELECTIONS
         for wheels in self.selector.wheel_sets():

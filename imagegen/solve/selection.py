@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
+from imagegen.catalog.broken_imports import suspected_imports
 from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.frameworks import Wheel, distance
 from imagegen.catalog.missing_bounds import missing_bounds
@@ -42,6 +43,8 @@ class Selector:
         # The user's own pin stands, and the rules then warn of it.
         self._pinned = {each.name for each in request.packages if each.exact_version}
         self._ruled_out: set[Hashable] = set()
+        self._minds_imports = True
+        self._has_met_broken_import = False
         self._ordered: dict[str, list[Build]] = {}
 
     def wheels_of(self, index: int) -> list[Wheel]:
@@ -71,7 +74,7 @@ class Selector:
         }
         requirements = [*map(requirement_of, measured.values()), *self.request.packages]
         limits: dict[str, list[Requirement]] = {}
-        for requirement in requirements:
+        for requirement in (*requirements, *self.request.limits):
             limits.setdefault(requirement.name, []).append(requirement)
         backtracker = Backtracker(
             lambda requirement: self._candidates(
@@ -99,12 +102,26 @@ class Selector:
                 return False
             if one.name == "numpy" and not release_matches(one.version, other.numpy_limit):
                 return False
+            if not self._imports_beside(other, one):
+                return False
             if one.name in self._pinned:
                 continue
             for bound in missing_bounds(other.name, other.version, self.catalog):
                 if bound.name == one.name and not bound.allows(one.version):
                     return False
         return _install_together(first, second)
+
+    def _imports_beside(self, build: Build, other: Build) -> bool:
+        for fault in suspected_imports(build.name, build.version) if self._minds_imports else ():
+            if fault.beside == other.name and not fault.bound.allows(other.version):
+                self._has_met_broken_import = True
+                return False
+        return True
+
+    def allow_broken_imports(self) -> bool:
+        """For a request that leaves no other way. False if that would change nothing."""
+        self._minds_imports = False
+        return self._has_met_broken_import
 
     def _loads_beside(self, build: Build, torch: Build) -> bool:
         """Some releases were built for one torch, and their metadata does not say so."""

@@ -1,9 +1,11 @@
-"""The keywords with which a file sets up a trainer."""
+"""The calls in a file that a later release may refuse: to trainers, and to what PyTorch has dropped."""
 
 import ast
 from collections.abc import Iterator
 
 _PACKAGES = ("transformers", "trl")
+# Whole parts that were dropped, and that programs call from their functions.
+TORCH_PARTS = ("torch.jit.", "torchaudio.")
 
 
 def keywords_passed(tree: ast.Module) -> Iterator[tuple[str, str, int]]:
@@ -21,6 +23,24 @@ def keywords_passed(tree: ast.Module) -> Iterator[tuple[str, str, int]]:
     for node in _unconditional(tree):
         if isinstance(node, ast.Call) and (called := _called(node.func, names)):
             yield from ((called, each.arg, each.lineno) for each in node.keywords if each.arg)
+
+
+def torch_calls(tree: ast.Module) -> Iterator[tuple[str, int]]:
+    """The dotted name and the line of each."""
+    for node in _unconditional(tree):
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+            first, rest = dotted_name(node.func)
+            if f"{first}.{rest}".startswith(TORCH_PARTS):
+                yield f"{first}.{rest}", node.lineno
+
+
+def dotted_name(node: ast.expr) -> tuple[str, str]:
+    """Such as `torch` and `jit.script`. The first is empty unless it is a plain name."""
+    names: list[str] = []
+    while isinstance(node, ast.Attribute):
+        names.insert(0, node.attr)
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else "", ".".join(names)
 
 
 def _called(function: ast.expr, names: dict[str, str]) -> str | None:

@@ -1,28 +1,28 @@
 """The imports at which a stack's programs stop. Only warnings, since no code is run to make sure."""
 
 from imagegen.model.stack import Stack
-from imagegen.model.steps import RiskyStep
 from imagegen.read.code.audio import audio_faults
 from imagegen.read.code.loading import Loading
 from imagegen.read.code.opencv import opencv_faults
 from imagegen.read.code.other_environment import environment_faults
-from imagegen.read.code.stale import stale_imports
+from imagegen.read.code.stale import code_limits, stale_imports
 from imagegen.read.code.unlisted import unlisted_imports
 from imagegen.read.machine.limits import PastLimit
 from imagegen.read.machine.machine import Machine
 
 
-def import_faults(machine: Machine, stack: Stack) -> list[RiskyStep]:
+def with_import_faults(machine: Machine, stack: Stack) -> Stack:
     try:
         loading = Loading(machine.files, machine.scripts)
     except PastLimit:
-        return []
+        return stack
     if not loading.from_outside and not loading.keywords:
-        return []
-    return [
+        return stack
+    faults = [
         *stale_imports(loading, machine, stack),
         *unlisted_imports(loading, machine, stack),
         *opencv_faults(loading, machine),
         *audio_faults(loading, machine, stack),
         *environment_faults(loading, machine),
     ]
+    return stack._replace(gaps=(*stack.gaps, *faults), code_limits=tuple(code_limits(loading, stack)))

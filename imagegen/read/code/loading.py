@@ -10,7 +10,7 @@ from imagegen.files.python_source import NOT_PYTHON, parse_source
 from imagegen.files.text import MEGABYTE
 from imagegen.model.errors import BadInput
 from imagegen.model.origin import Origin
-from imagegen.read.code.calls import keywords_passed
+from imagegen.read.code.calls import TORCH_PARTS, dotted_name, keywords_passed, torch_calls
 from imagegen.read.machine.files import File, Folder, Tree, absolute
 from imagegen.read.machine.machine import Script
 
@@ -30,6 +30,14 @@ class Import(NamedTuple):
         return self.name.partition(".")[0]
 
 
+class _Uses(NamedTuple):
+    """What one parse of a file finds, each with its line."""
+
+    imports: list[tuple[int, str, int]]
+    keywords: list[tuple[str, str, int]]
+    torch_calls: list[tuple[str, int]]
+
+
 class Loading:
     def __init__(self, tree: Tree, scripts: Sequence[Script]) -> None:
         self._tree = tree
@@ -39,6 +47,8 @@ class Loading:
         self.texts: list[str] = []
         # What is called, the keyword, and where.
         self.keywords: list[tuple[str, str, Origin]] = []
+        # These may be in a function that nothing calls.
+        self.torch_calls: list[Import] = []
         for script in scripts:
             self._follow(script)
 
@@ -54,7 +64,8 @@ class Loading:
             self._seen.add(path)
             text = _text_of(file)
             self.texts.append(text)
-            imports, keywords = _read(text)
+            imports, keywords, calls = _read(text)
+            self.torch_calls += [Import(name, file.origin(line)) for name, line in calls]
             self.keywords += [(called, word, file.origin(line)) for called, word, line in keywords]
             if "sys.path" in text:
                 near = [*self._folders_near(path), *self._folders_near(script.path)]
@@ -102,14 +113,15 @@ def _text_of(file: File) -> str:
 
 
 @lru_cache(maxsize=_MOST_FILES)
-def _read(text: str) -> tuple[list[tuple[int, str, int]], list[tuple[str, str, int]]]:
-    """A file's imports and its trainers' keywords, from one parse."""
+def _read(text: str) -> _Uses:
     try:
         tree = parse_source(text)
     except NOT_PYTHON:
-        return [], []
+        return _Uses([], [], [])
     may_train = "Train" in text or "trl" in text
-    return _imports_in(tree.body), list(keywords_passed(tree)) if may_train else []
+    keywords = list(keywords_passed(tree)) if may_train else []
+    calls = list(torch_calls(tree)) if any(part in text for part in TORCH_PARTS) else []
+    return _Uses(_imports_in(tree.body), keywords, calls)
 
 
 def _imports_in(statements: list[ast.stmt]) -> list[tuple[int, str, int]]:
@@ -138,10 +150,6 @@ def _attributes_used_by(statement: ast.stmt) -> Iterator[tuple[str, str, int]]:
     elif isinstance(statement, ast.Assign | ast.Expr):
         parts = [statement.value]
     for part in parts:
-        node = part.func if isinstance(part, ast.Call) else part
-        names: list[str] = []
-        while isinstance(node, ast.Attribute):
-            names.insert(0, node.attr)
-            node = node.value
-        if names and isinstance(node, ast.Name):
-            yield node.id, ".".join(names), part.lineno
+        first, rest = dotted_name(part.func if isinstance(part, ast.Call) else part)
+        if first and rest:
+            yield first, rest, part.lineno

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from imagegen.catalog.removed import Removal, keyword_removal, removal_of
 from imagegen.model.origin import Origin
+from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
 from imagegen.model.steps import RiskyStep
 from imagegen.model.versions import parse_release
@@ -18,14 +19,8 @@ _MAKERS_NEWEST = re.compile(r"git\+https://github\.com/huggingface/[\w.-]+(@main
 
 
 def stale_imports(loading: Loading, machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
-    """For each package, the one that was removed first, so that one bound mends them all."""
-    found: dict[str, list[tuple[Removal, Origin]]] = {}
-    for removal, origin in _removals_used(loading):
-        top = removal.name.partition(".")[0]
-        found.setdefault(PACKAGES.get(top, top), []).append((removal, origin))
     releases = Releases(machine, stack)
-    for name, removals in found.items():
-        removal, origin = min(removals, key=lambda each: parse_release(each[0].release))
+    for name, removal, origin in _first_removals(loading):
         if url := machine.from_source.get(name):
             is_gone, why = bool(_MAKERS_NEWEST.fullmatch(url)), "its newest source is installed"
         else:
@@ -40,8 +35,26 @@ def stale_imports(loading: Loading, machine: Machine, stack: Stack) -> Iterator[
             yield RiskyStep(what, remedy, origin, matters=False)
 
 
+def code_limits(loading: Loading, stack: Stack) -> Iterator[Requirement]:
+    """What a remedy must keep to. A pin that is past its limit already has a warning."""
+    for name, removal, _ in _first_removals(loading):
+        limit, package = Requirement(name, f"<{removal.release}"), stack.package(name)
+        if package and package.version and (package.unpinned or limit.allows(package.version)):
+            yield limit
+
+
+def _first_removals(loading: Loading) -> Iterator[tuple[str, Removal, Origin]]:
+    """For each package, the name that was removed first, so that one bound mends them all."""
+    found: dict[str, list[tuple[Removal, Origin]]] = {}
+    for removal, origin in _removals_used(loading):
+        top = removal.name.partition(".")[0]
+        found.setdefault(PACKAGES.get(top, top), []).append((removal, origin))
+    for name, removals in found.items():
+        yield name, *min(removals, key=lambda each: parse_release(each[0].release))
+
+
 def _removals_used(loading: Loading) -> Iterator[tuple[Removal, Origin]]:
-    for each in loading.from_outside:
+    for each in (*loading.from_outside, *loading.torch_calls):
         removal = removal_of(each.name)
         if removal and not _is_put_back(removal, loading):
             yield removal, each.origin

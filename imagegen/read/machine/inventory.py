@@ -10,7 +10,12 @@ from imagegen.model.stack import Stack
 from imagegen.model.targets import Targets, merge
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.machine import Certainty, Compilation, Machine
-from imagegen.read.machine.outgrown import pair_faults, pkg_resources_faults, protobuf_faults
+from imagegen.read.machine.outgrown import (
+    pair_faults,
+    pkg_resources_faults,
+    protobuf_faults,
+    unseen_dependency_faults,
+)
 from imagegen.read.machine.unknown import ASK_UV, CHECK_THE_IMAGE
 
 
@@ -31,12 +36,13 @@ def stack_of(machine: Machine, name: str, default: Environment) -> Stack:
     if not machine.base_is_unknown and not any(gap.matters for gap in gaps):
         gaps += tuple(_passed_over(machine, stack))
     gaps += (*protobuf_faults(machine, stack), *pkg_resources_faults(machine, stack, default))
-    gaps += (*pair_faults(machine, stack), *default.damage)
+    gaps += (*pair_faults(machine, stack), *unseen_dependency_faults(machine, stack), *default.damage)
+    stack = stack._replace(gaps=gaps)
     if machine.scripts and not machine.omissions.matter:
-        from imagegen.read.code.faults import import_faults
+        from imagegen.read.code.faults import with_import_faults
 
-        gaps += tuple(import_faults(machine, stack))
-    return stack._replace(gaps=gaps)
+        return with_import_faults(machine, stack)
+    return stack
 
 
 def _passed_over(machine: Machine, stack: Stack) -> Iterator[Gap]:

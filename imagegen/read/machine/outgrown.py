@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from imagegen.catalog.broken_imports import broken_imports
 from imagegen.catalog.brought import UNREAD, may_bring
 from imagegen.catalog.environment import is_within
 from imagegen.model.package import BASE_IMAGE
@@ -46,7 +47,12 @@ def pkg_resources_faults(machine: Machine, stack: Stack, environment: Environmen
     lines = {each.name: each for each in machine.requested_with_dependencies}
     for package in environment.packages:
         lines[package.name] = Requirement(package.name, f"=={package.version}", origin=package.origin)
-    for name, mended in machine.catalog.section(_NOTES)["pkg_resources"]["packages"].items():
+    importers = dict(machine.catalog.section(_NOTES)["pkg_resources"]["packages"])
+    for package in environment.packages:
+        faults = [] if package.brought_by else broken_imports(package.name, package.version)
+        if any(each.beside == "setuptools" for each in faults):
+            importers.setdefault(package.name, None)
+    for name, mended in importers.items():
         line = lines.get(name)
         if not line or (mended and bounds_overlap(line.versions, f">={mended}")):
             continue
@@ -99,6 +105,21 @@ def pair_faults(machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
                 what += " Source that was not read may hold it back."
             remedy = f"Add {mend}." if mend else f"Ask for '{later}<{first}'."
             yield RiskyStep(what, remedy, old.origin, matters=False)
+
+
+def unseen_dependency_faults(machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
+    """For a dependency that the stack does not list. The rules judge the others."""
+    releases = Releases(machine, stack)
+    for package in stack.packages:
+        for fault in () if package.brought_by else broken_imports(package.name, package.version):
+            if fault.beside == "setuptools" or stack.package(fault.beside):
+                continue
+            if releases.reaches(fault.beside, fault.first, fault.python, despite=package.name):
+                what = (
+                    f"With {package} and {fault.beside} {fault.first} or later, which is installed, "
+                    f"`{fault.statement}` fails: {fault.error}."
+                )
+                yield RiskyStep(what, f"Ask for '{fault.bound}'.", package.origin, matters=False)
 
 
 def _may_be_installed(name: str, machine: Machine, apart_from: str) -> bool:

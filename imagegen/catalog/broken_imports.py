@@ -1,0 +1,56 @@
+"""Releases that real trials could not import beside a later release of something that they depend on."""
+
+from functools import cache
+from typing import NamedTuple
+
+from imagegen.catalog.storage import read_section
+from imagegen.model.findings import Json
+from imagegen.model.requirement import Requirement
+from imagegen.model.versions import Version, parse_release, parse_version
+
+SECTION = "packages/broken_imports"
+
+
+class BrokenImport(NamedTuple):
+    statement: str
+    # The releases of the package that were seen to fail.
+    oldest: str
+    newest: str
+    beside: str
+    # The release of that package with which the fault begins, and the oldest Python that this installs on.
+    first: str
+    python: Version
+    error: str
+
+    @property
+    def bound(self) -> Requirement:
+        return Requirement(self.beside, f"<{self.first}")
+
+
+@cache
+def _records() -> Json:
+    return read_section(SECTION)
+
+
+@cache
+def _all_of(name: str) -> list[BrokenImport]:
+    record = _records().get(name, {"rows": ()})
+    found = []
+    for row in record["rows"]:
+        releases, python = (row["oldest"], row["newest"]), parse_version(row["python"])
+        found.append(
+            BrokenImport(record["statement"], *releases, row["beside"], row["from"], python, row["error"])
+        )
+    return found
+
+
+def suspected_imports(name: str, version: str) -> list[BrokenImport]:
+    """Also of a release that is older than those seen to fail, so that a search does not flee to it."""
+    return [
+        each for each in _all_of(name) if version and parse_release(version) <= parse_release(each.newest)
+    ]
+
+
+def broken_imports(name: str, version: str) -> list[BrokenImport]:
+    suspected = suspected_imports(name, version)
+    return [each for each in suspected if parse_release(version) >= parse_release(each.oldest)]
