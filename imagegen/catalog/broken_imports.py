@@ -26,6 +26,11 @@ class BrokenImport(NamedTuple):
     def bound(self) -> Requirement:
         return Requirement(self.beside, f"<{self.first}")
 
+    def failure_of(self, version: str) -> str:
+        """The error is that of the newest release, and an older one may stop at another name."""
+        seen_in = "" if version == self.newest else f", as it does in {self.newest}"
+        return f"`{self.statement}` fails{seen_in}: {self.error}."
+
 
 @cache
 def _records() -> Json:

@@ -73,6 +73,7 @@ class Selector:
             wheel.package_name: wheel for wheel in wheels if is_measured(wheel, self.platform, self.catalog)
         }
         requirements = [*map(requirement_of, measured.values()), *self.request.packages]
+        requirements += self._early_bounds()
         limits: dict[str, list[Requirement]] = {}
         for requirement in (*requirements, *self.request.limits):
             limits.setdefault(requirement.name, []).append(requirement)
@@ -110,6 +111,15 @@ class Selector:
                 if bound.name == one.name and not bound.allows(one.version):
                     return False
         return _install_together(first, second)
+
+    def _early_bounds(self) -> Iterator[Requirement]:
+        """An old torchaudio fixes torch. Met late, that would undo every choice before it, one at a time."""
+        for wish in self.request.packages if self._minds_imports else ():
+            newest = next(self._candidates([wish], None), None)
+            for fault in suspected_imports(newest.name, newest.version) if newest else ():
+                if fault.beside == "torchaudio":
+                    self._has_met_broken_import = True
+                    yield fault.bound
 
     def _imports_beside(self, build: Build, other: Build) -> bool:
         for fault in suspected_imports(build.name, build.version) if self._minds_imports else ():

@@ -115,10 +115,8 @@ def unseen_dependency_faults(machine: Machine, stack: Stack) -> Iterator[RiskySt
             if fault.beside == "setuptools" or stack.package(fault.beside):
                 continue
             if releases.reaches(fault.beside, fault.first, fault.python, despite=package.name):
-                what = (
-                    f"With {package} and {fault.beside} {fault.first} or later, which is installed, "
-                    f"`{fault.statement}` fails: {fault.error}."
-                )
+                pair = f"{package} and {fault.beside} {fault.first} or later, which is installed"
+                what = f"With {pair}, {fault.failure_of(package.version)}"
                 yield RiskyStep(what, f"Ask for '{fault.bound}'.", package.origin, matters=False)
 
 

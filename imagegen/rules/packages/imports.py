@@ -20,7 +20,7 @@ def succeed(chain: Chain) -> Findings:
 def _finding(chain: Chain, package: Package, other: Package, fault: BrokenImport) -> Finding:
     # The package that brought it has a record of its own, if it imports this one as it loads.
     severity: Severity = "info" if package.brought_by else "warning"
-    message = f"With {in_words(package)} and {in_words(other)}, `{fault.statement}` fails: {fault.error}."
+    message = f"With {in_words(package)} and {in_words(other)}, {fault.failure_of(package.version)}"
     return Finding("package-mismatch", severity, message, _remedy(chain, package, fault))
 
 

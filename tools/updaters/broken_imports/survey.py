@@ -35,22 +35,29 @@ def breaks_of(wanted: Wanted, releases: Sequence[Release], trials: Trials) -> li
     errors = {number: _errors(wanted, versions[number], trials) for number in samples}
     gaps = list(pairwise(samples))
     for low, high in gaps:
-        if high - low > 1 and errors[low].keys() != errors[high].keys():
+        if high - low > 1 and _causes(errors[low]) != _causes(errors[high]):
             middle = (low + high) // 2
             errors[middle] = _errors(wanted, versions[middle], trials)
             gaps += [(low, middle), (middle, high)]
-    return _ranges({versions[number]: errors[number] for number in sorted(errors)})
+    tried = {versions[number]: errors[number] for number in sorted(errors)}
+    return _ranges({version: found for version, found in tried.items() if found is not None})
 
 
-def _errors(wanted: Wanted, version: str, trials: Trials) -> dict[Cause, str]:
-    """Each counts only if its bound makes that error go away."""
+def _causes(errors: dict[Cause, str] | None) -> set[Cause] | None:
+    return None if errors is None else set(errors)
+
+
+def _errors(wanted: Wanted, version: str, trials: Trials) -> dict[Cause, str] | None:
+    """Each counts only if its bound makes that error go away. None if the release cannot be installed."""
     requirements = [f"{wanted.name}=={version}", *wanted.companions]
     found: dict[Cause, str] = {}
     outcome = trials.outcome(requirements, wanted.statement)
+    if outcome == NOT_INSTALLED:
+        return None
     while outcome not in (IMPORTS, NOT_INSTALLED):
         error = next(filter(cause_of, reversed(outcome.splitlines())), "")
         cause = cause_of(error)
-        if not cause or cause in found or cause.package == wanted.name:
+        if not cause or cause.bound in requirements or cause.package == wanted.name:
             print(f"unexplained: {' '.join(requirements)}: {outcome!r:.300}", flush=True)
             break
         requirements.append(cause.bound)
