@@ -55,7 +55,7 @@ def test_the_error_is_laid_to_the_release_that_gave_it(check):
 
 
 def test_what_another_package_brought_is_only_a_note(check):
-    findings = check("whisperx==3.3.4")["findings"]
+    findings = check("whisperx==3.3.1")["findings"]
     severities = {each["package"]: each["severity"] for each in findings if "` fails" in each["message"]}
     assert severities == {"whisperx": "warning", "pyannote-audio": "info"}
 
