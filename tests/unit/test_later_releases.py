@@ -216,3 +216,12 @@ def test_pick_takes_a_transformers_that_the_vllm_works_with(imagegen):
     packages = ("--package", "vllm==0.9.2", "--package", "transformers")
     done = imagegen("pick", *packages, "--gpu", "A100", "--driver", "570", "--json")
     assert "transformers==4.53.3" in done.json["install"][-1]
+
+
+@pytest.mark.parametrize(("words", "is_told"), [("our-own-speech==0.1.1", True), ("fastapi", False)])
+def test_an_unknown_package_may_replace_the_images_torch(imagegen, project, words, is_told):
+    steps = f"FROM pytorch/pytorch:2.7.0-cuda12.8-cudnn9-devel\nRUN pip install {words}"
+    project(files={"Dockerfile": steps})
+    report = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580", "--json").json
+    assert report["verdict"] == "ok"
+    assert any("may ask for another torch" in each["message"] for each in report["findings"]) == is_told

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-_PACKAGES = ("transformers", "trl")
+_PACKAGES = ("transformers", "trl", "pytorch_lightning")
 # Whole parts that were dropped, and that programs call from their functions.
 TORCH_PARTS = ("torch.jit.", "torchaudio.")
 
@@ -12,16 +12,19 @@ def keywords_passed(tree: ast.Module) -> Iterator[tuple[str, str, int]]:
     """What is called, the keyword and its line."""
     names: dict[str, str] = {}
     others = set()
+    modules = {package: package for package in _PACKAGES}
     for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom) and node.module in _PACKAGES and not node.level:
             names |= {each.asname or each.name: f"{node.module}.{each.name}" for each in node.names}
         elif isinstance(node, ast.ImportFrom):
             others |= {each.asname or each.name for each in node.names}
+        elif isinstance(node, ast.Import):
+            modules |= {each.asname: each.name for each in node.names if each.asname}
         elif isinstance(node, ast.ClassDef):
             others.add(node.name)
     names = {name: meaning for name, meaning in names.items() if name not in others}
     for node in _unconditional(tree):
-        if isinstance(node, ast.Call) and (called := _called(node.func, names)):
+        if isinstance(node, ast.Call) and (called := _called(node.func, names, modules)):
             yield from ((called, each.arg, each.lineno) for each in node.keywords if each.arg)
 
 
@@ -43,9 +46,10 @@ def dotted_name(node: ast.expr) -> tuple[str, str]:
     return node.id if isinstance(node, ast.Name) else "", ".".join(names)
 
 
-def _called(function: ast.expr, names: dict[str, str]) -> str | None:
+def _called(function: ast.expr, names: dict[str, str], modules: dict[str, str]) -> str | None:
     if isinstance(function, ast.Attribute) and isinstance(function.value, ast.Name):
-        return f"{function.value.id}.{function.attr}" if function.value.id in _PACKAGES else None
+        module = modules.get(function.value.id)
+        return f"{module}.{function.attr}" if module in _PACKAGES else None
     return names.get(function.id) if isinstance(function, ast.Name) else None
 
 

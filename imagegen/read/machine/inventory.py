@@ -58,9 +58,14 @@ def _passed_over(machine: Machine, stack: Stack) -> Iterator[Gap]:
     if lacks_gpu_code:
         what = f"No GPU code was found, but the catalog lacks {listed}, whose dependencies may hold some."
         yield Gap(what, ASK_UV, origin)
-    elif unpinned := [each.name for each in frameworks if each.unpinned and each.name in FRAMEWORKS]:
-        what = f"The catalog lacks {listed}, which may ask for another {unpinned[0]}. --resolve finds out."
+    elif movable := [each.name for each in frameworks if _may_move(each)]:
+        what = f"The catalog lacks {listed}, which may ask for another {movable[0]}. --resolve finds out."
         yield Gap(what, ASK_UV, origin, matters=False)
+
+
+def _may_move(package: Package) -> bool:
+    """pip replaces an image's own framework as readily as it passes over the newest."""
+    return package.name in FRAMEWORKS and (package.unpinned or package.brought_by == BASE_IMAGE)
 
 
 def _first_names(requirements: Sequence[Requirement]) -> str:

@@ -1,4 +1,4 @@
-"""Record the keyword arguments that the trainers of transformers and trl have stopped taking."""
+"""Record the keyword arguments that trainers have stopped taking."""
 
 import argparse
 import ast
@@ -29,6 +29,7 @@ _FILES = {
         for method in ("SFT", "DPO", "GRPO", "Reward")
         for kind in ("Config", "Trainer")
     },
+    "pytorch_lightning": {"Trainer": "trainer/trainer"},
 }
 
 
@@ -69,9 +70,8 @@ def removed_keywords(index_url: str) -> Json:
     section: Json = {}
     inherited: set[str] = set()
     for package, classes in _FILES.items():
-        releases = [
-            each for each in first_of_each_series(index_url, package) if each.files_for("amd64")[0].is_wheel
-        ]
+        series = first_of_each_series(index_url, package.replace("_", "-"))
+        releases = [each for each in series if each.files_for("amd64")[0].is_wheel]
         with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
             readings = list(pool.map(partial(_read, package), releases))
         for name in classes:
