@@ -1,11 +1,14 @@
 """Releases that real trials could not import beside a later release of something that they depend on."""
 
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
 from imagegen.catalog.storage import read_section
 from imagegen.model.findings import Json
+from imagegen.model.package import Package
 from imagegen.model.requirement import Requirement
+from imagegen.model.stack import Stack
 from imagegen.model.versions import Version, parse_release, parse_version
 
 SECTION = "packages/broken_imports"
@@ -59,3 +62,13 @@ def suspected_imports(name: str, version: str) -> list[BrokenImport]:
 def broken_imports(name: str, version: str) -> list[BrokenImport]:
     suspected = suspected_imports(name, version)
     return [each for each in suspected if parse_release(version) >= parse_release(each.oldest)]
+
+
+def broken_by_unlisted(stack: Stack) -> Iterator[tuple[Package, BrokenImport]]:
+    """The faults of the packages that were asked for, beside a dependency that the stack does not list."""
+    for package in stack.packages:
+        if package.brought_by:
+            continue
+        for fault in broken_imports(package.name, package.version):
+            if not stack.package(fault.beside):
+                yield package, fault

@@ -1,9 +1,8 @@
 """The commands that put a selection of packages into a picked image."""
 
 import shlex
-from collections.abc import Iterator
 
-from imagegen.catalog.broken_imports import broken_imports
+from imagegen.catalog.broken_imports import broken_by_unlisted
 from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.documented import wheel_of
 from imagegen.catalog.frameworks import Wheel
@@ -86,7 +85,8 @@ def pip_commands(stack: Stack, selection: Selection, catalog: Catalog) -> list[s
         else:
             index = build.index_url if build and not build.on_pypi else None
             by_index.setdefault(index, []).append(str(pinned(package, with_variant=False)))
-    for bound in dict.fromkeys((*_numpy_bounds(stack, catalog), *_import_bounds(stack))):
+    import_bounds = [str(fault.bound) for _, fault in broken_by_unlisted(stack)]
+    for bound in (*_numpy_bounds(stack, catalog), *import_bounds):
         if not any(bound in words for words in by_index.values()):
             by_index.setdefault(None, []).append(bound)
     commands = []
@@ -105,14 +105,6 @@ def _numpy_bounds(stack: Stack, catalog: Catalog) -> list[str]:
     bounds = {missing_numpy_bound(package, stack.python, catalog) for package in stack.packages}
     # `numpy<2` sorts first, and says all that `numpy<2.6` does.
     return [] if stack.package("numpy") else sorted(filter(None, bounds))[:1]
-
-
-def _import_bounds(stack: Stack) -> Iterator[str]:
-    """On the dependencies that a search does not choose."""
-    for package in stack.packages:
-        for fault in () if package.brought_by else broken_imports(package.name, package.version):
-            if not stack.package(fault.beside):
-                yield str(fault.bound)
 
 
 def _is_built_against_torch(package: Package) -> bool:

@@ -30,5 +30,5 @@ class Request(NamedTuple):
     keep_system_of: Stack | None = None
     # Bounds that hold if the package is chosen, and that do not ask for it.
     limits: tuple[Requirement, ...] = ()
-    # No answer is better than one with a package that cannot be imported.
+    # Give no answer sooner than one with a package that cannot be imported.
     must_import: bool = False

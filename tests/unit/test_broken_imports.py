@@ -18,10 +18,10 @@ NO_SCRIPT = "module 'torch.jit' has no attribute 'script'"
 
 @pytest.fixture
 def check(imagegen, project):
-    def call(packages, python="3.12", code="", host=A100):
+    def call(packages, python="3.12", code=""):
         steps = f'FROM python:{python}\nRUN pip install {packages}\nCOPY . .\nCMD ["python", "main.py"]'
         project(files={"Dockerfile": steps, "main.py": code})
-        return imagegen("check", ".", *host, "--json").json
+        return imagegen("check", ".", *A100, "--json").json
 
     return call
 

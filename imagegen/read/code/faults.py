@@ -5,7 +5,7 @@ from imagegen.read.code.audio import audio_faults
 from imagegen.read.code.loading import Loading
 from imagegen.read.code.opencv import opencv_faults
 from imagegen.read.code.other_environment import environment_faults
-from imagegen.read.code.stale import code_limits, stale_imports
+from imagegen.read.code.stale import code_limits, stale_imports, stale_uses
 from imagegen.read.code.unlisted import unlisted_imports
 from imagegen.read.machine.limits import PastLimit
 from imagegen.read.machine.machine import Machine
@@ -18,11 +18,12 @@ def with_import_faults(machine: Machine, stack: Stack) -> Stack:
         return stack
     if not loading.from_outside and not loading.keywords:
         return stack
+    uses = list(stale_uses(loading))
     faults = [
-        *stale_imports(loading, machine, stack),
+        *stale_imports(uses, machine, stack),
         *unlisted_imports(loading, machine, stack),
         *opencv_faults(loading, machine),
         *audio_faults(loading, machine, stack),
         *environment_faults(loading, machine),
     ]
-    return stack._replace(gaps=(*stack.gaps, *faults), code_limits=tuple(code_limits(loading, stack)))
+    return stack._replace(gaps=(*stack.gaps, *faults), code_limits=tuple(code_limits(uses, stack)))

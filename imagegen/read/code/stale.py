@@ -1,7 +1,8 @@
 """An import, or a keyword argument, that its package has removed by the release that would be installed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from imagegen.catalog.removed import Removal, keyword_removal, removal_of
 from imagegen.model.origin import Origin
@@ -18,9 +19,15 @@ from imagegen.read.machine.releases import Releases
 _MAKERS_NEWEST = re.compile(r"git\+https://github\.com/huggingface/[\w.-]+(@main)?(#.*)?")
 
 
-def stale_imports(loading: Loading, machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
+class StaleUse(NamedTuple):
+    package: str
+    removal: Removal
+    origin: Origin
+
+
+def stale_imports(uses: Sequence[StaleUse], machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
     releases = Releases(machine, stack)
-    for name, removal, origin in _first_removals(loading):
+    for name, removal, origin in uses:
         if url := machine.from_source.get(name):
             is_gone, why = bool(_MAKERS_NEWEST.fullmatch(url)), "its newest source is installed"
         else:
@@ -35,22 +42,23 @@ def stale_imports(loading: Loading, machine: Machine, stack: Stack) -> Iterator[
             yield RiskyStep(what, remedy, origin, matters=False)
 
 
-def code_limits(loading: Loading, stack: Stack) -> Iterator[Requirement]:
+def code_limits(uses: Sequence[StaleUse], stack: Stack) -> Iterator[Requirement]:
     """What a remedy must keep to. A pin that is past its limit already has a warning."""
-    for name, removal, _ in _first_removals(loading):
+    for name, removal, _ in uses:
         limit, package = Requirement(name, f"<{removal.release}"), stack.package(name)
         if package and package.version and (package.unpinned or limit.allows(package.version)):
             yield limit
 
 
-def _first_removals(loading: Loading) -> Iterator[tuple[str, Removal, Origin]]:
+def stale_uses(loading: Loading) -> Iterator[StaleUse]:
     """For each package, the name that was removed first, so that one bound mends them all."""
     found: dict[str, list[tuple[Removal, Origin]]] = {}
     for removal, origin in _removals_used(loading):
         top = removal.name.partition(".")[0]
         found.setdefault(PACKAGES.get(top, top), []).append((removal, origin))
     for name, removals in found.items():
-        yield name, *min(removals, key=lambda each: parse_release(each[0].release))
+        removal, origin = min(removals, key=lambda each: parse_release(each[0].release))
+        yield StaleUse(name, removal, origin)
 
 
 def _removals_used(loading: Loading) -> Iterator[tuple[Removal, Origin]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from imagegen.catalog.broken_imports import broken_imports
+from imagegen.catalog.broken_imports import broken_by_unlisted, broken_imports
 from imagegen.catalog.brought import UNREAD, may_bring
 from imagegen.catalog.environment import is_within
 from imagegen.model.package import BASE_IMAGE
@@ -45,10 +45,9 @@ def pkg_resources_faults(machine: Machine, stack: Stack, environment: Environmen
     if not _may_lack_pkg_resources(machine, environment):
         return
     lines = {each.name: each for each in machine.requested_with_dependencies}
-    for package in environment.packages:
-        lines[package.name] = Requirement(package.name, f"=={package.version}", origin=package.origin)
     importers = dict(machine.catalog.section(_NOTES)["pkg_resources"]["packages"])
     for package in environment.packages:
+        lines[package.name] = Requirement(package.name, f"=={package.version}", origin=package.origin)
         faults = [] if package.brought_by else broken_imports(package.name, package.version)
         if any(each.beside == "setuptools" for each in faults):
             importers.setdefault(package.name, None)
@@ -110,14 +109,14 @@ def pair_faults(machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
 def unseen_dependency_faults(machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
     """For a dependency that the stack does not list. The rules judge the others."""
     releases = Releases(machine, stack)
-    for package in stack.packages:
-        for fault in () if package.brought_by else broken_imports(package.name, package.version):
-            if fault.beside == "setuptools" or stack.package(fault.beside):
-                continue
-            if releases.reaches(fault.beside, fault.first, fault.python, despite=package.name):
-                pair = f"{package} and {fault.beside} {fault.first} or later, which is installed"
-                what = f"With {pair}, {fault.failure_of(package.version)}"
-                yield RiskyStep(what, f"Ask for '{fault.bound}'.", package.origin, matters=False)
+    for package, fault in broken_by_unlisted(stack):
+        if fault.beside == "setuptools":
+            # pkg_resources_faults judges those.
+            continue
+        if releases.reaches(fault.beside, fault.first, fault.python, despite=package.name):
+            pair = f"{package} and {fault.beside} {fault.first} or later, which is installed"
+            what = f"With {pair}, {fault.failure_of(package.version)}"
+            yield RiskyStep(what, f"Ask for '{fault.bound}'.", package.origin, matters=False)
 
 
 def _may_be_installed(name: str, machine: Machine, apart_from: str) -> bool:
