@@ -1,15 +1,10 @@
-"""The modules, names and keyword arguments that a package once had, and that all its later releases lack."""
+"""The modules and names that a package once had, and that all its later releases lack."""
 
 from functools import cache
 from typing import NamedTuple
 
 from imagegen.catalog.storage import read_section, sections_in
-from imagegen.model.findings import Json
 from imagegen.model.versions import Version, parse_version
-
-KEYWORDS = "packages/keywords"
-# The other classes of settings take its keywords too.
-SETTINGS = "transformers.TrainingArguments"
 
 
 class Removal(NamedTuple):
@@ -37,20 +32,4 @@ def removal_of(dotted_name: str) -> Removal | None:
     for count in range(len(parts), 0, -1):
         if removal := _removals(module).get(".".join(parts[:count])):
             return removal
-    return None
-
-
-@cache
-def _keywords() -> Json:
-    return read_section(KEYWORDS)
-
-
-def keyword_removal(called: str, keyword: str) -> Removal | None:
-    """Its name begins with the package that removed it, such as `transformers.Trainer(tokenizer=)`."""
-    if called not in _keywords():
-        return None
-    for owner in (called,) if called.endswith("Trainer") else (called, SETTINGS):
-        for release, row in _keywords()[owner].items():
-            if keyword in row["names"].split():
-                return Removal(f"{owner}({keyword}=)", release, parse_version(row["python"]))
     return None

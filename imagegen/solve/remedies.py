@@ -45,6 +45,16 @@ def working_alternative(stack: Stack, hosts: Sequence[Host], catalog: Catalog) -
     if len({package.environment for package in stack.packages}) > 1:
         return None
     blamed = {each.package for each in errors if each.package}
+    best = _first_that_works(stack, blamed, hosts, catalog)
+    if not best and stack.code_limits:
+        # Where no release that the code can use runs on these hosts, the code has to change.
+        best = _first_that_works(stack._replace(code_limits=()), blamed, hosts, catalog)
+    return best
+
+
+def _first_that_works(
+    stack: Stack, blamed: set[str], hosts: Sequence[Host], catalog: Catalog
+) -> Judged | None:
     for request in _requests(stack, blamed, hosts, catalog):
         best = Search(request, hosts, catalog).best()
         if not best or best.has_outdated_torch or _reads_the_same(best.stack, stack, catalog):
@@ -84,6 +94,16 @@ def steps_left(stack: Stack) -> str:
     steps = [gap for gap in stack.gaps if isinstance(gap, FailingStep | RiskyStep)]
     places = list(dict.fromkeys(str(step.origin) for step in steps if step.origin))
     return f" It does not cover what was found at {first_few(places, 3)}." if places else ""
+
+
+def lines_to_change(stack: Stack, better: Stack) -> str:
+    """Those of the project's own code that the recommended releases would break."""
+    sentences = []
+    for limit in stack.code_limits:
+        package = better.package(limit.name)
+        if package and package.version and not limit.allows(package.version):
+            sentences.append(f" Change {limit.origin} too, which needs {limit}.")
+    return "".join(sentences)
 
 
 def suggestion_json(better: Judged, catalog: Catalog) -> Json:

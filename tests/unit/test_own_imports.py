@@ -6,7 +6,6 @@ import pytest
 
 from tools.updaters import brought
 from tools.updaters.removed.__main__ import main as update_removed
-from tools.updaters.removed.keywords import keywords_in
 
 TORCH = "torch==2.7.1"
 INT8 = "from peft import prepare_model_for_int8_training"
@@ -218,60 +217,3 @@ def test_odd_programs_and_names_give_no_traceback(faults):
     }
     assert [each["remedy"] for each in faults(files)] == ["Add scipy."]
     assert faults({"requirements.txt": f"{TORCH}\n{'a' * 300}==1"}) == []
-
-
-TRAINER = "from transformers import Trainer\n"
-
-
-@pytest.mark.parametrize(
-    ("packages", "code", "remedy"),
-    [
-        ("transformers", f"{TRAINER}def main():\n    Trainer(tokenizer=1)", "'transformers<5.0.0'"),
-        ("transformers==4.57.1", f"{TRAINER}Trainer(tokenizer=1)", None),
-        ("transformers", f"{TRAINER}Trainer(processing_class=1)", None),
-        ("transformers", f"{TRAINER}if __name__ == '__main__':\n    Trainer(tokenizer=1)", "<5.0.0"),
-        ("transformers", f"{TRAINER}if old:\n    Trainer(tokenizer=1)", None),
-        ("transformers", f"{TRAINER}try:\n    Trainer(tokenizer=1)\nexcept TypeError:\n    pass", None),
-        ("transformers", f"{TRAINER}class Trainer(Trainer): ...\nTrainer(tokenizer=1)", None),
-        (
-            "transformers",
-            f"try:\n    {TRAINER}except ImportError:\n    exit()\nTrainer(tokenizer=1)",
-            "<5.0.0",
-        ),
-        ("transformers", f"{TRAINER}from ours import Trainer\nTrainer(tokenizer=1)", None),
-        ("transformers", f"import unsloth\n{TRAINER}Trainer(tokenizer=1)", None),
-        (
-            "transformers",
-            "import transformers\ntransformers.TrainingArguments(evaluation_strategy=1)",
-            "'transf",
-        ),
-        (
-            "pytorch-lightning",
-            "import pytorch_lightning as pl\npl.Trainer(gpus=1)",
-            "'pytorch-lightning<2.0.0'",
-        ),
-        ("pytorch-lightning==1.9.5", "import pytorch_lightning as pl\npl.Trainer(gpus=1)", None),
-        ("pytorch-lightning", "import pytorch_lightning as pl\npl.Trainer(devices=1)", None),
-        ("pytorch-lightning", "import ours as pl\npl.Trainer(gpus=1)", None),
-        ("trl", "from trl import DPOConfig as C\nC(max_prompt_length=1)", "'trl<"),
-        ("trl", "from trl import DPOConfig\nDPOConfig(evaluation_strategy=1)", "'transformers<"),
-        ("trl", "from trl import DPOConfig\nDPOConfig(learning_rate=1, beta=1)", None),
-    ],
-)
-def test_a_keyword_that_the_installed_trainer_no_longer_takes(faults, packages, code, remedy):
-    found = [
-        each for each in faults({"Dockerfile": image(packages), "main.py": code}) if "=)" in each["message"]
-    ]
-    assert [remedy in each["remedy"] for each in found] == [True] * bool(remedy)
-
-
-@pytest.mark.parametrize(
-    ("body", "taken"),
-    [
-        ("size: int = 1", {"size"}),
-        ("@deprecate_kwarg('old')\n    def __init__(self, new): ...", {"self", "old", "new"}),
-        ("def __init__(self, **others): ...", None),
-    ],
-)
-def test_the_updater_reads_the_keywords_of_a_class(body, taken):
-    assert keywords_in(f"@dataclass\nclass Settings:\n    {body}", "Settings") == taken

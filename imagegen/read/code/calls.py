@@ -1,36 +1,37 @@
-"""The calls in a file that a later release may refuse: to trainers, and to what PyTorch has dropped."""
+"""The calls in a file that a later release may refuse: their keywords, and what PyTorch has dropped."""
 
 import ast
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 
-_PACKAGES = ("transformers", "trl", "pytorch_lightning")
+from imagegen.read.code.meanings import Meanings
+
 # Whole parts that were dropped, and that programs call from their functions.
 TORCH_PARTS = ("torch.jit.", "torchaudio.")
+_ABOUT_RELEASES = re.compile(r"(?i)version|legacy|hasattr|signature|(?<![a-z])(old|new|v[0-9])(?![a-z])")
 
 
 def keywords_passed(tree: ast.Module) -> Iterator[tuple[str, str, int]]:
     """What is called, the keyword and its line."""
-    names: dict[str, str] = {}
-    others = set()
-    modules = {package: package for package in _PACKAGES}
+    meanings = Meanings(tree)
+    calls: dict[str, list[ast.Call]] = {}
     for node in ast.walk(tree):
-        if isinstance(node, ast.ImportFrom) and node.module in _PACKAGES and not node.level:
-            names |= {each.asname or each.name: f"{node.module}.{each.name}" for each in node.names}
-        elif isinstance(node, ast.ImportFrom):
-            others |= {each.asname or each.name for each in node.names}
-        elif isinstance(node, ast.Import):
-            modules |= {each.asname: each.name for each in node.names if each.asname}
-        elif isinstance(node, ast.ClassDef):
-            others.add(node.name)
-    names = {name: meaning for name, meaning in names.items() if name not in others}
-    for node in _unconditional(tree):
-        if isinstance(node, ast.Call) and (called := _called(node.func, names, modules)):
-            yield from ((called, each.arg, each.lineno) for each in node.keywords if each.arg)
+        if isinstance(node, ast.Call) and (called := meanings.of(node.func)):
+            calls.setdefault(called, []).append(node)
+    unconditional = set(_nodes_outside(tree, _is_a_branch))
+    unguarded = set(_nodes_outside(tree, _serves_several_releases))
+    for called, nodes in calls.items():
+        # A branch with a keyword, beside a call without it, is a common way to serve two releases.
+        in_every_call = set.intersection(*({each.arg for each in node.keywords} for node in nodes))
+        for node in nodes:
+            for each in node.keywords:
+                if each.arg and (node in unconditional or (node in unguarded and each.arg in in_every_call)):
+                    yield called, each.arg, each.lineno
 
 
 def torch_calls(tree: ast.Module) -> Iterator[tuple[str, int]]:
     """The dotted name and the line of each."""
-    for node in _unconditional(tree):
+    for node in _nodes_outside(tree, _is_a_branch):
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
             first, rest = dotted_name(node.func)
             if f"{first}.{rest}".startswith(TORCH_PARTS):
@@ -46,22 +47,29 @@ def dotted_name(node: ast.expr) -> tuple[str, str]:
     return node.id if isinstance(node, ast.Name) else "", ".".join(names)
 
 
-def _called(function: ast.expr, names: dict[str, str], modules: dict[str, str]) -> str | None:
-    if isinstance(function, ast.Attribute) and isinstance(function.value, ast.Name):
-        module = modules.get(function.value.id)
-        return f"{module}.{function.attr}" if module in _PACKAGES else None
-    return names.get(function.id) if isinstance(function, ast.Name) else None
-
-
-def _unconditional(tree: ast.Module) -> list[ast.AST]:
-    """An `if` or a `try` may be there to serve several releases."""
+def _nodes_outside(tree: ast.Module, is_left_out: Callable[[ast.AST], bool]) -> list[ast.AST]:
     nodes: list[ast.AST] = [tree]
     for node in nodes:
-        is_main = isinstance(node, ast.If) and _names_main(node.test)
-        if is_main or not isinstance(node, ast.If | ast.IfExp | ast.Try):
+        if not is_left_out(node):
             nodes += ast.iter_child_nodes(node)
     return nodes
 
 
-def _names_main(test: ast.expr) -> bool:
-    return isinstance(test, ast.Compare) and isinstance(test.left, ast.Name) and test.left.id == "__name__"
+def _is_a_branch(node: ast.AST) -> bool:
+    if isinstance(node, ast.If) and "__name__" in _words_of(node.test):
+        return False
+    return isinstance(node, ast.If | ast.IfExp | ast.Try)
+
+
+def _serves_several_releases(node: ast.AST) -> bool:
+    if isinstance(node, ast.Try):
+        return any("TypeError" in _words_of(each.type) for each in node.handlers if each.type)
+    return isinstance(node, ast.If | ast.IfExp) and any(map(_ABOUT_RELEASES.search, _words_of(node.test)))
+
+
+def _words_of(expression: ast.expr) -> Iterator[str]:
+    for node in ast.walk(expression):
+        if isinstance(node, ast.Name):
+            yield node.id
+        elif isinstance(node, ast.Attribute):
+            yield node.attr

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from imagegen.catalog.keywords import names_a_recorded_module
 from imagegen.files.python_source import NOT_PYTHON, parse_source
 from imagegen.files.text import MEGABYTE
 from imagegen.model.errors import BadInput
@@ -118,8 +119,7 @@ def _read(text: str) -> _Uses:
         tree = parse_source(text)
     except NOT_PYTHON:
         return _Uses([], [], [])
-    may_train = "Train" in text or "trl" in text
-    keywords = list(keywords_passed(tree)) if may_train else []
+    keywords = list(keywords_passed(tree)) if names_a_recorded_module(text) else []
     calls = list(torch_calls(tree)) if any(part in text for part in TORCH_PARTS) else []
     return _Uses(_imports_in(tree.body), keywords, calls)
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from imagegen.catalog.removed import Removal, keyword_removal, removal_of
+from imagegen.catalog.keywords import keyword_removal
+from imagegen.catalog.removed import Removal, removal_of
 from imagegen.model.origin import Origin
 from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
@@ -35,17 +36,16 @@ def stale_imports(uses: Sequence[StaleUse], machine: Machine, stack: Stack) -> I
             is_gone = releases.reaches(name, removal.release, removal.python)
             why = f"{pinned} is installed" if pinned else "no line holds it back"
         if is_gone:
-            what = (
-                f"{removal.name} is gone since {name} {removal.release}, and {why}. The program stops here."
-            )
+            effect = "This call fails." if removal.name.endswith("=)") else "The program stops here."
+            what = f"{removal.name} is gone since {name} {removal.release}, and {why}. {effect}"
             remedy = f"Ask for '{name}<{removal.release}', or change this line."
             yield RiskyStep(what, remedy, origin, matters=False)
 
 
 def code_limits(uses: Sequence[StaleUse], stack: Stack) -> Iterator[Requirement]:
     """What a remedy must keep to. A pin that is past its limit already has a warning."""
-    for name, removal, _ in uses:
-        limit, package = Requirement(name, f"<{removal.release}"), stack.package(name)
+    for name, removal, origin in uses:
+        limit, package = Requirement(name, f"<{removal.release}", origin=origin), stack.package(name)
         if package and package.version and (package.unpinned or limit.allows(package.version)):
             yield limit
 
@@ -54,8 +54,9 @@ def stale_uses(loading: Loading) -> Iterator[StaleUse]:
     """For each package, the name that was removed first, so that one bound mends them all."""
     found: dict[str, list[tuple[Removal, Origin]]] = {}
     for removal, origin in _removals_used(loading):
-        top = removal.name.partition(".")[0]
-        found.setdefault(PACKAGES.get(top, top), []).append((removal, origin))
+        top, below, *_ = removal.name.split(".")
+        package = PACKAGES.get(top) or PACKAGES.get(f"{top}.{below}", top)
+        found.setdefault(package, []).append((removal, origin))
     for name, removals in found.items():
         removal, origin = min(removals, key=lambda each: parse_release(each[0].release))
         yield StaleUse(name, removal, origin)
@@ -67,10 +68,16 @@ def _removals_used(loading: Loading) -> Iterator[tuple[Removal, Origin]]:
         if removal and not _is_put_back(removal, loading):
             yield removal, each.origin
     # Unsloth replaces the trainers with its own, which take the old keywords.
-    if not any("unsloth" in text for text in loading.texts):
-        for called, keyword, origin in loading.keywords:
-            if removal := keyword_removal(called, keyword):
-                yield removal, origin
+    replaced = ("transformers.", "trl.") if any("unsloth" in text for text in loading.texts) else ()
+    for called, keyword, origin in loading.keywords:
+        removal = None if called.startswith(replaced) else keyword_removal(called, keyword)
+        if removal and not _is_replaced(called, loading):
+            yield removal, origin
+
+
+def _is_replaced(called: str, loading: Loading) -> bool:
+    name = called.rpartition(".")[2]
+    return any(f".{name} = " in text or f"{name}.__init__ = " in text for text in loading.texts)
 
 
 def _is_put_back(removal: Removal, loading: Loading) -> bool:

@@ -1,30 +1,15 @@
 """Read the first release of each series, and keep what every later one lacks."""
 
 import argparse
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from imagegen.catalog.storage import format_section
 from imagegen.files.text import write_atomically
 from imagegen.model.findings import Json
 from imagegen.read.code.modules import PACKAGES
-from imagegen.read.wheels.archive import open_wheel, source_files
-from imagegen.read.wheels.download import Download
 from tools.updaters.options import add_index_options
 from tools.updaters.removed.names import Names
 from tools.updaters.removed.series import first_of_each_series, row_for
-
-
-@contextmanager
-def _names_in(download: Download, module: str) -> Iterator[Names]:
-    if download.is_wheel:
-        with open_wheel(download) as wheel:
-            yield Names(module, wheel.paths(), lambda path: wheel.open(path).read())
-        return
-    files = {
-        path.partition("/")[2].removeprefix("src/"): file.read() for path, file in source_files(download)
-    }
-    yield Names(module, files, files.__getitem__)
+from tools.updaters.removed.sources import sources_in
 
 
 def removed_names(index_url: str, name: str, module: str) -> Json:
@@ -34,7 +19,8 @@ def removed_names(index_url: str, name: str, module: str) -> Json:
     gone_since: dict[str, int] = {}
     releases = first_of_each_series(index_url, name)
     for number, release in enumerate(releases):
-        with _names_in(release.files_for("amd64")[0], module) as names:
+        with sources_in(release.files_for("amd64")[0], module) as sources:
+            names = Names(sources)
             absent = [each for each in seen if not names.may_have(each, was_module=each in modules)]
             gone_since = {each: gone_since.get(each, number) for each in absent}
             modules |= names.modules

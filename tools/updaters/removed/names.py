@@ -2,14 +2,13 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
-from importlib.util import resolve_name
 from typing import NamedTuple
 
 from imagegen.files.python_source import NOT_PYTHON, parse_source
+from tools.updaters.removed.sources import Sources, at_the_top
 
-_MODULE_FILE = re.compile(r"(?:[^/]+\.data/\w+/)?([\w/]+?)(?:/__init__)?(\.py|(?:\.[\w-]+)?\.so)")
 _MAKES_UP_NAMES = re.compile(r"(?m)^\s*(def __getattr__\(\s*(?!self)|__getattr__\b|globals\(\)|locals\(\))")
 _DEEPEST_MODULE = 4
 _DEEPEST_NAME = 3
@@ -25,21 +24,16 @@ class Module(NamedTuple):
 
 
 class Names:
-    def __init__(self, top: str, paths: Iterable[str], read_file: Callable[[str], bytes]) -> None:
-        self._read_file = read_file
-        self._paths: dict[str, str] = {}
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+        self._paths = sources.paths
         self._read: dict[str, Module] = {}
-        for found in filter(None, map(_MODULE_FILE.fullmatch, paths)):
-            parts = found[1].split("/")
-            if parts[0] == top:
-                self._paths[".".join(parts)] = found[0]
-                for count in range(1, len(parts)):
-                    self._paths.setdefault(".".join(parts[:count]), "")
 
     @cached_property
     def _put_back(self) -> set[str]:
         """Lightning sets old names on its modules from a folder of this name."""
-        texts = [self._read_file(path) for name, path in self._paths.items() if "._graveyard." in name]
+        paths = [path for name, path in self._paths.items() if "._graveyard." in name]
+        texts = map(self._sources.read_file, paths)
         return set(re.findall(r'[."](\w+)"', b"".join(texts).decode()))
 
     @property
@@ -82,31 +76,23 @@ class Names:
         path = self._paths.get(name)
         if not path or not path.endswith(".py"):
             return Module(is_opaque=path != "")
-        text = self._read_file(path).decode(errors="replace")
+        text = self._sources.read_file(path).decode(errors="replace")
         try:
             tree = parse_source(text)
         except NOT_PYTHON:
             return Module(is_opaque=True)
-        statements = list(_at_the_top(tree.body))
-        is_package = path.endswith("__init__.py")
+        statements = list(at_the_top(tree.body))
+        is_package = self._sources.is_package(name)
         names = {each for statement in statements for each in _given_by(statement, is_package)}
         words = set(_words_in(tree))
         is_opaque = bool(_MAKES_UP_NAMES.search(text)) and not (is_package and "TYPE_CHECKING" in words)
         for statement in statements:
             if isinstance(statement, ast.ImportFrom) and statement.names[0].name == "*":
-                relative = "." * statement.level + (statement.module or "")
-                other = self._module(resolve_name(relative, name if is_package else name.rpartition(".")[0]))
+                other = self._module(self._sources.source_of(statement, name))
                 names |= other.names
                 words |= other.words
                 is_opaque |= other.is_opaque
         return Module(frozenset(names), frozenset(words), is_opaque)
-
-
-def _at_the_top(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
-    for statement in statements:
-        yield statement
-        if isinstance(statement, ast.If | ast.Try):
-            yield from _at_the_top([*statement.body, *statement.orelse])
 
 
 def _given_by(statement: ast.stmt, is_package: bool) -> list[str]:
