@@ -7,6 +7,7 @@ from typing import NamedTuple
 from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.documented import wheel_of
 from imagegen.catalog.frameworks import Wheel
+from imagegen.catalog.import_bounds import ImportBound, can_be_kept, import_bounds
 from imagegen.matrix.contents import LockedPackages
 from imagegen.matrix.locked import with_locked_releases, with_the_rest
 from imagegen.matrix.records import Settings
@@ -31,6 +32,7 @@ class CellPackages(NamedTuple):
     # What the project's lock or environment file holds.
     project: Stack
     findings: tuple[Finding, ...]
+    bounds: tuple[ImportBound, ...] = ()
 
 
 class PackageReader(NamedTuple):
@@ -46,6 +48,28 @@ class PackageReader(NamedTuple):
         demands = read_demands(self.settings, python, self.root, self.catalog)
         if self.locked:
             demands = with_locked_releases(demands, self.locked, self.catalog)
+        packages = self._install(project, demands, python)
+        is_ours_to_choose = not self.settings.environment_source and not self.settings.dockerfile
+        return self._with_import_bounds(packages, python) if is_ours_to_choose else packages
+
+    def _with_import_bounds(self, packages: CellPackages, python: Version | None) -> CellPackages:
+        """One at a time, since each may change the releases that the next is about."""
+        tried = set()
+        while True:
+            needed = import_bounds(packages.installed, self.catalog)
+            bound = next((each for each in needed if each.requirement not in tried), None)
+            if not bound:
+                return packages
+            tried.add(bound.requirement)
+            demands = packages.demands
+            if not can_be_kept(bound.requirement, (*demands.requirements, *demands.constraints)):
+                continue
+            demands = demands._replace(constraints=(*demands.constraints, bound.requirement))
+            bounded = self._install(packages.project, demands, python)
+            if _is_an_improvement(bounded, packages, bound.requirement):
+                packages = bounded._replace(bounds=(*packages.bounds, bound))
+
+    def _install(self, project: Stack, demands: Demands, python: Version | None) -> CellPackages:
         options = InstallOptions(
             self.settings.platform,
             python,
@@ -149,6 +173,18 @@ def wheels_among(packages: Sequence[Package], catalog: Catalog) -> tuple[Wheel, 
         if wheel and wheel.package_name == package.name and wheel.targets is not None:
             wheels.append(wheel)
     return tuple(wheels)
+
+
+def _is_an_improvement(bounded: CellPackages, before: CellPackages, bound: Requirement) -> bool:
+    """The bound holds, no pin of the matrix stands against it, and the CUDA that was chosen stays."""
+    is_kept = all(bound.allows(each.version) for each in bounded.installed if each.name == bound.name)
+    all_are_known = all(each.build for each in bounded.installed if each not in before.installed)
+    has_same_cuda = _cuda_majors(bounded) <= _cuda_majors(before)
+    return is_kept and all_are_known and has_same_cuda and bounded.findings == before.findings
+
+
+def _cuda_majors(packages: CellPackages) -> set[int]:
+    return {each.build.cuda[0] for each in packages.installed if each.build and each.build.cuda}
 
 
 def _wishes(wheel: Wheel, demands: Demands) -> list[Requirement]:

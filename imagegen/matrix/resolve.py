@@ -4,6 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from imagegen.catalog.catalog import Catalog
+from imagegen.catalog.import_bounds import ImportBound
+from imagegen.catalog.known_issues import Workaround
 from imagegen.catalog.needs import Needs, needs_of
 from imagegen.catalog.systems import systems_named
 from imagegen.matrix import conflicts
@@ -66,7 +68,7 @@ class Resolver:
         return cell, Assessment.of([*for_a_build(judged, cell, self.catalog), *own_findings])
 
     def _generated(self, cell: Cell, foundation: _Foundation) -> Cell:
-        workarounds = tuple(Chain(cell.stack, None, self.catalog).workarounds)
+        workarounds = (*Chain(cell.stack, None, self.catalog).workarounds, *cell.workarounds)
         cell = cell._replace(workarounds=workarounds)
         cell = cell._replace(additions=additions_for(cell, foundation.needs, foundation.flavor, self.catalog))
         avoids = frozenset(each.provides for each in workarounds if each.provides)
@@ -122,6 +124,7 @@ class Resolver:
             uses_git=packages.demands.uses_git,
             package_indexes=packages.demands.missing_indexes,
             package_inputs=inputs,
+            workarounds=tuple(map(_as_workaround, packages.bounds)),
             locked=locked
             and locked._replace(options=index_options(settings, packages.first_wheels, self.root)),
         )
@@ -158,3 +161,9 @@ class Resolver:
         if system.gcc and known and system.packager == "apt":
             return min(system.gcc, known.max_gcc)
         return system.gcc
+
+
+def _as_workaround(bound: ImportBound) -> Workaround:
+    package, requirement = bound
+    why = f"{package.name} {package.version} does not work beside a later {requirement.name}."
+    return Workaround(why, constraints=(str(requirement),))

@@ -2,10 +2,10 @@
 
 import shlex
 
-from imagegen.catalog.broken_imports import broken_by_unlisted
 from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.documented import wheel_of
 from imagegen.catalog.frameworks import Wheel
+from imagegen.catalog.import_bounds import can_be_kept, import_bounds
 from imagegen.catalog.needs import needs_of
 from imagegen.catalog.numpy_bounds import missing_numpy_bound
 from imagegen.catalog.systems import python_packages
@@ -85,8 +85,7 @@ def pip_commands(stack: Stack, selection: Selection, catalog: Catalog) -> list[s
         else:
             index = build.index_url if build and not build.on_pypi else None
             by_index.setdefault(index, []).append(str(pinned(package, with_variant=False)))
-    import_bounds = [str(fault.bound) for _, fault in broken_by_unlisted(stack)]
-    for bound in (*_numpy_bounds(stack, catalog), *import_bounds):
+    for bound in (*_numpy_bounds(stack, catalog), *_unlisted_bounds(stack, catalog)):
         if not any(bound in words for words in by_index.values()):
             by_index.setdefault(None, []).append(bound)
     commands = []
@@ -99,6 +98,13 @@ def pip_commands(stack: Stack, selection: Selection, catalog: Catalog) -> list[s
         commands.append("pip install setuptools wheel packaging ninja psutil")
         commands.append(shlex.join(["pip", "install", "--no-build-isolation", *from_source]))
     return commands
+
+
+def _unlisted_bounds(stack: Stack, catalog: Catalog) -> list[str]:
+    """The search has seen to the dependencies that the stack lists."""
+    pins = [pinned(each) for each in stack.packages if not each.brought_by]
+    bounds = [each.requirement for each in import_bounds(stack.packages, catalog)]
+    return [str(each) for each in bounds if not stack.package(each.name) and can_be_kept(each, pins)]
 
 
 def _numpy_bounds(stack: Stack, catalog: Catalog) -> list[str]:
@@ -214,7 +220,10 @@ def in_words(stack: Stack, catalog: Catalog, before: Stack | None = None) -> str
     if before and len(packages) > _SHORT_LIST:
         old = {(each.name, each.version, each.variant) for each in before.packages}
         kept = [each for each in packages if (each.name, each.version, each.variant) in old]
-    names = [str(each.framework or pinned(each)) for each in packages if each not in kept]
+    # In a file, pip must know the name: `pytorch` is not torch.
+    is_for_a_file = before and (before.image_origin or any(each.origin for each in before.packages))
+    changed = [each for each in packages if each not in kept]
+    names = [str(pinned(each) if is_for_a_file else each.framework or pinned(each)) for each in changed]
     if before and before.package("numpy") and not is_built_in:
         names += _numpy_bounds(stack, catalog)
     if len(names) > _MOST_NAMED:

@@ -172,3 +172,37 @@ def test_the_survey_finds_the_ends_of_a_range_that_a_bound_mends(broken, with_bo
         releases.append(Release(Version(number), "2025-01-01", False, [wheel]))
     found = breaks_of(Wanted("plots", "import plots", ()), releases, ScriptedTrials(broken, with_bound))
     assert [(each.oldest, each.newest) for each in found] == ranges
+
+
+@pytest.mark.parametrize(("other", "is_added"), [("numpy", True), ("transformers==5.0.0", False)])
+def test_pick_adds_a_bound_on_an_unlisted_dependency_where_the_pins_allow(imagegen, other, is_added):
+    done = imagegen("pick", *A100, "--package", "pyannote-audio==3.4.0", "--package", other, "--json")
+    assert ("'huggingface-hub<1'" in " ".join(done.json["install"])) == is_added
+
+
+@pytest.mark.parametrize(
+    ("framework", "toolkit", "pip", "bounds"),
+    [
+        ("cuda", "13.0", "monai==1.6.2", ["'torch<2.16'"]),
+        ("cuda", "13.0", "timm", []),
+        ("pytorch==2.8.0", "12.8", "pyannote.audio==3.4.0", ["torchaudio==2.8.0", "'huggingface-hub<1'"]),
+        ("pytorch==2.8.0", "12.8", "pyannote.audio==3.4.0, transformers==5.0.0", ["torchaudio==2.8.0"]),
+        ("pytorch==2.8.0", "12.8", "torchaudio", ["torchaudio==2.8.0"]),
+        ("pytorch==2.8.0", "12.8", "torchaudio==2.8.0", []),
+        # The matrix's own pin stands, and so does its CUDA.
+        ("cuda", "13.0", "monai==1.6.2, torch==2.16.0", []),
+        ("pytorch==2.16.0", "13.2", "monai==1.6.2", []),
+        ("pytorch", "13.0", "speechbrain==1.0.3", []),
+    ],
+)
+def test_generate_adds_the_bounds_that_the_matrix_leaves_open(
+    imagegen, project, framework, toolkit, pip, bounds
+):
+    root = project(
+        f"version: 1\npip: [{pip}]\nmatrix: {{framework: {framework}, toolkit: '{toolkit}', sm: 90}}"
+    )
+    done = imagegen("generate")
+    assert done.code == 0, done.err
+    lines = next(root.glob("dockerfiles/*/Dockerfile")).read_text().splitlines()
+    assert [line.split()[3] for line in lines if line.startswith("RUN printf")] == bounds
+    assert not bounds or "` fails" not in done.err
