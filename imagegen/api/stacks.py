@@ -123,6 +123,8 @@ def _subjects(options: StackOptions, platform: str, catalog: Catalog) -> Iterato
         context=options.context,
         extras=tuple(options.extras),
         install=_installer(options),
+        names_toolkit=bool(options.flags.cuda or options.flags.image),
+        names_targets=options.flags.sm is not None,
     )
 
     def read_file(path: Path) -> list[Stack]:

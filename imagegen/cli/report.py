@@ -1,6 +1,6 @@
 """The answer of `check`, for a person: what was found and not read, the verdict, and what to do first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from imagegen.cli import output
 from imagegen.cli.hosts import host_in_words, warn_of_device_order
@@ -55,14 +55,19 @@ def _show_subjects(report: Report) -> None:
     first_stacks: dict[str, Stack] = {}
     for stack in report.stacks:
         first_stacks.setdefault(stack.name, stack)
+    first_with: dict[tuple[tuple[str, str], ...], str] = {}
     for name, stack in first_stacks.items():
-        _show_found(stack, verdicts[name] if len(verdicts) > 1 else None)
+        rows = tuple(_inventory(stack))
+        twin = first_with.setdefault(rows, name)
+        if twin != name and len(rows) > 1:
+            rows = (("as in", twin),)
+        _show_found(stack, rows, verdicts[name] if len(verdicts) > 1 else None)
 
 
-def _show_found(stack: Stack, verdict: str | None) -> None:
+def _show_found(stack: Stack, inventory: Iterable[tuple[str, str]], verdict: str | None) -> None:
     heading = "Found:" if stack.name == "the options" else f"Found in {stack.name}:"
     output.paragraph(f"{heading} {verdict or ''}".strip(), aside=False, status=verdict)
-    rows = [(f"  {label}", words) for label, words in _inventory(stack)]
+    rows = [(f"  {label}", words) for label, words in inventory]
     output.table(rows or [("  packages", "none that use a GPU")])
 
 
@@ -76,8 +81,9 @@ def _inventory(stack: Stack) -> Iterator[tuple[str, str]]:
     shown = [each for each in stack.packages if _is_worth_a_line(each)] or stack.packages
     if len(shown) > _MOST_PACKAGES:
         shown = sorted(shown, key=lambda each: bool(each.build and not each.build.targets))
-    for package in shown[:_MOST_PACKAGES]:
-        yield "package", _package_in_words(package)
+    # Two environments may hold the same package from the same line.
+    for words in dict.fromkeys(map(_package_in_words, shown[:_MOST_PACKAGES])):
+        yield "package", words
     if hidden := len(stack.packages) - len(shown[:_MOST_PACKAGES]):
         yield "", f"and {hidden} more, such as NVIDIA's libraries; --json lists them"
     if stack.projects:

@@ -11,6 +11,7 @@ from imagegen.model.package import FRAMEWORKS
 from imagegen.model.stack import Stack
 from imagegen.read.code.gpu_signs import unlisted_gpu_code
 from imagegen.read.folder_files import (
+    CMAKE_LISTS,
     FOR_GPU,
     choices,
     file_for_cuda,
@@ -42,10 +43,13 @@ def read_folder(folder: Path, read: Reader) -> list[Stack]:
     stacks = _first_for_a_gpu(folder, read_or_pass_over)
     if errors and not any(map(may_use_gpu, stacks)):
         raise next(iter(errors.values()))
+    if not stacks and (folder / CMAKE_LISTS).is_file():
+        return list(read(folder / CMAKE_LISTS))
     if not stacks:
         raise BadInput(
             f"{folder}: holds no Dockerfile, compose file, lock, requirements file, pyproject.toml "
-            "or Kubernetes workload. Name the file to check."
+            "or Kubernetes workload. Name the file to check, or describe the stack with --package, "
+            "--cuda and --sm."
         )
     gaps = [Gap(str(error), "Name the files to check, or mend that one.") for error in errors.values()]
     return [stack._replace(gaps=(*stack.gaps, *gaps)) for stack in stacks]

@@ -39,6 +39,9 @@ class ReadOptions(NamedTuple):
     install: Installer = install
     # A command that is run before a list of packages is installed.
     first_step: FirstStep | None = None
+    # Whether the caller supplies these, for a project that does not.
+    names_toolkit: bool = False
+    names_targets: bool = False
     is_in_project: bool = False
     # For a list that was found in a project: its main programs, and what its other files may have installed.
     programs: tuple[Path, ...] = ()

@@ -7,6 +7,7 @@ from imagegen.files.text import MEGABYTE, read_text
 from imagegen.model.errors import BadInput
 from imagegen.model.stack import Stack
 from imagegen.read import kinds
+from imagegen.read.folder_files import CMAKE_LISTS
 from imagegen.read.folders import read_folder
 from imagegen.read.machine.limits import LARGEST_FILE, LARGEST_LOCK
 from imagegen.read.options import ReadOptions
@@ -27,6 +28,10 @@ def read_subject(path: Path, options: ReadOptions, catalog: Catalog) -> list[Sta
         raise BadInput(f"{path}:{line}: turns into UTF-16, as after >> in PowerShell. Type the rest again.")
     if not text.strip() or "\0" in text:
         raise BadInput(f"{path}: {'is not text' if text.strip() else 'is empty'}. {_WHAT_IS_READ}")
+    if path.name == CMAKE_LISTS:
+        from imagegen.read.cmake_lists import read_cmake_lists
+
+        return [read_cmake_lists(path, options)]
     kind = kinds.kind_of(path, text)
     if len(text) > LARGEST_FILE and "lock" not in (kind or ""):
         raise BadInput(f"{path}: larger than the limit of {LARGEST_FILE // MEGABYTE} MB.")

@@ -224,3 +224,11 @@ def test_a_new_conda_environment_has_the_newest_pip(check, specs, verdict):
 )
 def test_options_that_pip_has_dropped(check, pip, option, verdict):
     assert check(f"{DEVEL}RUN pip install pip=={pip} && pip install {option}=a flask").startswith(verdict)
+
+
+def test_a_clone_that_files_are_copied_into_is_still_a_clone(imagegen, project):
+    steps = f"{DEVEL}WORKDIR /f\nRUN git clone {FLASH} .\nCOPY . .\nRUN pip install -e ."
+    project(files={"Dockerfile": steps})
+    done = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580", "--json")
+    assert f"`git+{FLASH}`" in done.out
+    assert "has no pyproject.toml" not in done.out

@@ -45,8 +45,8 @@ def note_absent_python(command: Command, names: list[str]) -> None:
     worst = max(absent, key=lambda match: bool(match[2]))
     is_sure = bool(worst[2]) and command.shell.must_succeed
     what = f"Ubuntu {machine.os.removeprefix('ubuntu')} has no package {worst[0]}."
-    remedy = f"Use its own python{offered[0]}, or first run `add-apt-repository ppa:deadsnakes/ppa`."
+    remedy = f"Use Ubuntu's own python{offered[0]}, or first run `add-apt-repository ppa:deadsnakes/ppa`."
     if machine.os in _WITHOUT_DEADSNAKES:
         what += " The deadsnakes archive has deleted its Pythons for this release."
-        remedy = f"Use its own python{offered[0]}, a later Ubuntu, or `uv python install {worst[1]}`."
+        remedy = f"Use Ubuntu's own python{offered[0]}, a later Ubuntu, or `uv python install {worst[1]}`."
     machine.omissions.fault(what, remedy, command.origin_of(worst[0]), is_sure=is_sure)

@@ -2,7 +2,17 @@
 
 import posixpath
 
-from imagegen.read.machine.files import File, Folder, Unread, absolute, glob, has_wildcard, why_unread
+from imagegen.read.machine.files import (
+    Entry,
+    File,
+    Folder,
+    Unread,
+    absolute,
+    glob,
+    has_wildcard,
+    is_clone,
+    why_unread,
+)
 from imagegen.read.machine.unknown import CHECK_THE_IMAGE, PUT_IN_CONTEXT, quoted
 from imagegen.read.projects.install_list import InstallList, LocalPath, RemoteSource, package_in
 from imagegen.read.projects.markers import canonical
@@ -24,7 +34,7 @@ def add_local_paths(listed: InstallList, with_dependencies: bool, with_uv_source
         seen.add(local[:2])
         for path in (glob(listed.tree, local.path) if has_wildcard(local.path) else []) or [local.path]:
             each = local._replace(path=path)
-            entry = listed.tree.find(path)
+            entry = _clone_below(listed, path) or listed.tree.find(path)
             if path.endswith(".whl") or has_wildcard(path):
                 _add_wheel(listed, each, with_dependencies)
             elif isinstance(entry, Unread) and entry.url and not entry.is_download:
@@ -35,6 +45,12 @@ def add_local_paths(listed: InstallList, with_dependencies: bool, with_uv_source
                 listed.remote_sources.append(RemoteSource(name, path, each.origin))
             elif with_dependencies:
                 add_project(listed, each, Selection(each.extras), with_uv_sources)
+
+
+def _clone_below(listed: InstallList, folder: str) -> Entry | None:
+    """Files that are copied into a clone leave it a clone, unless they say how to build it."""
+    entries = [listed.tree.find(absolute(name, folder)) for name in ("pyproject.toml", "setup.py")]
+    return entries[0] if all(map(is_clone, entries)) else None
 
 
 def add_project(listed: InstallList, local: LocalPath, selection: Selection, with_uv_sources: bool) -> None:
