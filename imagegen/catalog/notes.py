@@ -111,6 +111,8 @@ class Traits(NamedTuple):
     outgrows_torch: bool = False
     # It is compiled against one release of torch, and needs the CUDA major that torch has.
     extends_torch: bool = False
+    # Where its kernels do not load, it computes the same with torch's own.
+    works_without_kernels: bool = False
     # For ranges of its releases, the torch that they were built for, where their metadata does not say.
     built_for_torch: Mapping[str, str] = {}
     # The releases that also insist on torch's CUDA minor.

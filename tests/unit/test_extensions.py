@@ -183,3 +183,14 @@ def test_mim_is_pip_with_the_page_for_this_torch(check, program):
     with_pip = check(f"{RUNTIME}RUN pip install mmcv==2.1.0 {MMCV.format('cu121/torch2.1.0')}")
     assert check(f"{RUNTIME}RUN {program} install mmcv==2.1.0") == with_pip == "unknown unknown-package"
     assert check(f"{RUNTIME}{OPENCV}RUN {program} install mmengine") == "ok"
+
+
+@pytest.mark.parametrize(
+    ("flags", "verdict"), [("requirements.txt", "risky"), ("--package auto-gptq==0.7.1", "fails")]
+)
+def test_one_that_works_without_its_kernels_fails_only_where_they_are_asked_for(
+    imagegen, project, flags, verdict
+):
+    project(files={"requirements.txt": "auto-gptq==0.7.1\ntorch==2.8.0"})
+    words = ["--package", "torch==2.8.0", "--python", "3.11", "--gpu", "A100", "--driver", "580", "--json"]
+    assert imagegen("check", *flags.split(), *words).json["verdict"] == verdict

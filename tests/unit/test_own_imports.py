@@ -147,6 +147,10 @@ def test_packages_count_that_come_from_another_stage(faults):
     [
         ({"train.py": "import scipy"}, 1),
         ({"plot.py": "import scipy"}, 0),
+        ({"src/train.py": "import scipy"}, 1),
+        ({"tools/plot.py": "import scipy", "README.md": "python -m tools.plot --all"}, 1),
+        ({"src/shop/__main__.py": "import scipy", "README.md": "torchrun --standalone -m shop"}, 1),
+        ({"tools/plot.py": "import scipy", "README.md": "python -m venv .venv\npython -m ...."}, 0),
         ({"tools/plot.py": "import scipy", "README.md": "Run `python tools/plot.py`."}, 1),
         ({"tools/plot.py": "import scipy", "CLOUD.md": "Run `python tools/plot.py`."}, 1),
         ({"tools/plot.py": "import scipy", "scripts/all.sh": "python tools/plot.py"}, 1),

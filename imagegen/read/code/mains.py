@@ -7,21 +7,27 @@ from imagegen.read.projects.markers import canonical
 from imagegen.read.readme import hints_in
 
 _STARTED = re.compile(r"\b(?:python3?|torchrun|deepspeed|launch|run) [^\n`]{0,200}?([\w./-]{1,99}\.py)\b")
+_STARTED_MODULE = re.compile(r"\b(?:python3?|torchrun|launch) (?:[^\n`]{0,200}? )?-m +([\w.]{1,99})")
 _MAIN_NAME = re.compile(r"(main|app|run|train|fine_?tune|infer|eval|predict|serve|.*handler).*\.py")
 _LISTS = ("*req*.txt", "req*/*.txt", "pyproject.toml", "setup.py", "setup.cfg", "env*.y*ml")
 _TEXTS = ("[Rr][Ee][Aa][Dd]*", "[Ii][Nn][Ss][Tt]*", "*.sh")
 _STARTERS = ("[Rr][Ee][Aa][Dd]*", "*.sh", "scripts/*.sh", "Makefile", "*.md")
+_MODULE_ENDINGS = (".py", "/__main__.py")
 _MOST_FILES = 20
 _MOST_LINES = 100
 _LONGEST_LINE = 300
 
 
 def main_programs(folder: Path) -> tuple[Path, ...]:
-    """Those that a guide or a script starts, and those at the top with a name such as train.py."""
-    lines = [line[:_LONGEST_LINE] for line in _joined(folder, _STARTERS).split("\n") if ".py" in line]
-    commands = "\n".join(lines[:_MOST_LINES])
+    """Those that a guide or a script starts, and those at the top or in src with a name such as train.py."""
+    lines = [line[:_LONGEST_LINE] for line in _joined(folder, _STARTERS).split("\n")]
+    commands = "\n".join([line for line in lines if ".py" in line or " -m " in line][:_MOST_LINES])
     started = [folder / name for name in _STARTED.findall(commands) if not name.startswith(("/", ".."))]
-    named = [path for path in sorted(folder.glob("*.py")) if _MAIN_NAME.fullmatch(path.name)]
+    for module in _STARTED_MODULE.findall(commands):
+        name = module.replace(".", "/").lstrip("/")
+        started += [root / f"{name}{end}" for root in (folder, folder / "src") for end in _MODULE_ENDINGS]
+    near_the_top = [*sorted(folder.glob("*.py")), *sorted(folder.glob("src/*.py"))]
+    named = [path for path in near_the_top if _MAIN_NAME.fullmatch(path.name)]
     programs = [path for path in dict.fromkeys([*named, *started]) if _is_program(path)]
     return tuple(programs[:_MOST_FILES])
 

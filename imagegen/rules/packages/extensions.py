@@ -31,7 +31,7 @@ def suit_torch(chain: Chain) -> Findings:
                 or _other_abi(package, torch)
             )
             if needed and not _requires_other_torch(environment, package):
-                yield about(package, _mismatch(package, torch, needed))
+                yield about(package, _mismatch(environment, package, torch, needed))
 
 
 def _requires_other_torch(environment: Environment, package: Package) -> bool:
@@ -40,13 +40,17 @@ def _requires_other_torch(environment: Environment, package: Package) -> bool:
     return package.brought_by == BASE_IMAGE and any(other.name == "torch" for _, other in unmet)
 
 
-def _mismatch(package: Package, torch: Package, needed: str) -> Finding:
+def _mismatch(environment: Environment, package: Package, torch: Package, needed: str) -> Finding:
     message = f"{in_words(package)} needs {needed}, and does not load beside {in_words(torch)}."
     matching = f"install the {package.name} that was built for {torch}"
     if torch.build and torch.build.index_url and package.name in _ON_TORCHS_INDEX:
         matching += f", from {torch.build.index_url}"
     # The user may never import what the base image left behind.
     severity: Severity = "warning" if package.brought_by == BASE_IMAGE else "error"
+    # A flag asks for its kernels. A file may list it just in case.
+    if package.origin and environment.traits(package).works_without_kernels:
+        severity = "warning"
+        message += " It goes on without its kernels, and is much slower."
     return Finding("package-mismatch", severity, message, either([matching, f"use {needed}"]))
 
 
