@@ -15,7 +15,14 @@ _OTHER_DOCKERFILES = (
     "[Dd]ocker*/*[Dd]ockerfile*",
     "[Dd]ocker*/*/*[Dd]ockerfile*",
 )
-_OTHER_LISTS = ("[Rr]equi*.txt", "REQUI*.txt", "requirements/*.txt", "*requirements.txt")
+_OTHER_LISTS = (
+    "[Rr]equi*.txt",
+    "REQUI*.txt",
+    "requirements/*.txt",
+    "*requirements.txt",
+    "req.txt",
+    "reqs*.txt",
+)
 # The usual names, of which one is enough, and the others, which come first if they are named for a GPU.
 _PROJECT_FILES = (
     (("uv.lock", "poetry.lock", "pixi.lock", "pylock.toml", "Pipfile.lock"), ()),
@@ -112,6 +119,11 @@ def file_for_cuda(folder: Path) -> Path | None:
 def main_lists(folder: Path) -> list[Path]:
     """The lists that usually name the framework."""
     return torch_lists(folder) + _matching(folder, ("requirements.txt",))
+
+
+def usual_lists(folder: Path) -> list[Path]:
+    """Those of every installer, best first."""
+    return [path for usual, _ in _PROJECT_FILES for path in _matching(folder, usual)]
 
 
 def torch_lists(folder: Path) -> list[Path]:

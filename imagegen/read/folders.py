@@ -18,6 +18,7 @@ from imagegen.read.folder_files import (
     gpu_dockerfiles,
     main_lists,
     torch_lists,
+    usual_lists,
 )
 from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.machine.unknown import ASK_UV, PUT_BESIDE_COMPOSE
@@ -193,13 +194,26 @@ def _names_its_framework(stack: Stack) -> bool:
 
 def _with_its_framework(stacks: list[Stack], folder: Path, read: Reader) -> list[Stack]:
     """A list for a GPU may only add CuPy, say, to the list that has the framework."""
-    if not all(stack.name.endswith(".txt") for stack in stacks):
+    are_lists = all(stack.name.endswith(".txt") for stack in stacks)
+    if not are_lists and not all(map(_is_to_work_in, stacks)):
         return []
-    for path in main_lists(folder):
+    for path in main_lists(folder) if are_lists else usual_lists(folder):
         named = [each for each in read(path) if _names_its_framework(each) and not _is_for_the_cpu(each)]
+        if named and not are_lists:
+            what = f"{stacks[0].name} installs no framework, so {path.name} was judged too, by itself."
+            named = [
+                each.with_note(what, f"To judge it on a base, name {path.name} and --image.")
+                for each in named
+            ]
         if named:
             return [*named, *stacks]
     return []
+
+
+def _is_to_work_in(stack: Stack) -> bool:
+    """An image that starts no program, so its user installs the project there."""
+    has_framework = any(package.name in FRAMEWORKS for package in stack.packages)
+    return stack.image_origin is not None and not (has_framework or stack.only_serves or stack.compiles)
 
 
 def _doubted(stacks: list[Stack], folder: Path) -> list[Stack]:

@@ -828,3 +828,40 @@ def test_a_dockerfile_for_the_cpu_gives_way_to_one_on_cuda(imagegen, project):
 def test_the_marker_of_a_venv_with_no_packages_does_not_hide_the_project(imagegen, project):
     project(files={"pyvenv.cfg": "home = /usr/bin\n", "requirements.txt": "torch==2.5.1\n"})
     assert "Found in requirements.txt" in imagegen("check", ".", "--gpu", "A100", "--driver", "550").said
+
+
+@pytest.mark.parametrize(
+    ("start", "gpu", "verdict"),
+    [("bash", "A100", "ok"), ("bash", "RTX 5090", "fails"), ("./serve", "A100", "unknown")],
+)
+def test_an_image_to_work_in_leaves_the_framework_to_the_list(imagegen, project, start, gpu, verdict):
+    steps = f"FROM nvidia/cuda:12.8.1-runtime-ubuntu24.04\nCMD {start}"
+    project(files={"Dockerfile": steps, "requirements.txt": "torch==2.5.1", "model.py": "import torch"})
+    assert imagegen("check", ".", "--gpu", gpu, "--driver", "580", "--json").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("channels", "wish", "release"),
+    [
+        ("pytorch, nvidia, conda-forge", "pytorch=2.*", "2.5.1"),
+        ("pytorch, nvidia, conda-forge", "pytorch>=2", "2.5.1"),
+        ("pytorch, nvidia, conda-forge", "pytorch=2.7.1", "2.7.1"),
+        ("pytorch, nvidia, conda-forge", "pytorch=2.1.0", "2.1.0"),
+    ],
+)
+def test_a_range_of_pytorch_ends_where_its_first_channel_does(imagegen, project, channels, wish, release):
+    project(files={"environment.yml": f"channels: [{channels}]\ndependencies: [python=3.11, '{wish}']"})
+    packages = imagegen("check", ".", "--gpu", "A100", "--driver", "580", "--json").json["packages"]
+    assert [each["version"] for each in packages if each["name"] == "torch"] == [release]
+
+
+def test_a_list_with_a_short_name_is_found(imagegen, project):
+    project(files={"req.txt": "torch==2.5.1"})
+    assert imagegen("check", ".", "--gpu", "RTX 5090", "--driver", "580", "--json").json["verdict"] == "fails"
+
+
+@pytest.mark.parametrize(("more", "verdict"), [("numpy", "risky"), ("pytorch-cuda=12.4", "ok")])
+def test_pytorchs_channel_may_give_the_cpu_build_on_any_machine(imagegen, project, more, verdict):
+    text = f"channels: [pytorch, conda-forge]\ndependencies: [python=3.11, pytorch=2.*, {more}]"
+    project(files={"environment.yml": text})
+    assert imagegen("check", ".", "--gpu", "A100", "--driver", "580", "--json").json["verdict"] == verdict

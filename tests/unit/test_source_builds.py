@@ -232,3 +232,24 @@ def test_a_clone_that_files_are_copied_into_is_still_a_clone(imagegen, project):
     done = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580", "--json")
     assert f"`git+{FLASH}`" in done.out
     assert "has no pyproject.toml" not in done.out
+
+
+@pytest.mark.parametrize(
+    ("settings", "is_told"),
+    [
+        ("", True),
+        ('no-build-isolation-package = ["deepspeed"]', True),
+        ('no-build-isolation-package = ["Flash_Attn"]', False),
+        ("no-build-isolation = true", False),
+        ('extra-build-dependencies = {flash-attn = ["torch"]}', False),
+    ],
+)
+@pytest.mark.parametrize("files", [{}, {"Dockerfile": f"{DEVEL}COPY . .\nRUN uv sync"}])
+def test_uv_sync_isolates_a_build_unless_its_settings_say_otherwise(
+    imagegen, project, files, settings, is_told
+):
+    needs = '["torch==2.7.1", "flash-attn==2.8.3"]'
+    pyproject = f'[project]\nname = "a"\nversion = "1"\ndependencies = {needs}\n[tool.uv]\n{settings}'
+    project(files={"pyproject.toml": pyproject, **files})
+    findings = imagegen("check", ".", "--gpu", "A100", "--driver", "580", "--json").json["findings"]
+    assert any("an empty environment" in each["message"] for each in findings) == is_told

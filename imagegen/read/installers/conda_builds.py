@@ -23,7 +23,7 @@ _TORCH_FAMILY = (*_TORCH, "torchvision", "torchaudio", "torchtext")
 # In order of authority.
 _CUDA_CHOOSERS = ("pytorch-cuda", "cudatoolkit", "cuda-version", "cuda-toolkit", "cuda", "cuda-runtime")
 # PyTorch's own channel has nothing later.
-_LAST_ON_PYTORCH_CHANNEL = Requirement("torch", "<=2.5.1")
+_LAST_ON_PYTORCH_CHANNEL = {"torch": "2.5.1", "torchvision": "0.20.1", "torchaudio": "2.5.1"}
 _GPU_LIBRARIES = ("tensorflow", "jax", "jaxlib", "cupy", "cudf", "cuml", "rapids", "paddlepaddle", "vllm")
 # Conda picks the build that suits its PyTorch, so that one mostly decides.
 _TORCH_EXTENSIONS = ("pytorch3d", "xformers", "flash-attn", "dgl", "pytorch-scatter", "pytorch-sparse")
@@ -64,6 +64,15 @@ def _lose_pips_packages(environment: Environment, python: Spec) -> None:
         what = f"This changes the Python for which pip installed {torch}, which is then no longer found."
         remedy = "Keep the image's Python, or install torch again."
         environment.lost_torch = RiskyStep(what, remedy, python.origin, matters=False)
+
+
+def _comes_first(channel: str, channels: str) -> bool:
+    return channels.partition(" ")[0] == channel
+
+
+def _may_be_last(wanted: Requirement) -> bool:
+    last = _LAST_ON_PYTORCH_CHANNEL.get(wanted.name)
+    return not last or wanted.allows(last)
 
 
 def _has_gpu_channel(channels: str) -> bool:
@@ -117,9 +126,9 @@ class _CondaInstall:
             omissions.note(what, "Ask for pytorch-gpu, and set CONDA_OVERRIDE_CUDA.", origin)
         elif variant != "cpu":
             self._note_stand_in(family[0])
-            if not variant and not is_locked and not re.search("nvidia|conda-forge", channels):
+            if not variant and not is_locked and self._may_take_the_cpu_build(family, channels):
                 self._warn_of_the_cpu_build(family)
-        if channels.partition(" ")[0] == "pytorch" and not is_locked:
+        if _comes_first("pytorch", channels) and not is_locked:
             self._warn_of_cudatoolkit(family)
 
         requirements = []
@@ -127,10 +136,13 @@ class _CondaInstall:
             name = "torch" if spec.name in _TORCH else spec.name
             requirements += self._with_gpu_code(Requirement(name, spec.versions, origin=spec.origin))
         is_pinned = any(spec.version for spec in family)
-        is_capped = is_pytorchs_own and not is_pinned and not self.has_torch
+        # Conda takes from the first channel what it can, though a later one has a newer release.
+        is_served_there = _comes_first("pytorch", channels) and all(map(_may_be_last, requirements))
+        is_capped = is_pytorchs_own and (not is_pinned or is_served_there) and not self.has_torch
+        cap = Requirement("torch", f"<={_LAST_ON_PYTORCH_CHANNEL['torch']}")
         options = InstallOptions(
             index_url=f"https://download.pytorch.org/whl/{variant}" if variant else None,
-            constraints=(_LAST_ON_PYTORCH_CHANNEL,) if is_capped else (),
+            constraints=(cap,) if is_capped else (),
             build_unsaid=not variant,
         )
         before = self.environment.packages
@@ -138,10 +150,16 @@ class _CondaInstall:
         added = (each for each in self.environment.packages if each not in before)
         self.environment.stand_ins |= {each.name for each in added if each.is_nvidia_library}
 
+    def _may_take_the_cpu_build(self, family: Sequence[Spec], channels: str) -> bool:
+        """PyTorch's channel does not look for a GPU, so there it is the same on any machine."""
+        if _comes_first("pytorch", channels):
+            return not self.asks_for_gpu and not self.has_torch
+        return not re.search("nvidia|conda-forge", channels) and self._finds_no_gpu(family)
+
     def _warn_of_the_cpu_build(self, family: Sequence[Spec]) -> None:
         """Until 1.12, each build on PyTorch's channel brought a cudatoolkit by itself."""
         torch = next((spec for spec in family if spec.name in _TORCH), None)
-        if torch and self._finds_no_gpu(family) and bounds_overlap(torch.versions, ">=1.13"):
+        if torch and bounds_overlap(torch.versions, ">=1.13"):
             what = "Nothing here chooses a build of PyTorch for CUDA, and conda may take the CPU's."
             remedy = "Add pytorch-cuda with its version, and the channels pytorch and nvidia."
             self.machine.omissions.fault(what, remedy, torch.origin, is_sure=False)

@@ -6,6 +6,8 @@ from imagegen.model.versions import NEWEST, Version, parse_release
 from imagegen.read.machine.environments import Environment
 from imagegen.read.projects.conda import Spec
 from imagegen.read.projects.install_list import InstallList
+from imagegen.read.projects.markers import canonical
+from imagegen.read.projects.tables import Table
 from imagegen.read.shell.command import Command
 
 _ALWAYS_ISOLATES = (25, 3)
@@ -51,6 +53,10 @@ def pip_isolates(command: Command, environment: Environment, setting: str) -> bo
     return is_new or "--use-pep517" in command.arguments
 
 
-def uv_isolates(command: Command) -> bool:
+def note_uv_isolation(command: Command, listed: InstallList, settings: Table | None) -> None:
     has_flag = any(word.startswith(("--no-build-isolation", "--config-file")) for word in command.arguments)
-    return not has_flag and not any(map(command.variables.get, _UV_VARIABLES))
+    listed.is_isolated = not has_flag and not any(map(command.variables.get, _UV_VARIABLES))
+    for table in (settings, settings.table("pip")) if settings else ():
+        listed.is_isolated &= not table.get("no-build-isolation")
+        excepted = [*table.texts("no-build-isolation-package"), *table.table("extra-build-dependencies")]
+        listed.not_isolated |= frozenset(map(canonical, excepted))

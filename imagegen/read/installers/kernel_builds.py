@@ -35,7 +35,9 @@ def report_kernel_builds(
         if build.skipped_by and command.is_on(build.skipped_by):
             continue
         faults = BuildFaults(command, name, origin, is_pip, own_doubts=1)
-        is_isolated = listed.is_isolated or (build.has_pyproject and reads_pyproject(command, environment))
+        # uv's exceptions go by a package's name, which a folder does not show.
+        is_isolated = listed.is_isolated and not listed.not_isolated
+        is_isolated = is_isolated or (build.has_pyproject and reads_pyproject(command, environment))
         if build.needs_torch and not has_torch and is_pip:
             faults.lacks_torch()
         elif build.needs_torch and is_isolated:

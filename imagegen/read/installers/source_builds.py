@@ -41,8 +41,8 @@ def settle(
     command: Command, environment: Environment, listed: InstallList, before: Sequence[Package], is_pip: bool
 ) -> None:
     """`before` is what the environment held until this step."""
-    if command.machine.options.is_in_project and is_pip:
-        _warn_of_isolation(command, environment, listed, before)
+    if command.machine.options.is_in_project and (is_pip or listed.is_isolated):
+        _warn_of_isolation(command, environment, listed, before, is_pip)
     if not command.machine.is_building or command.shell.condition:
         return
     torch = command.machine.torch_for_a_build(environment, before)
@@ -52,25 +52,30 @@ def settle(
         is_skipped = extension.skipped_by and command.is_on(extension.skipped_by)
         if imports_torch and is_pip and not torch and not is_skipped:
             step.faults.lacks_torch()
-        elif imports_torch and listed.is_isolated:
+        elif imports_torch and listed.is_isolated and package.name not in listed.not_isolated:
             step.faults.is_isolated()
         if not is_skipped:
             environment.take((package._replace(build=step.build(torch)),))
 
 
 def _warn_of_isolation(
-    command: Command, environment: Environment, listed: InstallList, before: Sequence[Package]
+    command: Command, environment: Environment, listed: InstallList, before: Sequence[Package], is_pip: bool
 ) -> None:
     """For a project's list, unless the project tells of an earlier step or of the way round."""
     has_torch = any(each.name == "torch" for each in before)
     if has_torch or "no-build-isolation" in command.machine.options.mentioned:
         return
     for package, extension in _compiled_here(command, environment, listed, before):
-        if _is_among(package, extension.imports_torch):
+        if not _is_among(package, extension.imports_torch) or package.name in listed.not_isolated:
+            continue
+        if is_pip:
             what = f"The setup.py of {package.name} imports torch, which pip has not installed by then."
             remedy = f"Install the rest first, and then {package.name} with --no-build-isolation."
-            command.machine.omissions.fault(what, remedy, package.origin, is_sure=False)
-            return
+        else:
+            what = f"The setup.py of {package.name} imports torch, and uv builds it in an empty environment."
+            remedy = f'Add no-build-isolation-package = ["{package.name}"] under [tool.uv].'
+        command.machine.omissions.fault(what, remedy, package.origin, is_sure=False)
+        return
 
 
 def _compiled_here(

@@ -81,6 +81,8 @@ class InstallList:
     is_locked: bool = False
     # Source is sure to be built in an environment of its own.
     is_isolated: bool = False
+    # The packages whose build uv's settings let see more than that.
+    not_isolated: frozenset[str] = frozenset()
     # The requirements files that were read.
     files: list[str] = field(default_factory=list)
     # pip-compile or uv wrote one of them.

@@ -8,7 +8,7 @@ from imagegen.read.installer import InstallOptions
 from imagegen.read.installers import pip
 from imagegen.read.installers.cutoff import apply_cutoff
 from imagegen.read.installers.installing import carry_out, new_list
-from imagegen.read.installers.isolation import uv_isolates
+from imagegen.read.installers.isolation import note_uv_isolation
 from imagegen.read.installers.local_versions import report_pins_with_no_index
 from imagegen.read.installers.pip_tools import compile_requirements
 from imagegen.read.installers.stops.pins import report_double_pins
@@ -74,7 +74,7 @@ def install(command: Command, arguments: Arguments, environment: Environment, wo
     pip.add_arguments(command, listed, arguments.without(*REQUIREMENT_FILES).with_values("-r", others), words)
 
     in_file = settings.settings_in(listed, command.folder)
-    listed.is_isolated = not in_file and uv_isolates(command)
+    note_uv_isolation(command, listed, in_file)
     if in_file:
         apply_uv_settings(listed, in_file, command.folder)
     _apply_overrides(command, arguments, environment, listed)

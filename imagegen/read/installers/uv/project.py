@@ -2,6 +2,7 @@
 
 from imagegen.read.installers.cutoff import apply_cutoff
 from imagegen.read.installers.installing import carry_out, new_list
+from imagegen.read.installers.isolation import note_uv_isolation
 from imagegen.read.installers.named_files import report_named_files
 from imagegen.read.installers.uv import settings
 from imagegen.read.machine.environments import Environment
@@ -74,6 +75,7 @@ class Project:
         if self._builds_itself():
             report_named_files(self.command, listed, self.folder)
         in_file = settings.settings_in(listed, self.folder)
+        note_uv_isolation(self.command, listed, in_file)
         options = settings.install_options(self.command, self.arguments, in_file)
         day = settings.setting("exclude-newer", self.command, self.arguments, in_file)
         apply_cutoff(listed, day, self.command.origin)
