@@ -8,10 +8,18 @@ from imagegen.model.build import pythons_for
 from imagegen.model.package import FRAMEWORKS
 from imagegen.model.stack import Stack
 from imagegen.model.versions import dotted
+from imagegen.read import kinds
 from imagegen.read.code.mains import main_programs, mentioned_packages
 from imagegen.read.dockerfile.switches import switches_for_gpu
 from imagegen.read.options import ReadOptions
-from imagegen.read.readme import is_left_over, named_python, torch_steps
+from imagegen.read.readme import (
+    install_steps,
+    is_left_over,
+    named_python,
+    names_a_framework,
+    readme_in,
+    torch_steps,
+)
 from imagegen.read.subjects import read_subject
 
 
@@ -21,6 +29,8 @@ def read_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Sta
     folder = path.parent.parent if path.parent.name == "requirements" else path.parent
     programs, mentioned = main_programs(folder), mentioned_packages(folder)
     options = options._replace(is_in_project=True, programs=programs, mentioned=mentioned)
+    if path == readme_in(folder):
+        return _from_the_readme(path, options, catalog)
     stacks = read_subject(path, options, catalog)
     if path.suffix != ".txt":
         return stacks
@@ -38,6 +48,20 @@ def _built_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[S
     flags = " ".join(f"--build-arg {name}={value}" for name, value in switches.items())
     what = f"By default {path} is built for the CPU, so it was judged with {flags}."
     return [stack.with_note(what, "Build it so. To judge the default, name the file.") for stack in stacks]
+
+
+def _from_the_readme(path: Path, options: ReadOptions, catalog: Catalog) -> list[Stack]:
+    """For a project that lists its packages nowhere else."""
+    from imagegen.read.project_files import ProjectFile, plain_install
+
+    steps = install_steps(path)
+    if not steps:
+        return []
+    named = named_python(path.parent)
+    options = options._replace(first_steps=steps, python=options.python or (named and named[0]))
+    stack = plain_install(ProjectFile(path, "", kinds.REQUIREMENTS), options, catalog)
+    what = "The project has no list of packages, so the install commands here were judged."
+    return [stack.with_note(what, "If you install it in another way, check `pip list`.", steps[0].origin)]
 
 
 def _on_the_readmes_python(
@@ -72,6 +96,8 @@ def _after_the_readmes_torch(
     is_open = torch and torch.unpinned and torch.build and torch.build.on_pypi
     has_no_framework = not any(each.name in FRAMEWORKS for each in stack.packages)
     steps = torch_steps(folder) if is_open or has_no_framework else []
+    if not steps and has_no_framework and (readme := readme_in(folder)):
+        steps = [step for step in install_steps(readme) if names_a_framework(step)][:1]
     if not steps:
         return stack
     if torch and is_left_over(steps[0], path.name):
@@ -81,12 +107,13 @@ def _after_the_readmes_torch(
         what = "Here torch is installed first, for one of several CUDAs. The list was judged by itself."
         remedy = "Add the one that you use, such as --package torch==2.7.1+cu128."
     else:
-        (after,) = read_subject(path, options._replace(first_step=steps[0]), catalog)
+        (after,) = read_subject(path, options._replace(first_steps=(steps[0],)), catalog)
         kept = after.package("torch")
         if kept and kept.brought_by and kept.origin and kept.origin.file != steps[0].origin.file:
             # The list replaces that torch, so the two were not meant to go together.
             return stack
         stack = after
-        what = f"Here torch is installed first, so {path.name} was judged after that step."
+        first = "torch" if kept else "the framework"
+        what = f"Here {first} is installed first, so {path.name} was judged after that step."
         remedy = "Install it so. To judge the list by itself, name the file."
     return stack.with_note(what, remedy, steps[0].origin)

@@ -12,6 +12,8 @@ from imagegen.model.versions import release_matches
 # PyTorch, Paddle, JAX and their mirrors keep one folder, or one page, for each variant.
 _MAKERS = {"paddle": "paddle", "jax-releases": "jax", "pytorch": "torch", "/whl": "torch"}
 _VARIANT = r"/(cu[0-9]{2,3}|cpu|xpu|rocm[0-9.]*)(?:[/_-]|$)"
+# Such as c128 or cuda11.8. It serves nothing, unlike the page above it.
+_MISSPELT_VARIANT = r"download\.pytorch\.org/whl/(c[a-z]*[0-9][0-9.]*)/?$"
 # Indexes under /whl that are not PyTorch's, and hold none of its wheels.
 _OTHER_PROJECTS = ("pyg.org", "flashinfer", "openmmlab", "abetlen", "sglang", "dgl.ai", "detectron2")
 
@@ -40,7 +42,7 @@ def makers_index(url: str | None) -> Index | None:
         return None
     for marker, maker in _MAKERS.items():
         if marker in url:
-            variant = re.search(_VARIANT, url)
+            variant = re.search(_VARIANT, url) or re.search(_MISSPELT_VARIANT, url)
             return Index(maker, variant[1] if variant else None, "nightly" in url, "/whl/torch_stable" in url)
     return None
 

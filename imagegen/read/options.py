@@ -37,8 +37,8 @@ class ReadOptions(NamedTuple):
     pixi_environment: str | None = None
     # Is given every install command of the subject, with all of its requirements.
     install: Installer = install
-    # A command that is run before a list of packages is installed.
-    first_step: FirstStep | None = None
+    # The commands that are run before a list of packages is installed.
+    first_steps: tuple[FirstStep, ...] = ()
     # Whether the caller supplies these, for a project that does not.
     names_toolkit: bool = False
     names_targets: bool = False

@@ -109,7 +109,7 @@ def plain_install(
     if is_requirements and posixpath.basename(folder) == "requirements":
         folder = posixpath.dirname(folder)
     shell = Shell(machine, run_program, {}, folder)
-    if step := options.first_step:
+    for step in options.first_steps:
         environments = machine.environments
         if step.words[0] == "conda":
             # pip installs into the environment that conda has filled.

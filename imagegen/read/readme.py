@@ -1,4 +1,4 @@
-"""What a README or a set-up script does before it installs the project's list: Python and PyTorch."""
+"""What a README or a set-up script tells people to install, beside the project's list or in its place."""
 
 import re
 from pathlib import Path
@@ -16,7 +16,18 @@ _NEW_ENVIRONMENT = re.compile(r"\b(?:(?:conda|mamba) create|venv|virtualenv)\b")
 _PYTHON = re.compile(r"(?:\bpython(?:==?)?|--python[ =]|\bpy -)[\"']?(3\.[0-9]{1,2})\b")
 _LINK = re.compile(r"\[(https://[^\]\s]{1,200})\]\([^)\s]{1,200}\)")
 _REPLACES = re.compile(r"uninstall|--force|--upgrade| -U |torch==")
-_SCRIPTS = ("setup.sh", "install.sh")
+_OTHER_GUIDES = (
+    "setup.sh",
+    "install.sh",
+    "INSTALL.md",
+    "docs/INSTALL.md",
+    "docs/install.md",
+    "docs/installation.md",
+)
+_PIP_ON_ITS_OWN_LINE = re.compile(r"[\s$!%>]{0,20}(?:python3? -m )?pip3? install ([^`#&;|$]{1,400})(?:#.*)?")
+_FRAMEWORK = re.compile(r"(torch|tensorflow|jax)(?![\w-])")
+_NOT_FOR_CUDA = re.compile(r"whl/(cpu|rocm|xpu)|\+cpu|\[(cpu|tpu)|metal|macos")
+_MOST_STEPS = 20
 
 
 def hints_in(path: Path) -> str:
@@ -33,6 +44,31 @@ def torch_steps(folder: Path) -> list[FirstStep]:
         if steps := _steps_in(path):
             return steps
     return []
+
+
+def readme_in(folder: Path) -> Path | None:
+    return min(folder.glob("[Rr][Ee][Aa][Dd][Mm][Ee].*"), default=None)
+
+
+def install_steps(path: Path) -> tuple[FirstStep, ...]:
+    """Its pip commands. None unless it tells of just one way to get a framework."""
+    lines = hints_in(path).split("\n")
+    steps: dict[tuple[str, ...], FirstStep] = {}
+    for number, line in enumerate(lines, 1):
+        text = _continued(lines[number - 1 : number + 5]) if "install" in line else ""
+        if "conda" in text and "torch" in text:
+            return ()
+        command = _PIP_ON_ITS_OWN_LINE.fullmatch(text.rstrip())
+        words = _words_of(command[1]) if command and not _NOT_FOR_CUDA.search(command[1]) else []
+        if words:
+            step = FirstStep(("pip", "install", *words), Origin(str(path), number))
+            steps.setdefault(step.words, step)
+    has_one_way = sum(map(names_a_framework, steps.values())) == 1
+    return tuple(steps.values()) if has_one_way and len(steps) <= _MOST_STEPS else ()
+
+
+def names_a_framework(step: FirstStep) -> bool:
+    return any(map(_FRAMEWORK.match, step.words))
 
 
 def is_left_over(step: FirstStep, list_name: str) -> bool:
@@ -57,8 +93,8 @@ def named_python(folder: Path) -> tuple[Version, Origin] | None:
 
 
 def _guides(folder: Path) -> list[Path]:
-    readmes = sorted(folder.glob("[Rr][Ee][Aa][Dd][Mm][Ee].*"))
-    return readmes[:1] + [folder / name for name in _SCRIPTS]
+    readme = readme_in(folder)
+    return [*filter(None, [readme]), *(folder / name for name in _OTHER_GUIDES)]
 
 
 def _steps_in(path: Path) -> list[FirstStep]:
@@ -69,7 +105,7 @@ def _steps_in(path: Path) -> list[FirstStep]:
         cuda = _CUDA.search(command[2]) if command else None
         if not command or not cuda:
             continue
-        words = [word.strip("\"'") for word in _LINK.sub(r"\1", command[2]).split() if word[0] != ">"]
+        words = _words_of(command[2])
         has_variable = "$" in command[2]
         if (
             "-r" not in words
@@ -80,6 +116,10 @@ def _steps_in(path: Path) -> list[FirstStep]:
             steps.setdefault(cuda[1] or cuda[2].replace(".", ""), step)
     with_pip = [step for step in steps.values() if step.words[0] == "pip"]
     return with_pip or list(steps.values())
+
+
+def _words_of(arguments: str) -> list[str]:
+    return [word.strip("\"'") for word in _LINK.sub(r"\1", arguments).split() if word[0] != ">"]
 
 
 def _continued(lines: list[str]) -> str:

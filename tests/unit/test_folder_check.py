@@ -865,3 +865,58 @@ def test_pytorchs_channel_may_give_the_cpu_build_on_any_machine(imagegen, projec
     text = f"channels: [pytorch, conda-forge]\ndependencies: [python=3.11, pytorch=2.*, {more}]"
     project(files={"environment.yml": text})
     assert imagegen("check", ".", "--gpu", "A100", "--driver", "580", "--json").json["verdict"] == verdict
+
+
+CU126 = "pip install torch==2.7.1 --index-url https://download.pytorch.org/whl/cu126"
+
+
+@pytest.mark.parametrize(
+    ("guide", "verdict"),
+    [
+        ("```sh\npip install torch==2.7.1 peft\npip install tqdm  # optional\n```", "ok"),
+        ("$ python -m pip install 'torch==1.11.0' \\\n    numpy", "fails"),
+        (f"{CU126}\npip install torch --index-url https://download.pytorch.org/whl/cpu", "ok"),
+        (f"{CU126}\n{CU126}", "ok"),
+        (f"{CU126}\npip install -r absent.txt", "unknown"),
+        (f"{CU126}\n{CU126.replace('126', '128')}", None),
+        (f"{CU126}\nconda install pytorch -c pytorch", None),
+        ("You could pip install torch yourself.", None),
+        ("pip install torch-utils", None),
+    ],
+)
+def test_a_project_with_no_list_is_judged_by_its_readme(imagegen, project, guide, verdict):
+    project(files={"README.md": guide})
+    done = imagegen("check", ".", "--gpu", "A100", "--driver", "580", "--json")
+    assert done.code == 2 if not verdict else done.json["verdict"] == verdict
+    assert not verdict or {each["origin"].partition(":")[0] for each in done.json["packages"]} == {
+        "README.md"
+    }
+
+
+def test_a_readme_gives_the_framework_that_the_list_leaves_out(imagegen, project):
+    files = {"README.md": "pip install torch==2.5.1", "requirements.txt": "tqdm", "main.py": "import torch"}
+    project(files=files)
+    assert imagegen("check", ".", "--gpu", "RTX 5090", "--driver", "580", "--json").json["verdict"] == "fails"
+
+
+def test_an_install_guide_names_the_python(imagegen, project):
+    project(files={"docs/installation.md": "conda create -n a python=3.8", "requirements.txt": "torch"})
+    packages = imagegen("check", ".", "--gpu", "A100", "--driver", "580", "--json").json["packages"]
+    assert [each["version"] for each in packages if each["name"] == "torch"] == ["2.4.1"]
+
+
+@pytest.mark.parametrize(("pin", "verdict"), [("2.8.0a20220120", "risky"), ("2.19.0a20250101", "ok")])
+def test_an_old_nightly_may_be_gone(imagegen, project, pin, verdict):
+    project(files={"requirements.txt": f"torch==2.7.1\ntb-nightly=={pin}"})
+    assert imagegen("check", ".", "--gpu", "A100", "--driver", "580", "--json").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize("folder", ["c128", "cuda12.8", "cu12.8"])
+def test_a_misspelt_index_of_pytorch_serves_nothing(imagegen, project, folder):
+    project(
+        files={
+            "requirements.txt": f"--extra-index-url https://download.pytorch.org/whl/{folder}\ntorch==2.7.1"
+        }
+    )
+    packages = imagegen("check", ".", "--gpu", "A100", "--driver", "580", "--json").json["packages"]
+    assert [each["variant"] for each in packages if each["name"] == "torch"] == ["cu126"]

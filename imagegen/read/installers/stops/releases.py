@@ -10,6 +10,7 @@ from imagegen.read.projects.install_list import InstallList
 from imagegen.read.shell.command import Command
 
 _NO_MATCH = "No matching distribution found."
+_FIRST_YEAR_OF_KEPT_NIGHTLIES = "2023"
 
 
 def report_releases(
@@ -24,6 +25,7 @@ def report_releases(
         return
     pins = [each for each in pins_in(listed) if is_typed(each, command, listed)]
     _report_absent(command, pins)
+    _report_deleted_nightly(command, pins)
     if not python or "--ignore-requires-python" in command.arguments:
         return
     _report_too_new(command, pins, python)
@@ -79,3 +81,13 @@ def _report_absent(command: Command, pins: list[Requirement]) -> None:
             what = f"PyPI has no {pin.name} {version}: {_NO_MATCH}"
             command.machine.omissions.fault(what, f"Use {' or '.join(around)}.", pin.origin, is_sure=False)
             return
+
+
+def _report_deleted_nightly(command: Command, pins: list[Requirement]) -> None:
+    """Old freezes often have this one. Its version ends with its day."""
+    for pin in pins:
+        day = (pin.exact_version or "").partition("a")[2]
+        if pin.name == "tb-nightly" and day and day < _FIRST_YEAR_OF_KEPT_NIGHTLIES:
+            what = f"PyPI has deleted most builds of tb-nightly from before {_FIRST_YEAR_OF_KEPT_NIGHTLIES}."
+            remedy = "If pip finds no such release, ask for tensorboard in its place."
+            command.machine.omissions.fault(what, remedy, pin.origin, is_sure=False)
