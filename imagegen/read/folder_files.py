@@ -64,7 +64,7 @@ def choices(folder: Path) -> Iterator[list[Path]]:
     if not any(map(_starts_from_cuda, _matching(folder, _PLAIN_DOCKERFILES))):
         # It gives the stage and the arguments that make an image for a GPU.
         in_docker = _named_for_gpu(folder, _matching(folder, _COMPOSE_FILES_IN_DOCKER))
-        building = [path for path in in_docker if b"build:" in path.read_bytes()]
+        building = [path for path in in_docker if b"build:" in _without_comments(path)]
         yield [path for path in building if _builds_for_gpu(path, has_dockerfile)][:1]
     yield dockerfiles_in(folder)
     yield list(filter(_starts_from_cuda, _matching(folder, _OTHER_DOCKERFILES)))
@@ -206,9 +206,13 @@ def _is_workload(path: Path, sign: bytes) -> bool:
 
 def _builds_for_gpu(compose_file: Path, has_dockerfile: bool) -> bool:
     """One that only names a published image says less than the Dockerfile beside it."""
-    text = re.sub(rb"(?m)#.*", b"", compose_file.read_bytes())
+    text = _without_comments(compose_file)
     asks_for_gpu = re.search(rb"gpus:|nvidia|\[ *.?gpu|- gpu", text)
     # It may only amend the main file.
     mains = _matching(compose_file.parent, _COMPOSE_FILES)
-    builds = b"build:" in text or any(b"build:" in main.read_bytes() for main in mains)
+    builds = b"build:" in text or any(b"build:" in _without_comments(main) for main in mains)
     return bool(asks_for_gpu) and (builds or not has_dockerfile)
+
+
+def _without_comments(path: Path) -> bytes:
+    return re.sub(rb"(?m)#.*", b"", path.read_bytes())

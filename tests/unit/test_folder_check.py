@@ -920,3 +920,20 @@ def test_a_misspelt_index_of_pytorch_serves_nothing(imagegen, project, folder):
     )
     packages = imagegen("check", ".", "--gpu", "A100", "--driver", "580", "--json").json["packages"]
     assert [each["variant"] for each in packages if each["name"] == "torch"] == ["cu126"]
+
+
+@pytest.mark.parametrize(
+    ("subject", "verdict"), [(".", "risky"), ("app/Dockerfile", "risky"), ("requirements.txt", "ok")]
+)
+def test_pip_stops_at_a_path_that_conda_left_in_a_freeze(imagegen, project, subject, verdict):
+    listed = "torch==2.7.1\ncertifi @ file:///croot/certifi_1/work/certifi"
+    steps = "FROM python:3.11\nCOPY requirements.txt .\nRUN pip install -r requirements.txt"
+    project(files={"requirements.txt": listed, "app/Dockerfile": steps})
+    assert imagegen("check", subject, "--gpu", "A100", "--driver", "580", "--json").json["verdict"] == verdict
+
+
+def test_a_build_that_is_commented_out_builds_nothing(imagegen, project):
+    services = "services:\n  app:\n    image: example.org/a/b\n    # build: .\n    gpus: all"
+    project(files={"compose.yaml": services, "Dockerfile": "FROM python:3.11\nRUN pip install torch==2.7.1"})
+    report = imagegen("check", ".", "--gpu", "A100", "--driver", "580", "--json").json
+    assert report["subjects"] == [{"name": "Dockerfile", "verdict": "ok"}]

@@ -125,11 +125,14 @@ def report_not_on_pypi(command: Command, listed: InstallList) -> None:
 
 def report_absent_folders(command: Command, listed: InstallList) -> None:
     """Such as `../audiocraft`. Only a warning, since the README may say to clone it there."""
-    if not command.machine.options.is_in_project:
-        return
-    for local in listed.local_paths:
+    machine = command.machine
+    paths = list(listed.local_paths) if machine.options.is_in_project else []
+    # Only a list that is installed counts, and not one that tells of another machine.
+    if machine.options.is_in_project or (machine.is_building and not machine.base_is_unknown):
+        paths += listed.absent_paths
+    for local in paths:
         if listed.tree.find(local.path) is None:
             what = f"pip stops at {quoted(local.path)}, which is not there."
             remedy = "Put it there. If the list was frozen under conda, use `pip list --format=freeze`."
-            command.machine.omissions.fault(what, remedy, local.origin, is_sure=False)
+            machine.omissions.fault(what, remedy, local.origin, is_sure=False)
             return

@@ -77,6 +77,8 @@ class InstallList:
     # Projects that are built, and whose dependencies are already in the list.
     built_folders: list[str] = field(default_factory=list)
     remote_sources: list[RemoteSource] = field(default_factory=list)
+    # Those of `NAME @ file://PATH` that are not there.
+    absent_paths: list[LocalPath] = field(default_factory=list)
     # A lock names every package, so nothing is added to it.
     is_locked: bool = False
     # Source is sure to be built in an environment of its own.
@@ -145,6 +147,7 @@ class InstallList:
                 # `pip freeze` writes such a path for every package that conda installed.
                 if self.is_gpu_package(name):
                     self.add_unknown_release(name, f"comes from {quoted(url)}, which is not there", origin)
+                self.absent_paths.append(LocalPath(absolute(path, folder), extras, origin))
                 return
             self.local_paths.append(LocalPath(absolute(path, folder), extras, origin))
         elif wheel := self.wheel_requirement(location, origin):
