@@ -3,7 +3,7 @@
 from fnmatch import fnmatchcase
 from functools import cache
 
-from imagegen.catalog.removed import Removal
+from imagegen.catalog.removed import Removal, modules_with_removals
 from imagegen.catalog.storage import read_section, sections_in
 from imagegen.model.versions import parse_version
 
@@ -14,7 +14,7 @@ _TRLS_SETTINGS = ("SFT", "DPO", "GRPO", "Reward", "KTO", "ORPO", "CPO", "RLOO")
 
 def names_a_recorded_module(text: str) -> bool:
     """A quick test that spares most files a closer look."""
-    return "keras" in text or any(module in text for module in sections_in(FOLDER))
+    return any(module in text for module in sections_in(FOLDER) | modules_with_removals())
 
 
 def _recorded_module(dotted_name: str) -> str | None:

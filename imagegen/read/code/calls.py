@@ -1,4 +1,4 @@
-"""The calls in a file that a later release may refuse: their keywords, and what PyTorch has dropped."""
+"""What a file's code uses that a later release may lack: keywords, and the names in a module."""
 
 import ast
 import re
@@ -6,14 +6,11 @@ from collections.abc import Callable, Iterator
 
 from imagegen.read.code.meanings import Meanings
 
-# Whole parts that were dropped, and that programs call from their functions.
-TORCH_PARTS = ("torch.jit.", "torchaudio.")
 _ABOUT_RELEASES = re.compile(r"(?i)version|legacy|hasattr|signature|(?<![a-z])(old|new|v[0-9])(?![a-z])")
 
 
-def keywords_passed(tree: ast.Module) -> Iterator[tuple[str, str, int]]:
+def keywords_passed(tree: ast.Module, meanings: Meanings) -> Iterator[tuple[str, str, int]]:
     """What is called, the keyword and its line."""
-    meanings = Meanings(tree)
     calls: dict[str, list[ast.Call]] = {}
     for node in ast.walk(tree):
         if isinstance(node, ast.Call) and (called := meanings.of(node.func)):
@@ -29,13 +26,17 @@ def keywords_passed(tree: ast.Module) -> Iterator[tuple[str, str, int]]:
                     yield called, each.arg, each.lineno
 
 
-def torch_calls(tree: ast.Module) -> Iterator[tuple[str, int]]:
-    """The dotted name and the line of each."""
+def names_used(tree: ast.Module, meanings: Meanings) -> Iterator[tuple[str, int]]:
+    """Such as `numpy.Inf`, with its line."""
+    inner = set()
     for node in _nodes_outside(tree, _is_a_branch):
-        if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
-            first, rest = dotted_name(node.func)
-            if f"{first}.{rest}".startswith(TORCH_PARTS):
-                yield f"{first}.{rest}", node.lineno
+        if not isinstance(node, ast.Attribute):
+            continue
+        inner.add(node.value)
+        if node not in inner and isinstance(node.ctx, ast.Load):
+            first, rest = dotted_name(node)
+            if module := meanings.imported_as(first):
+                yield f"{module}.{rest}", node.lineno
 
 
 def dotted_name(node: ast.expr) -> tuple[str, str]:

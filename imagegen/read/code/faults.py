@@ -16,7 +16,7 @@ def with_import_faults(machine: Machine, stack: Stack) -> Stack:
         loading = Loading(machine.files, machine.scripts)
     except PastLimit:
         return stack
-    if not loading.from_outside and not loading.keywords:
+    if not (loading.from_outside or loading.keywords or loading.names_used):
         return stack
     uses = list(stale_uses(loading))
     faults = [

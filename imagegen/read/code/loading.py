@@ -11,7 +11,8 @@ from imagegen.files.python_source import NOT_PYTHON, parse_source
 from imagegen.files.text import MEGABYTE
 from imagegen.model.errors import BadInput
 from imagegen.model.origin import Origin
-from imagegen.read.code.calls import TORCH_PARTS, dotted_name, keywords_passed, torch_calls
+from imagegen.read.code.calls import dotted_name, keywords_passed, names_used
+from imagegen.read.code.meanings import Meanings
 from imagegen.read.machine.files import File, Folder, Tree, absolute
 from imagegen.read.machine.machine import Script
 
@@ -36,7 +37,7 @@ class _Uses(NamedTuple):
 
     imports: list[tuple[int, str, int]]
     keywords: list[tuple[str, str, int]]
-    torch_calls: list[tuple[str, int]]
+    names: list[tuple[str, int]]
 
 
 class Loading:
@@ -49,7 +50,7 @@ class Loading:
         # What is called, the keyword, and where.
         self.keywords: list[tuple[str, str, Origin]] = []
         # These may be in a function that nothing calls.
-        self.torch_calls: list[Import] = []
+        self.names_used: list[Import] = []
         for script in scripts:
             self._follow(script)
 
@@ -65,8 +66,8 @@ class Loading:
             self._seen.add(path)
             text = _text_of(file)
             self.texts.append(text)
-            imports, keywords, calls = _read(text)
-            self.torch_calls += [Import(name, file.origin(line)) for name, line in calls]
+            imports, keywords, names = _read(text)
+            self.names_used += [Import(name, file.origin(line)) for name, line in names]
             self.keywords += [(called, word, file.origin(line)) for called, word, line in keywords]
             if "sys.path" in text:
                 near = [*self._folders_near(path), *self._folders_near(script.path)]
@@ -119,9 +120,12 @@ def _read(text: str) -> _Uses:
         tree = parse_source(text)
     except NOT_PYTHON:
         return _Uses([], [], [])
-    keywords = list(keywords_passed(tree)) if names_a_recorded_module(text) else []
-    calls = list(torch_calls(tree)) if any(part in text for part in TORCH_PARTS) else []
-    return _Uses(_imports_in(tree.body), keywords, calls)
+    imports = _imports_in(tree.body)
+    if not names_a_recorded_module(text):
+        return _Uses(imports, [], [])
+    meanings = Meanings(tree)
+    names = [(name[:_LONGEST_NAME], line) for name, line in names_used(tree, meanings)]
+    return _Uses(imports, list(keywords_passed(tree, meanings)), names)
 
 
 def _imports_in(statements: list[ast.stmt]) -> list[tuple[int, str, int]]:

@@ -39,6 +39,10 @@ class Meanings:
             return f"{owner}.{node.attr}"
         return None
 
+    def imported_as(self, name: str) -> str | None:
+        is_only_imported = all(isinstance(each, str) for each in self._given.get(name, [None]))
+        return self._of_variable(name, 0) if is_only_imported else None
+
     def _of_variable(self, name: str, steps: int) -> str | None:
         if name not in self._settled:
             # Its value may name itself.

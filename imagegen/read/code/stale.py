@@ -63,7 +63,7 @@ def stale_uses(loading: Loading) -> Iterator[StaleUse]:
 
 
 def _removals_used(loading: Loading) -> Iterator[tuple[Removal, Origin]]:
-    for each in (*loading.from_outside, *loading.torch_calls):
+    for each in (*loading.from_outside, *loading.names_used):
         removal = removal_of(each.name)
         if removal and not _is_put_back(removal, loading):
             yield removal, each.origin
