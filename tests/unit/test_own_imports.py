@@ -160,6 +160,10 @@ def test_packages_count_that_come_from_another_stage(faults):
         ({"train.py": "import scipy"}, 1),
         ({"plot.py": "import scipy"}, 0),
         ({"src/train.py": "import scipy"}, 1),
+        ({"shop/app.py": "import scipy"}, 1),
+        ({"shop/app.py": "import scipy", "main.py": ""}, 0),
+        ({"examples/app.py": "import scipy"}, 0),
+        ({"shop/web.py": "import scipy", "README.md": "uvicorn --reload shop.web:app"}, 1),
         ({"tools/plot.py": "import scipy", "README.md": "python -m tools.plot --all"}, 1),
         ({"src/shop/__main__.py": "import scipy", "README.md": "torchrun --standalone -m shop"}, 1),
         ({"tools/plot.py": "import scipy", "README.md": "python -m venv .venv\npython -m ...."}, 0),
@@ -233,3 +237,23 @@ def test_odd_programs_and_names_give_no_traceback(faults):
     }
     assert [each["remedy"] for each in faults(files)] == ["Add scipy."]
     assert faults({"requirements.txt": f"{TORCH}\n{'a' * 300}==1"}) == []
+
+
+@pytest.mark.parametrize(
+    ("line", "model", "trusts", "told"),
+    [
+        ("transformers", "microsoft/Florence-2-base", True, ["warning"]),
+        ("transformers==4.49.0", "microsoft/Florence-2-base", True, []),
+        ("transformers", "ours/small", True, ["info"]),
+        ("transformers", "florence-community/Florence-2-base", True, ["info"]),
+        ("transformers==5.0.0", "ours/small", True, []),
+        ("transformers", "microsoft/Florence-2-base", False, []),
+    ],
+)
+def test_a_model_that_brings_its_own_code(imagegen, project, line, model, trusts, told):
+    code = (
+        f"import transformers\ntransformers.AutoModel.from_pretrained('{model}', trust_remote_code={trusts})"
+    )
+    project(files={"requirements.txt": f"{TORCH}\n{line}", "main.py": code})
+    findings = imagegen("check", ".", "--gpu", "A100", "--driver", "580", "--json").json["findings"]
+    assert [each["severity"] for each in findings if each["file"] == "main.py"] == told

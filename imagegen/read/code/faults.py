@@ -2,6 +2,7 @@
 
 from imagegen.model.stack import Stack
 from imagegen.read.code.audio import audio_faults
+from imagegen.read.code.hub_models import hub_model_faults
 from imagegen.read.code.loading import Loading
 from imagegen.read.code.opencv import opencv_faults
 from imagegen.read.code.other_environment import environment_faults
@@ -24,6 +25,7 @@ def with_import_faults(machine: Machine, stack: Stack) -> Stack:
         *unlisted_imports(loading, machine, stack),
         *opencv_faults(loading, machine),
         *audio_faults(loading, machine, stack),
+        *hub_model_faults(loading, machine, stack),
         *environment_faults(loading, machine),
     ]
     return stack._replace(gaps=(*stack.gaps, *faults), code_limits=tuple(code_limits(uses, stack)))

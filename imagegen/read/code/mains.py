@@ -8,10 +8,13 @@ from imagegen.read.readme import hints_in
 
 _STARTED = re.compile(r"\b(?:python3?|torchrun|deepspeed|launch|run) [^\n`]{0,200}?([\w./-]{1,99}\.py)\b")
 _STARTED_MODULE = re.compile(r"\b(?:python3?|torchrun|launch) (?:[^\n`]{0,200}? )?-m +([\w.]{1,99})")
+_SERVED_MODULE = re.compile(r"\b(?:uvicorn|gunicorn) [^\n`]{0,200}?([\w.]{1,99}):[A-Za-z_]")
 _MAIN_NAME = re.compile(r"(main|app|run|train|fine_?tune|infer|eval|predict|serve|.*handler).*\.py")
 _LISTS = ("*req*.txt", "req*/*.txt", "pyproject.toml", "setup.py", "setup.cfg", "env*.y*ml")
 _TEXTS = ("[Rr][Ee][Aa][Dd]*", "[Ii][Nn][Ss][Tt]*", "*.sh")
 _STARTERS = ("[Rr][Ee][Aa][Dd]*", "*.sh", "scripts/*.sh", "Makefile", "*.md")
+_SIGNS = (".py", " -m ", "icorn ")
+_ASIDE = ("test", "example", "doc", "third", "venv", ".")
 _MODULE_ENDINGS = (".py", "/__main__.py")
 _MOST_FILES = 20
 _MOST_LINES = 100
@@ -21,15 +24,20 @@ _LONGEST_LINE = 300
 def main_programs(folder: Path) -> tuple[Path, ...]:
     """Those that a guide or a script starts, and those at the top or in src with a name such as train.py."""
     lines = [line[:_LONGEST_LINE] for line in _joined(folder, _STARTERS).split("\n")]
-    commands = "\n".join([line for line in lines if ".py" in line or " -m " in line][:_MOST_LINES])
+    commands = "\n".join([line for line in lines if any(sign in line for sign in _SIGNS)][:_MOST_LINES])
     started = [folder / name for name in _STARTED.findall(commands) if not name.startswith(("/", ".."))]
-    for module in _STARTED_MODULE.findall(commands):
+    for module in (*_STARTED_MODULE.findall(commands), *_SERVED_MODULE.findall(commands)):
         name = module.replace(".", "/").lstrip("/")
         started += [root / f"{name}{end}" for root in (folder, folder / "src") for end in _MODULE_ENDINGS]
     near_the_top = [*sorted(folder.glob("*.py")), *sorted(folder.glob("src/*.py"))]
     named = [path for path in near_the_top if _MAIN_NAME.fullmatch(path.name)]
     programs = [path for path in dict.fromkeys([*named, *started]) if _is_program(path)]
-    return tuple(programs[:_MOST_FILES])
+    return tuple((programs or _in_subfolders(folder))[:_MOST_FILES])
+
+
+def _in_subfolders(folder: Path) -> list[Path]:
+    paths = [path for name in ("main.py", "app.py", "train.py") for path in sorted(folder.glob(f"*/{name}"))]
+    return [path for path in paths if path.is_file() and not path.parent.name.startswith(_ASIDE)]
 
 
 def _is_program(path: Path) -> bool:
