@@ -414,3 +414,58 @@ def test_more_targets_are_advised_only_where_they_give_cubins(imagegen, project_
 def test_flash_attn_as_a_project_needs_a_torch_that_takes_its_cxx(imagegen, pin, torch, verdict):
     flags = [f"--framework=flash-attn{pin}", f"--framework=pytorch=={torch}", "--cuda=13.0", "--sm=90"]
     assert imagegen("check", *flags, "--gpu=H100", "--driver=580", "--json").json["verdict"] == verdict
+
+
+OLD_TORCH = "pytorch/pytorch:1.6.0-cuda10.1-cudnn7-runtime"
+OLD_LIBRARIES = "The libraries of CUDA 10.1 predate"
+
+
+@pytest.mark.parametrize(
+    ("stack", "words", "is_said"),
+    [
+        (f"{OLD_TORCH} --gpu=A100", f"{OLD_LIBRARIES} A100", True),
+        (f"{OLD_TORCH} --gpu=A100", "Use an image of CUDA 11.0 or later.", True),
+        (f"{OLD_TORCH} --gpu=T4", OLD_LIBRARIES, False),
+        (
+            "pytorch/pytorch:1.9.0-cuda10.2-cudnn7-runtime --gpu=A100",
+            "The libraries of CUDA 10.2 predate",
+            False,
+        ),
+        (f"{TORCH_IMAGE} --gpu=A100", "predate", False),
+        ("nvcr.io/nvidia/tensorrt:24.10-py3 --gpu=V100", "supports sm_75 and up", True),
+        ("nvcr.io/nvidia/tensorrt:24.10-py3 --gpu=T4", "supports sm_75 and up", False),
+        (f"{SLIM} tensorflow-cpu==2.18.0 tensorflow[and-cuda]==2.18.0", "Keep only tensorflow:", True),
+        (f"{SLIM} torch==2.5.1 cupy-cuda11x==13.3.0 cupy-cuda12x==13.3.0", "Keep only cupy-cuda12x:", True),
+        (f"{SLIM} torch==2.0.1 cupy-cuda11x==13.3.0 cupy-cuda12x==13.3.0", "Keep only cupy-cuda11x:", True),
+        ("torch==2.7.1+cu128 bitsandbytes==0.43.1", "Use bitsandbytes==0.", True),
+    ],
+)
+def test_what_is_said_at_the_edge_of_a_rule(imagegen, stack, words, is_said):
+    findings = imagegen("check", *as_options(stack), "--json").json["findings"]
+    assert any(words in f"{each['message']} {each['remedy']}" for each in findings) == is_said
+
+
+@pytest.mark.parametrize(
+    ("added", "stops"),
+    [
+        ("torch==2.6.0 transformers==4.46.0", True),
+        ("torch==2.6.0 transformers==4.45.2", False),
+        ("torch==2.5.0 transformers==4.46.0", False),
+        ("torch==2.6.0", False),
+    ],
+)
+def test_transformers_stops_at_a_torchvision_that_the_image_left_behind(imagegen, project, added, stops):
+    project(files={"Dockerfile": f"FROM {TORCH_IMAGE}\nRUN pip install {added}"})
+    findings = imagegen("check", "Dockerfile", *as_options(""), "--json").json["findings"]
+    stopped = [each["package"] for each in findings if "imports it with every model" in each["message"]]
+    assert stopped == ["torchvision"] * stops
+
+
+@pytest.mark.parametrize(
+    ("folder", "driver", "is_hidden"),
+    [("cuda-12", "580", True), ("cuda-12.4", "580", True), ("cuda-4", "580", False), ("cuda", "550", False)],
+)
+def test_the_compat_folder_under_each_name_of_the_toolkit(imagegen, project, folder, driver, is_hidden):
+    project(files={"Dockerfile": f"FROM {RUNTIME}\nENV LD_LIBRARY_PATH=/usr/local/{folder}/compat"})
+    done = imagegen("check", "Dockerfile", "--gpu=A100", f"--driver={driver}")
+    assert ("whose libcuda for CUDA 12.4 is older" in done.said) == is_hidden

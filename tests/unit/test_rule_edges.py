@@ -382,3 +382,10 @@ def test_a_later_minor_than_a_framework_was_made_for_is_only_a_risk(judge):
         stack = stack_from_flags(StackFlags(cuda=cuda, frameworks=["widget"]), "amd64", own)
         severities.append(judge(stack, driver="580.95.05", known=own).partition(" ")[0])
     assert severities == ["error", "", "warning", "error"]
+
+
+@pytest.mark.parametrize(
+    ("driver", "brands"), [("450.80.02", ("tesla",)), ("460.27.04", ("tesla", "nvidia"))]
+)
+def test_an_old_driver_reports_only_the_first_brand_of_a_kind(catalog, driver, brands):
+    assert possible_brands(A100, Host(driver), catalog) == brands

@@ -31,7 +31,8 @@ from cosmic_ray.plugins import get_operator, operator_names
 ROOT = Path(__file__).parents[2]
 SUBJECTS = (
     "rule_sentences file_rules rule_edges package_rules rules check requirement flags binary_rules "
-    "installed dockerfile_check variables"
+    "installed dockerfile_check variables broken_imports extensions bystanders later_installs later_releases "
+    "old_releases base_systems whole_stacks downloaded_libraries programs_beside_torch contents"
 )
 TESTS = [f"tests/unit/test_{name}.py" for name in SUBJECTS.split()]
 SECONDS_FOR_A_MUTANT = 120
@@ -148,7 +149,7 @@ def load_all_but_the_rules() -> None:
 
 def main(sample_size: int = 300, seed: int = 1) -> None:
     with tempfile.TemporaryDirectory() as copy:
-        for folder in ("imagegen", "tests"):
+        for folder in ("imagegen", "tests", "tools"):
             shutil.copytree(ROOT / folder, Path(copy, folder))
         shutil.copy(ROOT / "pyproject.toml", copy)
         os.chdir(copy)
