@@ -5,6 +5,7 @@ from functools import cache
 
 from imagegen.catalog.removed import Removal, modules_with_removals
 from imagegen.catalog.storage import read_section, sections_in
+from imagegen.model.findings import Json
 from imagegen.model.versions import parse_version
 
 FOLDER = "packages/keywords"
@@ -41,22 +42,31 @@ def keyword_removal(called: str, keyword: str) -> Removal | None:
 
 def _read_from_source(called: str, keyword: str) -> Removal | None:
     module = _recorded_module(called)
-    if not module:
-        return None
-    start = f" {called.removeprefix(f'{module}.')}("
-    for release, row in _section(f"{FOLDER}/{module}").items():
-        keywords = f" {row['names']}".partition(start)[2].partition(")")[0]
-        if keyword in keywords.split(","):
-            return Removal(f"{called}({keyword}=)", release, parse_version(row["python"]))
-    return None
+    return _removals(module).get(f"{called}({keyword}=)") if module else None
+
+
+@cache
+def _removals(module: str) -> dict[str, Removal]:
+    """By their names. An entry is such as `Trainer(gpus,tpu_cores)`."""
+    removals = {}
+    for release, row in read_section(f"{FOLDER}/{module}").items():
+        python = parse_version(row["python"])
+        for entry in row["names"].split():
+            called, _, keywords = entry.removesuffix(")").partition("(")
+            for keyword in keywords.split(","):
+                name = f"{module}.{called}({keyword}=)"
+                removals[name] = Removal(name, release, python)
+    return removals
 
 
 def _seen_to_fail(called: str, keyword: str) -> Removal | None:
     """These take any keyword, and fail further on."""
-    for row in _section("notes/passed_on")["rows"]:
+    for row in _passed_on():
         if keyword in row["keywords"] and any(fnmatchcase(called, each) for each in row["calls"]):
             return Removal(f"{called}({keyword}=)", row["from"], parse_version(row["python"]))
     return None
 
 
-_section = cache(read_section)
+@cache
+def _passed_on() -> list[Json]:
+    return list(read_section("notes/passed_on")["rows"])

@@ -196,21 +196,22 @@ def _names_its_framework(stack: Stack) -> bool:
 
 
 def _with_its_framework(stacks: list[Stack], folder: Path, read: Reader) -> list[Stack]:
-    """A list for a GPU may only add CuPy, say, to the list that has the framework."""
-    are_lists = all(stack.name.endswith(".txt") for stack in stacks)
-    if not are_lists and not all(map(_is_to_work_in, stacks)):
-        return []
-    for path in main_lists(folder) if are_lists else usual_lists(folder):
-        named = [each for each in read(path) if _names_its_framework(each) and not _is_for_the_cpu(each)]
-        if named and not are_lists:
-            what = f"{stacks[0].name} installs no framework, so {path.name} was judged too, by itself."
-            named = [
-                each.with_note(what, f"To judge it on a base, name {path.name} and --image.")
-                for each in named
-            ]
-        if named:
-            return [*named, *stacks]
+    """A list that only adds CuPy, say, or an image to work in, leaves the framework to the main list."""
+    if all(stack.name.endswith(".txt") for stack in stacks):
+        for path in main_lists(folder):
+            if named := _naming_a_framework(path, read):
+                return [*named, *stacks]
+    elif all(map(_is_to_work_in, stacks)):
+        for path in usual_lists(folder):
+            if named := _naming_a_framework(path, read):
+                what = f"{stacks[0].name} installs no framework, so {path.name} was judged too, by itself."
+                remedy = f"To judge it on a base, name {path.name} and --image."
+                return [*(each.with_note(what, remedy) for each in named), *stacks]
     return []
+
+
+def _naming_a_framework(path: Path, read: Reader) -> list[Stack]:
+    return [each for each in read(path) if _names_its_framework(each) and not _is_for_the_cpu(each)]
 
 
 def _is_to_work_in(stack: Stack) -> bool:

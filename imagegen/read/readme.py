@@ -1,6 +1,7 @@
 """What a README or a set-up script tells people to install, beside the project's list or in its place."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from imagegen.files.text import read_text
@@ -52,16 +53,14 @@ def readme_in(folder: Path) -> Path | None:
 
 def install_steps(path: Path) -> tuple[FirstStep, ...]:
     """Its pip commands. None unless it tells of just one way to get a framework."""
-    lines = hints_in(path).split("\n")
     steps: dict[tuple[str, ...], FirstStep] = {}
-    for number, line in enumerate(lines, 1):
-        text = _continued(lines[number - 1 : number + 5]) if "install" in line else ""
+    for text, origin in _install_lines(path):
         if "conda" in text and "torch" in text:
             return ()
         command = _PIP_ON_ITS_OWN_LINE.fullmatch(text.rstrip())
         words = _words_of(command[1]) if command and not _NOT_FOR_CUDA.search(command[1]) else []
         if words:
-            step = FirstStep(("pip", "install", *words), Origin(str(path), number))
+            step = FirstStep(("pip", "install", *words), origin)
             steps.setdefault(step.words, step)
     has_one_way = sum(map(names_a_framework, steps.values())) == 1
     return tuple(steps.values()) if has_one_way and len(steps) <= _MOST_STEPS else ()
@@ -98,10 +97,9 @@ def _guides(folder: Path) -> list[Path]:
 
 
 def _steps_in(path: Path) -> list[FirstStep]:
-    lines = hints_in(path).split("\n")
     steps: dict[str, FirstStep] = {}
-    for number, line in enumerate(lines, 1):
-        command = _INSTALL.search(_continued(lines[number - 1 : number + 5])) if "install" in line else None
+    for text, origin in _install_lines(path):
+        command = _INSTALL.search(text)
         cuda = _CUDA.search(command[2]) if command else None
         if not command or not cuda:
             continue
@@ -112,10 +110,18 @@ def _steps_in(path: Path) -> list[FirstStep]:
             and not has_variable
             and any(re.match(r"(py)?torch\b(?!-)", each) for each in words)
         ):
-            step = FirstStep((command[1], "install", *words), Origin(str(path), number))
+            step = FirstStep((command[1], "install", *words), origin)
             steps.setdefault(cuda[1] or cuda[2].replace(".", ""), step)
     with_pip = [step for step in steps.values() if step.words[0] == "pip"]
     return with_pip or list(steps.values())
+
+
+def _install_lines(path: Path) -> Iterator[tuple[str, Origin]]:
+    """Each with the lines that continue it."""
+    lines = hints_in(path).split("\n")
+    for number, line in enumerate(lines, 1):
+        if "install" in line:
+            yield _continued(lines[number - 1 : number + 5]), Origin(str(path), number)
 
 
 def _words_of(arguments: str) -> list[str]:

@@ -9,13 +9,21 @@ from imagegen.read.code.meanings import Meanings
 _ABOUT_RELEASES = re.compile(r"(?i)version|legacy|hasattr|signature|(?<![a-z])(old|new|v[0-9])(?![a-z])")
 
 
-def keywords_passed(tree: ast.Module, meanings: Meanings) -> Iterator[tuple[str, str, int]]:
+def keywords_and_names(tree: ast.Module) -> tuple[list[tuple[str, str, int]], list[tuple[str, int]]]:
+    meanings = Meanings(tree)
+    unconditional = _nodes_outside(tree, _is_a_branch)
+    keywords = list(_keywords_passed(tree, set(unconditional), meanings))
+    return keywords, list(_names_used(unconditional, meanings))
+
+
+def _keywords_passed(
+    tree: ast.Module, unconditional: set[ast.AST], meanings: Meanings
+) -> Iterator[tuple[str, str, int]]:
     """What is called, the keyword and its line."""
     calls: dict[str, list[ast.Call]] = {}
     for node in ast.walk(tree):
         if isinstance(node, ast.Call) and (called := meanings.of(node.func)):
             calls.setdefault(called, []).append(node)
-    unconditional = set(_nodes_outside(tree, _is_a_branch))
     unguarded = set(_nodes_outside(tree, _serves_several_releases))
     for called, nodes in calls.items():
         # A branch with a keyword, beside a call without it, is a common way to serve two releases.
@@ -26,10 +34,10 @@ def keywords_passed(tree: ast.Module, meanings: Meanings) -> Iterator[tuple[str,
                     yield called, each.arg, each.lineno
 
 
-def names_used(tree: ast.Module, meanings: Meanings) -> Iterator[tuple[str, int]]:
+def _names_used(nodes: list[ast.AST], meanings: Meanings) -> Iterator[tuple[str, int]]:
     """Such as `numpy.Inf`, with its line."""
     inner = set()
-    for node in _nodes_outside(tree, _is_a_branch):
+    for node in nodes:
         if not isinstance(node, ast.Attribute):
             continue
         inner.add(node.value)

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from imagegen.files.python_source import NOT_PYTHON, parse_source
 from imagegen.model.origin import Gap, Origin
+from imagegen.read.folder_files import CMAKE_LISTS
 from imagegen.read.machine.limits import LARGEST_FILE
 
 _IMPORT = re.compile(rb"(?m)^[ \t]*(?:import|from) +(torch|tensorflow|jax|cupy|vllm|cudf|pycuda|paddle)\b")
-_CMAKE = "CMakeLists.txt"
 _BUILDS_CUDA = re.compile(rb"(?i:find_package|enable_language)\s*\(\s*CUDA")
 _NOT_ITS_OWN = ("node_modules", "site-packages", "venv")
 _MOST_FILES = 2000
@@ -24,7 +24,9 @@ def unlisted_gpu_code(folder: Path, installed: set[str], has_toolkit: bool) -> G
     """For a project whose files install no framework. Its README may well tell people to add one."""
     note = None
     for path in islice(_sources(folder), _MOST_FILES):
-        is_cuda = path.suffix == ".cu" or (path.name == _CMAKE and _BUILDS_CUDA.search(path.read_bytes()))
+        is_cuda = path.suffix == ".cu" or (
+            path.name == CMAKE_LISTS and _BUILDS_CUDA.search(path.read_bytes())
+        )
         if is_cuda and not has_toolkit:
             what = f"{path} is for CUDA, and no file was found that says how it is compiled."
             return Gap(what, "Name the Dockerfile to check, or use --cuda and --sm.", Origin(str(path)))
@@ -72,6 +74,8 @@ def _gives_up(handler: ast.ExceptHandler) -> bool:
 def _sources(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if name[0] != "." and name not in _NOT_ITS_OWN)
-        for path in (Path(parent, name) for name in sorted(names) if name.endswith((".py", ".cu", _CMAKE))):
+        for path in (
+            Path(parent, name) for name in sorted(names) if name.endswith((".py", ".cu", CMAKE_LISTS))
+        ):
             if path.is_file() and path.stat().st_size <= LARGEST_FILE:
                 yield path

@@ -12,9 +12,12 @@ from imagegen.read.machine.machine import Machine
 
 
 def hub_model_faults(loading: Loading, machine: Machine, stack: Stack) -> Iterator[Gap]:
-    transformers, text = stack.package("transformers"), "\n".join(loading.texts)
+    transformers = stack.package("transformers")
     origins = [origin for _, keyword, origin in loading.keywords if keyword == "trust_remote_code"]
-    if not transformers or not transformers.version or not origins or "trust_remote_code=True" not in text:
+    if not transformers or not transformers.version or not origins:
+        return
+    text = "\n".join(loading.texts)
+    if "trust_remote_code=True" not in text:
         return
     for row in machine.catalog.section("notes/hub_models")["rows"]:
         # Its full name is often in a file of settings.

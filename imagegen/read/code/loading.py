@@ -11,8 +11,7 @@ from imagegen.files.python_source import NOT_PYTHON, parse_source
 from imagegen.files.text import MEGABYTE
 from imagegen.model.errors import BadInput
 from imagegen.model.origin import Origin
-from imagegen.read.code.calls import dotted_name, keywords_passed, names_used
-from imagegen.read.code.meanings import Meanings
+from imagegen.read.code.calls import dotted_name, keywords_and_names
 from imagegen.read.machine.files import File, Folder, Tree, absolute
 from imagegen.read.machine.machine import Script
 
@@ -120,12 +119,8 @@ def _read(text: str) -> _Uses:
         tree = parse_source(text)
     except NOT_PYTHON:
         return _Uses([], [], [])
-    imports = _imports_in(tree.body)
-    if not names_a_recorded_module(text):
-        return _Uses(imports, [], [])
-    meanings = Meanings(tree)
-    names = [(name[:_LONGEST_NAME], line) for name, line in names_used(tree, meanings)]
-    return _Uses(imports, list(keywords_passed(tree, meanings)), names)
+    keywords, names = keywords_and_names(tree) if names_a_recorded_module(text) else ([], [])
+    return _Uses(_imports_in(tree.body), keywords, [(name[:_LONGEST_NAME], line) for name, line in names])
 
 
 def _imports_in(statements: list[ast.stmt]) -> list[tuple[int, str, int]]:
