@@ -53,7 +53,7 @@ def read_stacks(options: StackOptions, platform: str, catalog: Catalog) -> list[
     base = _image(options, platform, catalog)
     found: list[Stack | None] = [base]
     if options.subjects or options.dockerfile:
-        found = [_on_base(stack, base) for stack in _subjects(options, platform, catalog)]
+        found = [_on_base(stack, base) for stack in _subjects(options, base, platform, catalog)]
     stacks = []
     for stack in found:
         amended = stack_from_flags(flags, platform, catalog, stack, _installer(options))
@@ -87,14 +87,18 @@ def _image(options: StackOptions, platform: str, catalog: Catalog) -> Stack | No
 
 
 def _on_base(stack: Stack, base: Stack | None) -> Stack:
-    """A list of packages, installed on --image."""
+    """A list of packages or a project, installed on --image."""
     if not base:
         return stack
     if stack.image:
         raise BadInput(f"{stack.name} names its own image, so it does not go with --image.")
     kept = tuple(package for package in base.packages if not stack.package(package.name))
+    if stack.targets:
+        base = base._replace(targets=stack.targets, targets_origin=stack.targets_origin)
     return base._replace(
         name=stack.name,
+        compiles_only_programs=stack.compiles_only_programs,
+        code_limits=stack.code_limits,
         python=stack.python or base.python,
         packages=kept + stack.packages,
         system_packages=base.system_packages + stack.system_packages,
@@ -110,7 +114,7 @@ def _both_files(base: Files | None, added: Files | None) -> Files | None:
     return base._replace(gpu_files=base.gpu_files + added.gpu_files, faults=base.faults + added.faults)
 
 
-def _subjects(options: StackOptions, platform: str, catalog: Catalog) -> Iterator[Stack]:
+def _subjects(options: StackOptions, base: Stack | None, platform: str, catalog: Catalog) -> Iterator[Stack]:
     from imagegen.read.subjects import ReadOptions, read_dockerfile, read_folder, read_subject
 
     reading = ReadOptions(
@@ -123,7 +127,7 @@ def _subjects(options: StackOptions, platform: str, catalog: Catalog) -> Iterato
         context=options.context,
         extras=tuple(options.extras),
         install=_installer(options),
-        names_toolkit=bool(options.flags.cuda or options.flags.image),
+        names_toolkit=bool(options.flags.cuda or (base and base.toolkit)),
         names_targets=options.flags.sm is not None,
     )
 

@@ -21,11 +21,16 @@ class ImportBound(NamedTuple):
     requirement: Requirement
 
 
-def import_bounds(packages: Sequence[Package], catalog: Catalog) -> Iterator[ImportBound]:
-    """Those that these packages break, and those on a dependency that is not among them."""
+def import_bounds(
+    packages: Sequence[Package], lines: Sequence[Requirement], catalog: Catalog
+) -> Iterator[ImportBound]:
+    """Those that these packages break, and those on a dependency that is not among them.
+
+    `lines` are what the install asks for.
+    """
     by_name = {each.name: each for each in packages}
     for package in packages:
-        for bound in _bounds_of(package, by_name, catalog) if package.version else ():
+        for bound in _bounds_of(package, by_name, lines, catalog) if package.version else ():
             other = by_name.get(bound.name)
             if not other or (other.version and not bound.allows(other.version)):
                 yield ImportBound(package, bound)
@@ -39,11 +44,16 @@ def can_be_kept(bound: Requirement, lines: Sequence[Requirement]) -> bool:
     return all(bounds_overlap(bound.versions, each.versions) for each in wishes if each.name == bound.name)
 
 
-def _bounds_of(package: Package, by_name: dict[str, Package], catalog: Catalog) -> Iterator[Requirement]:
+def _bounds_of(
+    package: Package, by_name: dict[str, Package], lines: Sequence[Requirement], catalog: Catalog
+) -> Iterator[Requirement]:
     if not package.brought_by:
         yield from (fault.bound for fault in broken_imports(package.name, package.version))
     for pair in catalog.section("notes/outgrown")["pairs"]["rows"]:
         if pair["package"] != package.name or any(each in pair for each in _CONDITIONS):
+            continue
+        others = [each for each in lines if each.name != package.name]
+        if pair.get("unless") in may_bring(others, in_any_release=False):
             continue
         is_affected = release_matches(package.version, pair["releases"])
         if is_affected and pair["beside"] in may_bring([Requirement(package.name, f"=={package.version}")]):

@@ -56,7 +56,7 @@ class PackageReader(NamedTuple):
         """One at a time, since each may change the releases that the next is about."""
         tried = set()
         while True:
-            needed = import_bounds(packages.installed, self.catalog)
+            needed = import_bounds(packages.installed, packages.demands.requirements, self.catalog)
             bound = next((each for each in needed if each.requirement not in tried), None)
             if not bound:
                 return packages

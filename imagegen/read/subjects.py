@@ -28,13 +28,13 @@ def read_subject(path: Path, options: ReadOptions, catalog: Catalog) -> list[Sta
         raise BadInput(f"{path}:{line}: turns into UTF-16, as after >> in PowerShell. Type the rest again.")
     if not text.strip() or "\0" in text:
         raise BadInput(f"{path}: {'is not text' if text.strip() else 'is empty'}. {_WHAT_IS_READ}")
+    kind = kinds.kind_of(path, text)
+    if len(text) > LARGEST_FILE and "lock" not in (kind or ""):
+        raise BadInput(f"{path}: larger than the limit of {LARGEST_FILE // MEGABYTE} MB.")
     if path.name == CMAKE_LISTS:
         from imagegen.read.cmake_lists import read_cmake_lists
 
         return [read_cmake_lists(path, options)]
-    kind = kinds.kind_of(path, text)
-    if len(text) > LARGEST_FILE and "lock" not in (kind or ""):
-        raise BadInput(f"{path}: larger than the limit of {LARGEST_FILE // MEGABYTE} MB.")
     if kind == kinds.DOCKERFILE:
         from imagegen.read.dockerfile.stack import follow_dockerfile, stack_of_stage
 

@@ -103,7 +103,7 @@ def pip_commands(stack: Stack, selection: Selection, catalog: Catalog) -> list[s
 def _unlisted_bounds(stack: Stack, catalog: Catalog) -> list[str]:
     """The search has seen to the dependencies that the stack lists."""
     pins = [pinned(each) for each in stack.packages if not each.brought_by]
-    bounds = [each.requirement for each in import_bounds(stack.packages, catalog)]
+    bounds = [each.requirement for each in import_bounds(stack.packages, pins, catalog)]
     return [str(each) for each in bounds if not stack.package(each.name) and can_be_kept(each, pins)]
 
 

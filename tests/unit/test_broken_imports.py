@@ -185,6 +185,8 @@ def test_pick_adds_a_bound_on_an_unlisted_dependency_where_the_pins_allow(imageg
     [
         ("cuda", "13.0", "monai==1.6.2", ["'torch<2.16'"]),
         ("cuda", "13.0", "timm", []),
+        ("cuda", "12.8", "faster-whisper==1.1.1", ["'huggingface-hub<1'"]),
+        ("cuda", "12.8", "faster-whisper==1.1.1, requests", []),
         ("pytorch==2.8.0", "12.8", "pyannote.audio==3.4.0", ["torchaudio==2.8.0", "'huggingface-hub<1'"]),
         ("pytorch==2.8.0", "12.8", "pyannote.audio==3.4.0, transformers==5.0.0", ["torchaudio==2.8.0"]),
         ("pytorch==2.8.0", "12.8", "torchaudio", ["torchaudio==2.8.0"]),

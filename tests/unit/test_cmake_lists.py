@@ -4,6 +4,7 @@ import pytest
 
 START = "project(demo LANGUAGES CXX CUDA)\n"
 FOR_86 = f"{START}set(CMAKE_CUDA_ARCHITECTURES 86)"
+DEVEL = "nvidia/cuda:12.4.1-devel-ubuntu22.04"
 
 
 @pytest.mark.parametrize(
@@ -14,6 +15,9 @@ FOR_86 = f"{START}set(CMAKE_CUDA_ARCHITECTURES 86)"
         (FOR_86, "--cuda 12.4", "A10", "ok"),
         (FOR_86, "--cuda 13.0", "A10", "fails"),
         (FOR_86, "--cuda 12.4 --sm 75", "T4", "ok"),
+        (FOR_86, f"--image {DEVEL}", "A10", "ok"),
+        (FOR_86, f"--image {DEVEL}", "T4", "fails"),
+        (FOR_86, "--image python:3.11", "A10", "unknown"),
         (START, "--cuda 12.4", "T4", "unknown"),
         (START, "--cuda 12.4 --sm 75", "T4", "ok"),
         (f"{START}set(CMAKE_CUDA_ARCHITECTURES native)", "--cuda 12.4", "T4", "unknown"),
@@ -41,3 +45,9 @@ def test_one_without_cuda_is_refused(imagegen, project):
     project(files={"CMakeLists.txt": "project(demo CXX)"})
     done = imagegen("check", ".", "--gpu", "T4", "--driver", "550")
     assert (done.code, "builds no CUDA code" in done.err) == (2, True)
+
+
+def test_one_that_is_too_large_is_refused_for_that(imagegen, project):
+    project(files={"CMakeLists.txt": FOR_86 + "\n# padding" * 500_000})
+    done = imagegen("check", "CMakeLists.txt", "--gpu", "T4", "--driver", "550")
+    assert (done.code, "larger than the limit" in done.err) == (2, True)
