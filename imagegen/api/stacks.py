@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from imagegen.catalog.catalog import Catalog
 from imagegen.model.errors import BadInput
-from imagegen.model.files import Files
 from imagegen.model.origin import Gap, Origin
 from imagegen.model.references import parse_reference
 from imagegen.model.stack import Stack
@@ -87,41 +86,24 @@ def _image(options: StackOptions, platform: str, catalog: Catalog) -> Stack | No
 
 
 def _on_base(stack: Stack, base: Stack | None) -> Stack:
-    """A list of packages or a project, installed on --image."""
-    if not base:
+    if not base or stack.image is base.image:
+        # Its installer has started from the base.
         return stack
     if stack.image:
         raise BadInput(f"{stack.name} names its own image, so it does not go with --image.")
-    kept = tuple(package for package in base.packages if not stack.package(package.name))
-    if stack.targets:
-        base = base._replace(targets=stack.targets, targets_origin=stack.targets_origin)
-    return base._replace(
-        name=stack.name,
-        compiles_only_programs=stack.compiles_only_programs,
-        code_limits=stack.code_limits,
-        python=stack.python or base.python,
-        packages=kept + stack.packages,
-        system_packages=base.system_packages + stack.system_packages,
-        binaries=base.binaries + stack.binaries,
-        files=_both_files(base.files, stack.files),
-        gaps=base.gaps + stack.gaps,
-    )
+    from imagegen.read.on_base import laid_over
 
-
-def _both_files(base: Files | None, added: Files | None) -> Files | None:
-    if not base or not added:
-        return base or added
-    return base._replace(gpu_files=base.gpu_files + added.gpu_files, faults=base.faults + added.faults)
+    return laid_over(base, stack)
 
 
 def _subjects(options: StackOptions, base: Stack | None, platform: str, catalog: Catalog) -> Iterator[Stack]:
     from imagegen.read.subjects import ReadOptions, read_dockerfile, read_folder, read_subject
 
+    base_python = base.python if base else None
     reading = ReadOptions(
         platform=platform,
-        python=parse_python(options.flags.python)
-        if options.flags.python
-        else _image_python(options, catalog),
+        python=parse_python(options.flags.python) if options.flags.python else base_python,
+        base=base,
         build_args=_build_args(options.build_args),
         target=options.target,
         context=options.context,
@@ -149,10 +131,6 @@ def _subjects(options: StackOptions, base: Stack | None, platform: str, catalog:
             yield read_installed(subject, catalog, platform)
         else:
             yield from read_folder(subject, read_file) if subject.is_dir() else read_file(subject)
-
-
-def _image_python(options: StackOptions, catalog: Catalog) -> tuple[int, ...] | None:
-    return stack_from_flags(StackFlags(options.flags.image), "amd64", catalog).python
 
 
 def _build_args(typed: Sequence[str]) -> dict[str, str]:

@@ -9,6 +9,7 @@ from imagegen.catalog.catalog import Catalog
 from imagegen.model.origin import Origin
 from imagegen.model.package import Package
 from imagegen.model.requirement import Requirement
+from imagegen.model.stack import Stack
 from imagegen.model.versions import Version
 from imagegen.read.installer import InstallOptions, install
 
@@ -24,6 +25,8 @@ class ReadOptions(NamedTuple):
     platform: str = "amd64"
     # The interpreter, where the subject does not fix one.
     python: Version | None = None
+    # The image that a list of packages is installed on.
+    base: Stack | None = None
     build_args: Mapping[str, str] = MappingProxyType({})
     # The stage of a Dockerfile to judge. None is the last.
     target: str | None = None

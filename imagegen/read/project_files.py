@@ -9,6 +9,7 @@ from imagegen.catalog.catalog import Catalog
 from imagegen.model.origin import Origin
 from imagegen.model.stack import Stack
 from imagegen.model.versions import Version
+from imagegen.read.dockerfile.leftovers import extensions_of_ngcs_torch
 from imagegen.read.installers.pip_settings import CONFIG_FILES
 from imagegen.read.installers.programs import run_program
 from imagegen.read.machine.disk import Disk
@@ -17,6 +18,7 @@ from imagegen.read.machine.inventory import stack_of
 from imagegen.read.machine.limits import LARGEST_LOCK, Budget
 from imagegen.read.machine.machine import Machine, Script
 from imagegen.read.machine.unknown import quoted
+from imagegen.read.on_base import installed_on, stage_to_install_on
 from imagegen.read.options import ReadOptions
 from imagegen.read.projects.install_list import InstallList
 from imagegen.read.projects.markers import python_for, python_in
@@ -90,7 +92,9 @@ def plain_install(
 ) -> Stack:
     """What `command` installs. With none, it is the usual one of the file's tool."""
     disk = Disk(project.path)
-    machine = Machine(options, catalog, Budget())
+    stage = stage_to_install_on(options.base, options, catalog) if options.base else None
+    machine = stage.machine if stage else Machine(options, catalog, Budget())
+    variables = stage.inherited if stage else {}
     machine.files.place("/", Subtree(disk, "/"))
     # The file is judged by itself, whatever lock lies beside it.
     for name in _LOCKS:
@@ -101,26 +105,29 @@ def plain_install(
     is_requirements = project.kind == "requirements.txt"
     path = disk.path if is_requirements else absolute(project.kind, disk.folder)
     machine.files.place(path, project.file)
-    machine.environments.system.python = options.python or _python(project, machine, disk.folder)
+    system = machine.environments.system
+    system.python = options.python or system.python or _python(project, machine, disk.folder)
 
     words = _COMMANDS[tool_of(project)].split()
     words = [*words[:-1], path] if is_requirements else _with_choices(words, options)
     folder = disk.folder
     if is_requirements and posixpath.basename(folder) == "requirements":
         folder = posixpath.dirname(folder)
-    shell = Shell(machine, run_program, {}, folder)
+    shell = Shell(machine, run_program, variables, folder)
     for step in options.first_steps:
         environments = machine.environments
         if step.words[0] == "conda":
             # pip installs into the environment that conda has filled.
             environments.conda_root = environments.conda_prefix("base")
             environments.by_prefix[environments.conda_root] = environments.system
-        run_program(Command(list(step.words), shell, {}, folder, step.origin))
-    run_program(Command(list(command or words), shell, {}, folder, Origin(str(project.path))))
+        run_program(Command(list(step.words), shell, variables, folder, step.origin))
+    run_program(Command(list(command or words), shell, variables, folder, Origin(str(project.path))))
     for program in options.programs:
         path = absolute(program.absolute().as_posix(), "/")
         machine.scripts += (Script(path, (posixpath.dirname(path), folder, absolute("src", folder))),)
-    return stack_of(machine, str(project.path), list(machine.environments)[-1])
+    machine.omissions.gaps += extensions_of_ngcs_torch(machine)
+    stack = stack_of(machine, str(project.path), list(machine.environments)[-1])
+    return installed_on(options.base, stack) if options.base else stack
 
 
 def _with_choices(words: list[str], options: ReadOptions) -> list[str]:

@@ -81,7 +81,11 @@ class Stage:
 
 
 def stage_on(ref: str, origin: Origin, options: ReadOptions, catalog: Catalog, budget: Budget) -> Stage:
-    image = _find(ref, origin, options.platform, catalog)
+    return stage_with(_find(ref, origin, options.platform, catalog), origin, options, catalog, budget)
+
+
+def stage_with(image: Image, origin: Origin, options: ReadOptions, catalog: Catalog, budget: Budget) -> Stage:
+    ref = image.ref
     reference = parse_reference(ref)
     machine = Machine(options, catalog, budget)
     machine.is_building = True

@@ -37,7 +37,7 @@ def leftovers(stage: Stage) -> Iterator[RiskyStep]:
         what = "This venv links to the Python of the stage that made it, and no step here installs one."
         remedy = "Install the same Python in the last stage too."
         yield RiskyStep(what, remedy, stage.copied_venv, matters=False)
-    yield from _extensions_of_ngcs_torch(stage)
+    yield from extensions_of_ngcs_torch(machine)
     if stage.copied_packages or stage.user_origin:
         yield from lost_packages(stage)
 
@@ -47,9 +47,9 @@ def _has_python(machine: Machine) -> bool:
     return machine.base_has_python or any(map(_BRINGS_PYTHON.search, names))
 
 
-def _extensions_of_ngcs_torch(stage: Stage) -> Iterator[RiskyStep]:
+def extensions_of_ngcs_torch(machine: Machine) -> Iterator[RiskyStep]:
     """github.com/huggingface/accelerate/issues/1282 and github.com/huggingface/transformers/issues/28230"""
-    packages = {each.name: each for each in stage.machine.environments.system.packages}
+    packages = {each.name: each for each in machine.environments.system.packages}
     torch = packages.get("torch")
     if not torch or torch.brought_by == BASE_IMAGE:
         return
@@ -60,7 +60,7 @@ def _extensions_of_ngcs_torch(stage: Stage) -> Iterator[RiskyStep]:
         remedy = f"Keep the image's torch, or uninstall {named} before this step."
         yield RiskyStep(what, remedy, named.origin, matters=False)
         return
-    is_dealt_with = {"transformer-engine", "transformer_engine"} & stage.machine.signs
+    is_dealt_with = {"transformer-engine", "transformer_engine"} & machine.signs
     if left and "accelerate" in packages and not is_dealt_with:
         what = (
             f"{replaced}, which its Transformer Engine and flash-attn are built for. "

@@ -100,9 +100,10 @@ def is_typed(requirement: Requirement, command: Command, listed: InstallList) ->
 
 
 def tells_what_is_installed(command: Command, listed: InstallList) -> bool:
-    """A freeze that is kept in a project is there to be installed again."""
+    """A freeze that is kept in a project, or is given a base, is there to be installed again."""
     machine = command.machine
-    return listed.is_locked or listed.may_be_a_freeze(machine.is_building or machine.options.is_in_project)
+    is_wanted = machine.is_building or machine.options.is_in_project or machine.options.base is not None
+    return listed.is_locked or listed.may_be_a_freeze(is_wanted)
 
 
 def report_not_on_pypi(command: Command, listed: InstallList) -> None:
