@@ -13,11 +13,13 @@ from imagegen.read.code.mains import main_programs, mentioned_packages
 from imagegen.read.dockerfile.switches import switches_for_gpu
 from imagegen.read.options import ReadOptions
 from imagegen.read.readme import (
+    MANIFESTS,
     install_steps,
     is_left_over,
     named_python,
     names_a_framework,
     readme_in,
+    tells_to_install_with_pip,
     torch_steps,
 )
 from imagegen.read.subjects import read_subject
@@ -32,7 +34,8 @@ def read_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Sta
     if path == readme_in(folder):
         return _from_the_readme(path, options, catalog)
     stacks = read_subject(path, options, catalog)
-    if path.suffix != ".txt":
+    is_for_pip = path.suffix == ".txt" or (path.name in MANIFESTS and tells_to_install_with_pip(folder))
+    if not is_for_pip:
         return stacks
     stack, options = _on_the_readmes_python(stacks[0], path, folder, options, catalog)
     return [_after_the_readmes_torch(stack, path, folder, options, catalog)]
@@ -60,7 +63,7 @@ def _from_the_readme(path: Path, options: ReadOptions, catalog: Catalog) -> list
     named = named_python(path.parent)
     options = options._replace(first_steps=steps, python=options.python or (named and named[0]))
     stack = plain_install(ProjectFile(path, "", kinds.REQUIREMENTS), options, catalog)
-    what = "The project has no list of packages, so the install commands here were judged."
+    what = "The project has no list of packages, so what is named here was judged."
     return [stack.with_note(what, "If you install it in another way, check `pip list`.", steps[0].origin)]
 
 

@@ -50,13 +50,22 @@ def read_folder(folder: Path, read: Reader) -> list[Stack]:
     if not stacks and (readme := readme_in(folder)):
         stacks = list(read(readme))
     if not stacks:
-        raise BadInput(
-            f"{folder}: holds no Dockerfile, compose file, lock, requirements file, pyproject.toml "
-            "or Kubernetes workload. Name the file to check, or describe the stack with --package, "
-            "--cuda and --sm."
-        )
+        raise _nothing_to_read(folder)
     gaps = [Gap(str(error), "Name the files to check, or mend that one.") for error in errors.values()]
     return [stack._replace(gaps=(*stack.gaps, *gaps)) for stack in stacks]
+
+
+def _nothing_to_read(folder: Path) -> BadInput:
+    remedy = "Name the file to check, or describe the stack with --package, --cuda and --sm."
+    if gap := unlisted_gpu_code(folder, set(), has_toolkit=True):
+        remedy = (
+            f"{gap.origin} imports a framework, and nothing says which release. Check the output of "
+            "`pip list` where it runs, or let `imagegen pick --package NAME` choose one for the host."
+        )
+    return BadInput(
+        f"{folder}: holds no Dockerfile, compose file, lock, requirements file, pyproject.toml "
+        f"or Kubernetes workload. {remedy}"
+    )
 
 
 def _first_for_a_gpu(folder: Path, read: Reader) -> list[Stack]:

@@ -108,7 +108,9 @@ def plain_install(
     system = machine.environments.system
     system.python = options.python or system.python or _python(project, machine, disk.folder)
 
-    words = _COMMANDS[tool_of(project)].split()
+    # Only pip keeps what the first steps installed.
+    is_after_steps = options.first_steps and project.kind == "pyproject.toml"
+    words = _COMMANDS["setup.py" if is_after_steps else tool_of(project)].split()
     words = [*words[:-1], path] if is_requirements else _with_choices(words, options)
     folder = disk.folder
     if is_requirements and posixpath.basename(folder) == "requirements":

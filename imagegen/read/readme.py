@@ -11,6 +11,7 @@ from imagegen.model.versions import Version, parse_version
 from imagegen.read.machine.limits import LARGEST_FILE
 from imagegen.read.options import FirstStep
 
+MANIFESTS = ("pyproject.toml", "setup.py")
 _INSTALL = re.compile(r"\b(pip|conda)3? install ([^`#&;|]{1,400})")
 _CUDA = re.compile(r"download\.pytorch\.org/whl/cu([0-9]+)|\b(?:pytorch-cuda|cudatoolkit)==?([0-9]+\.[0-9])")
 _NEW_ENVIRONMENT = re.compile(r"\b(?:(?:conda|mamba) create|venv|virtualenv)\b")
@@ -25,9 +26,16 @@ _OTHER_GUIDES = (
     "docs/install.md",
     "docs/installation.md",
 )
-_PIP_ON_ITS_OWN_LINE = re.compile(r"[\s$!%>]{0,20}(?:python3? -m )?pip3? install ([^`#&;|$]{1,400})(?:#.*)?")
-_FRAMEWORK = re.compile(r"(torch|tensorflow|jax)(?![\w-])")
-_NOT_FOR_CUDA = re.compile(r"whl/(cpu|rocm|xpu)|\+cpu|\[(cpu|tpu)|metal|macos")
+_ON_ITS_OWN_LINE = re.compile(
+    r"[\s$!%>]{0,20}(?:python3? -m )?(pip|conda)3? install ([^`#&;|$]{1,400})(?:#.*)?"
+)
+_PIN_ON_ITS_OWN_LINE = re.compile(r"[\s*`-]{0,9}([A-Za-z][\w.-]{0,60}) ?== ?([0-9][\w.+]{0,30})[\s`]{0,80}")
+_INSTALLS_THE_PROJECT = re.compile(
+    r"\bpip3? install (?:-[\w-]{1,30} ){0,5}[\"']?\.(?![\w.])|setup\.py (?:install|develop)"
+)
+_FRAMEWORK = re.compile(r"((py)?torch|tensorflow(-gpu)?|jax|paddlepaddle-gpu)(?![\w-])")
+_NOT_FOR_CUDA = re.compile(r"whl/(cpu|rocm|xpu)|\+cpu|cpuonly|\[(cpu|tpu)|metal|macos")
+_NO_PACKAGES = ("python", "cuda", "cudnn", "cudatoolkit", "gcc", "ubuntu")
 _MOST_STEPS = 20
 
 
@@ -52,18 +60,38 @@ def readme_in(folder: Path) -> Path | None:
 
 
 def install_steps(path: Path) -> tuple[FirstStep, ...]:
-    """Its pip commands. None unless it tells of just one way to get a framework."""
+    """Its commands, or else its pins. None unless it tells of just one way to get a framework."""
     steps: dict[tuple[str, ...], FirstStep] = {}
     for text, origin in _install_lines(path):
-        if "conda" in text and "torch" in text:
+        command = _ON_ITS_OWN_LINE.fullmatch(text.rstrip())
+        if not command and "conda" in text and "torch" in text:
             return ()
-        command = _PIP_ON_ITS_OWN_LINE.fullmatch(text.rstrip())
-        words = _words_of(command[1]) if command and not _NOT_FOR_CUDA.search(command[1]) else []
-        if words:
-            step = FirstStep(("pip", "install", *words), origin)
+        if command and not _NOT_FOR_CUDA.search(command[2]):
+            step = FirstStep((command[1], "install", *_words_of(command[2])), origin)
             steps.setdefault(step.words, step)
-    has_one_way = sum(map(names_a_framework, steps.values())) == 1
-    return tuple(steps.values()) if has_one_way and len(steps) <= _MOST_STEPS else ()
+    found = list(steps.values())
+    if not any(map(names_a_framework, found)):
+        found = [*_steps_for_pins(path), *found]
+    has_one_way = sum(map(names_a_framework, found)) == 1
+    return tuple(found) if has_one_way and len(found) <= _MOST_STEPS else ()
+
+
+def _steps_for_pins(path: Path) -> list[FirstStep]:
+    """For lines such as `torch == 1.8.1`. A package that has two is for the user to choose."""
+    pins: dict[str, Origin] = {}
+    for number, line in enumerate(hints_in(path).split("\n"), 1):
+        if pin := _PIN_ON_ITS_OWN_LINE.fullmatch(line):
+            name = "torch" if pin[1].lower() == "pytorch" else pin[1].lower()
+            if name not in _NO_PACKAGES:
+                pins.setdefault(f"{name}=={pin[2]}", Origin(str(path), number))
+    names = {pin.partition("==")[0] for pin in pins}
+    origins = [origin for pin, origin in pins.items() if _FRAMEWORK.match(pin)]
+    return [FirstStep(("pip", "install", *pins), origins[0])] if origins and len(names) == len(pins) else []
+
+
+def tells_to_install_with_pip(folder: Path) -> bool:
+    """The project itself, as `pip install -e .` does."""
+    return any(_INSTALLS_THE_PROJECT.search(hints_in(path)) for path in _guides(folder))
 
 
 def names_a_framework(step: FirstStep) -> bool:
@@ -73,12 +101,18 @@ def names_a_framework(step: FirstStep) -> bool:
 def is_left_over(step: FirstStep, list_name: str) -> bool:
     """After the list, a step replaces no torch unless it says so. In a later section, it is for trouble."""
     lines = hints_in(Path(step.origin.file)).split("\n")
-    installs = [number for number, line in enumerate(lines, 1) if " -r " in line and list_name in line]
+    installs = [number for number, line in enumerate(lines, 1) if _installs(line, list_name)]
     if not installs or installs[-1] > (step.origin.line or 0):
         return False
     between = lines[installs[-1] : step.origin.line]
     is_in_later_section = any(line.startswith("## ") for line in between)
     return is_in_later_section or not _REPLACES.search(" ".join([*between, *step.words]))
+
+
+def _installs(line: str, list_name: str) -> bool:
+    if list_name in MANIFESTS:
+        return bool(_INSTALLS_THE_PROJECT.search(line))
+    return " -r " in line and list_name in line
 
 
 def named_python(folder: Path) -> tuple[Version, Origin] | None:

@@ -882,6 +882,13 @@ CU126 = "pip install torch==2.7.1 --index-url https://download.pytorch.org/whl/c
         (f"{CU126}\nconda install pytorch -c pytorch", None),
         ("You could pip install torch yourself.", None),
         ("pip install torch-utils", None),
+        ("conda install pytorch==2.1.0 pytorch-cuda=11.8 -c pytorch -c nvidia\npip install 'numpy<2'", "ok"),
+        ("conda install pytorch==1.6.0 cudatoolkit=10.2 -c pytorch", "fails"),
+        ("conda install pytorch cpuonly -c pytorch", None),
+        ("# Needs\n\n- python == 3.11\n- `PyTorch==2.7.1`\n- tqdm", "ok"),
+        ("torch == 1.8.1   \ntorchmetrics", "fails"),
+        ("torch==2.7.1\ntorch==2.6.0", None),
+        ("numpy==1.26.4", None),
     ],
 )
 def test_a_project_with_no_list_is_judged_by_its_readme(imagegen, project, guide, verdict):
@@ -937,3 +944,42 @@ def test_a_build_that_is_commented_out_builds_nothing(imagegen, project):
     project(files={"compose.yaml": services, "Dockerfile": "FROM python:3.11\nRUN pip install torch==2.7.1"})
     report = imagegen("check", ".", "--gpu", "A100", "--driver", "580", "--json").json
     assert report["subjects"] == [{"name": "Dockerfile", "verdict": "ok"}]
+
+
+@pytest.mark.parametrize(
+    ("readme", "torch"),
+    [
+        (f"{FROM_INDEX}cu124\npip install -e .", "2.6.0"),
+        (f"{FROM_INDEX}cu124\npip install '.[all]'", "2.6.0"),
+        ("conda create -n a python=3.8\npip install -e .", "2.4.1"),
+        (f"pip install -e .\n{FROM_INDEX}cu124", None),
+        (f"{FROM_INDEX}cu124\nuv sync", None),
+    ],
+)
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"pyproject.toml": '[project]\nname = "a"\nversion = "1"\ndependencies = ["torch"]'},
+        {"setup.py": 'from setuptools import setup\nsetup(name="a", install_requires=["torch"])'},
+    ],
+)
+def test_a_project_that_pip_installs_comes_after_the_readmes_steps(imagegen, project, files, readme, torch):
+    project(files={"README.md": readme, **files})
+    packages = imagegen("check", ".", *A100, "--json").json["packages"]
+    by_itself = imagegen("check", *files, *A100, "--json").json["packages"]
+    versions = [
+        [each["version"] for each in found if each["name"] == "torch"] for found in (packages, by_itself)
+    ]
+    assert versions[0] == ([torch] if torch else versions[1])
+
+
+def test_a_project_that_names_no_release_is_told_what_to_do(imagegen, project):
+    project(files={"train.py": "import os\nimport torch"})
+    done = imagegen("check", ".", *A100)
+    assert (done.code, "train.py:2 imports a framework" in done.err) == (2, True)
+
+
+@pytest.mark.parametrize(("more", "verdict"), [("", "risky"), ("- tqdm", "ok")])
+def test_a_readme_may_name_a_package_on_a_line_of_its_own(imagegen, project, more, verdict):
+    project(files={"README.md": f"- torch==2.7.1\n{more}", "main.py": "import torch, tqdm"})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict

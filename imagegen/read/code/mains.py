@@ -45,10 +45,11 @@ def _is_program(path: Path) -> bool:
 
 
 def mentioned_packages(folder: Path) -> frozenset[str]:
-    """The words of all its lists, and of the lines of its README and scripts that install."""
+    """The words of all its lists, and of the lines of its guides that install or hold a single word."""
     lines = _joined(folder, _TEXTS).replace("\\\n", " ").split("\n")
     listed = re.sub(r"#.*", "", _joined(folder, _LISTS))
-    text = "\n".join([listed, *(line for line in lines if "install" in line)])
+    naming = [line for line in lines if "install" in line or len(line.lstrip("-* ").split()) == 1]
+    text = "\n".join([listed, *naming])
     return frozenset(map(canonical, set(re.findall(r"[A-Za-z][\w.-]*", text))))
 
 
