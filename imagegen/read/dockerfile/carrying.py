@@ -6,15 +6,16 @@ import re
 from imagegen.model.origin import Origin
 from imagegen.model.package import BASE_IMAGE
 from imagegen.model.references import parse_reference
+from imagegen.model.steps import FailingStep
 from imagegen.model.versions import dotted
 from imagegen.read.dockerfile.bases import Stage
 from imagegen.read.dockerfile.copying import Copied
 from imagegen.read.dockerfile.leftovers import note_copy
 from imagegen.read.dockerfile.lost_packages import note_interpreter, note_packages
 from imagegen.read.machine.environments import Environment
-from imagegen.read.machine.files import absolute, is_within
+from imagegen.read.machine.files import absolute, glob, is_within
 from imagegen.read.machine.machine import CONDAS_NVCC
-from imagegen.read.machine.unknown import CHECK_THE_IMAGE, quoted
+from imagegen.read.machine.unknown import CHECK_THE_IMAGE, Omissions, quoted
 
 _MAY_HOLD_PACKAGES = re.compile(
     r"^/(usr(/local)?(/lib(64)?)?|opt|root|home(/[^/]+)?)?$"
@@ -68,7 +69,10 @@ def from_stage(stage: Stage, source: Stage, copied: Copied, origin: Origin) -> N
         _carry_toolkit(stage, source, copied.source, origin)
 
     # What was not read in a stage matters only if its results can arrive here.
-    may_hold_packages = has_packages or bool(_MAY_HOLD_PACKAGES.search(copied.source))
+    has_wheels = bool(glob(theirs.files, absolute("*.whl", copied.source)))
+    may_hold_packages = has_packages or has_wheels or bool(_MAY_HOLD_PACKAGES.search(copied.source))
+    # A step that fails stops the build, whatever is taken from its stage.
+    ours.omissions.add(Omissions([gap for gap in theirs.omissions.gaps if isinstance(gap, FailingStep)]))
     if may_hold_packages or theirs.compilations or theirs.nvcc or theirs.downloads_gpu_code:
         ours.omissions.add(theirs.omissions)
     elif theirs.environments.system.python or theirs.environments.by_prefix:

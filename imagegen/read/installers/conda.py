@@ -10,6 +10,7 @@ from imagegen.read.installers.local_versions import report_pins_with_no_index
 from imagegen.read.installers.pip_settings import configured_list
 from imagegen.read.installers.stops.conda_exports import report_foreign_export
 from imagegen.read.installers.stops.conda_terms import report_terms
+from imagegen.read.installers.stops.old_metadata import report_old_metadata
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import File
 from imagegen.read.machine.unknown import CHECK_THE_IMAGE, UNKNOWN, quoted
@@ -130,6 +131,8 @@ def _install_pip_section(command: Command, environment: Environment, listed: Con
     for_pip = configured_list(command, environment)
     reader = RequirementsReader(for_pip, command.variables, folder)
     for line, origin in listed.pip_lines:
+        for_pip.manifests.append(origin.file)
         reader.add_line(line.strip().replace("-r file:", "-r "), folder, origin)
     report_pins_with_no_index(command, environment, for_pip)
+    report_old_metadata(command, environment, for_pip)
     carry_out(command, environment, for_pip, InstallOptions(upgrade=True))

@@ -20,8 +20,13 @@ from imagegen.read.installers.repositories import take_tags_for_releases
 from imagegen.read.installers.stops import poetry_2
 from imagegen.read.installers.stops.absent_programs import report_absent
 from imagegen.read.installers.stops.other_python import report_required_python
-from imagegen.read.installers.stops.pins import report_broken_constraints, report_conflicts
+from imagegen.read.installers.stops.pins import (
+    report_broken_constraints,
+    report_conflicts,
+    report_double_pins,
+)
 from imagegen.read.installers.stops.releases import report_releases
+from imagegen.read.installers.unavailable import report_not_on_pypi, report_unavailable
 from imagegen.read.installers.wheel_tags import report_foreign_wheels
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import File, Subtree, absolute
@@ -68,6 +73,9 @@ def carry_out(
             report_named_files(command, listed, local.path)
             report_required_python(command, listed, local.path, environment.python)
     add_local_paths(listed, with_dependencies, with_uv_sources=options.first_index)
+    report_unavailable(command, listed)
+    report_not_on_pypi(command, listed)
+    report_double_pins(command, listed)
     if not options.first_index:
         options = options._replace(not_upgraded=frozenset(each.name for each in listed.requirements) - named)
     take_tags_for_releases(machine, listed, _DECIDING)

@@ -12,10 +12,9 @@ from imagegen.read.installers.numpy_pins import renew_numpy
 from imagegen.read.installers.pip_settings import PIP_OPTIONS, configured_list, set_setting
 from imagegen.read.installers.shared_files import note_shared_files
 from imagegen.read.installers.stops.old_metadata import report_old_metadata, report_removed_options
-from imagegen.read.installers.stops.pins import report_double_pins
 from imagegen.read.installers.stops.pytorch_index import report_other_packages
 from imagegen.read.installers.stops.system_pip import report_system_pip
-from imagegen.read.installers.unavailable import report_absent_folders, report_not_on_pypi, report_unavailable
+from imagegen.read.installers.unavailable import report_absent_folders
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import File
 from imagegen.read.machine.machine import undecided
@@ -127,10 +126,7 @@ def _install(command: Command, arguments: Arguments, environment: Environment) -
     apply_cutoff(listed, arguments.value("--uploaded-prior-to") or "", command.origin)
     note_other_folder(command, arguments, environment)
     report_pins_with_no_index(command, environment, listed)
-    report_unavailable(command, listed)
-    report_not_on_pypi(command, listed)
     report_absent_folders(command, listed)
-    report_double_pins(command, listed)
     report_old_metadata(command, environment, listed)
     report_removed_options(command, environment)
     report_other_packages(command, environment, listed)

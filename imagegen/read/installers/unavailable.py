@@ -51,7 +51,7 @@ _ALLOWS_SKLEARN = "SKLEARN_ALLOW_DEPRECATED_SKLEARN_PACKAGE_INSTALL"
 
 def report_unavailable(command: Command, listed: InstallList) -> None:
     machine = command.machine
-    if machine.base_is_unknown or listed.is_locked or listed.wheel_folders:
+    if machine.base_is_unknown or listed.is_locked or listed.wheel_folders or listed.has_overrides:
         return
     of_condas = next((each for each in listed.requirements if each.name in _ONLY_IN_CONDA), None)
     if of_condas and not machine.is_building:
@@ -96,7 +96,7 @@ def is_typed(requirement: Requirement, command: Command, listed: InstallList) ->
     file = (requirement.origin or command.origin).file
     if command.machine.is_building and file == command.origin.file:
         return any(word.lower().replace("_", "-").startswith(requirement.name) for word in command.arguments)
-    return file in listed.files
+    return file in listed.files or file in listed.manifests
 
 
 def tells_what_is_installed(command: Command, listed: InstallList) -> bool:

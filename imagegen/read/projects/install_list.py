@@ -89,6 +89,10 @@ class InstallList:
     files: list[str] = field(default_factory=list)
     # pip-compile or uv wrote one of them.
     is_compiled: bool = False
+    # The other files whose lines were read just as the installer takes them, such as pyproject.toml.
+    manifests: list[str] = field(default_factory=list)
+    # uv is told to pass over what some lines or packages ask for.
+    has_overrides: bool = False
     # The requirements that a wheel's path or URL gave.
     from_wheels: list[Requirement] = field(default_factory=list)
     # The names of the wheels that must be installed, unlike those that a folder only offers.

@@ -41,6 +41,7 @@ def pyproject_in(listed: InstallList, folder: str) -> Table | None:
 
 def add_dependencies(listed: InstallList, pyproject: Table, folder: str, selection: Selection) -> None:
     project = pyproject.table("project")
+    listed.manifests.append(pyproject.file.start.file)
     before = len(listed.requirements)
     if selection.with_main:
         for text in project.texts("dependencies"):
@@ -93,6 +94,7 @@ def apply_uv_settings(listed: InstallList, settings: Table, folder: str) -> None
     for table in (settings, settings.table("pip")):
         listed.index_url = listed.index_url or table.text("index-url") or None
         listed.extra_index_urls += table.texts("extra-index-url") + table.texts("find-links")
+    listed.has_overrides |= "override-dependencies" in settings or "exclude-dependencies" in settings
     for key in ("constraint-dependencies", "override-dependencies"):
         before = len(listed.requirements)
         for text in settings.texts(key):

@@ -22,6 +22,7 @@ def add_setup_cfg(listed: InstallList, file: File, folder: str, selection: Selec
         raise BadInput(
             f"{file.start.file}: not a valid setup.cfg: {error.message.splitlines()[0]}"
         ) from error
+    listed.manifests.append(file.start.file)
     values = [parser.get("options", "install_requires", fallback="")]
     if parser.has_section("options.extras_require"):
         values += [
@@ -56,6 +57,7 @@ class SetupScript:
 
     def add_to(self, listed: InstallList, folder: str, selection: Selection) -> None:
         values = self._keyword("install_requires")
+        is_plain = len(values) <= 1
         for extras in map(self._resolved, self._keyword("extras_require") if selection.extras else []):
             if not isinstance(extras, ast.Dict):
                 values.append(extras)
@@ -71,7 +73,10 @@ class SetupScript:
                     for line in part.value.splitlines():
                         listed.add(line.partition(" #")[0], self.file.origin(part.lineno), folder)
                 else:
+                    is_plain = False
                     self._add_computed(listed, folder, part)
+        if is_plain:
+            listed.manifests.append(self.file.start.file)
 
     def _keyword(self, name: str) -> list[ast.expr]:
         values = [node.value for node in self._nodes if isinstance(node, ast.keyword) and node.arg == name]

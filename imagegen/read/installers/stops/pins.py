@@ -17,14 +17,14 @@ _HAS_STRICT_PIP = (3, 9)
 
 def report_double_pins(command: Command, listed: InstallList) -> None:
     """Unlike other conflicts, these stop an install without dependencies too."""
-    if listed.is_locked or any(word.startswith("--override") for word in command.arguments):
+    if listed.is_locked or listed.has_overrides:
         return
     if conflict := double_pin(_typed_lines(command, listed)):
         command.machine.omissions.fault(*conflict, is_sure=command.surely_counts)
 
 
 def report_conflicts(command: Command, environment: Environment, listed: InstallList) -> None:
-    if any(word.startswith(("--use-deprecated", "--override")) for word in command.arguments):
+    if _allows_conflicts(command, listed):
         return
     if conflict := find_conflict(_typed_lines(command, listed), listed, environment.python):
         is_strict = not environment.python or environment.python >= _HAS_STRICT_PIP
@@ -37,9 +37,7 @@ def report_broken_constraints(
     command: Command, environment: Environment, listed: InstallList, before: Sequence[Package]
 ) -> None:
     """Sure only of a line that was typed: for a dependency, pip may find a release that the catalog lacks."""
-    if listed.is_locked or any(
-        word.startswith(("--use-deprecated", "--override")) for word in command.arguments
-    ):
+    if listed.is_locked or _allows_conflicts(command, listed):
         return
     added = {each.name: each for each in environment.packages if each not in before and each.version}
     lines = {each.name: each for each in _typed_lines(command, listed)}
@@ -55,6 +53,10 @@ def report_broken_constraints(
             what = f"This install needs {package}, and {stops}"
             command.machine.omissions.fault(what, remedy, package.origin, is_sure=False)
             return
+
+
+def _allows_conflicts(command: Command, listed: InstallList) -> bool:
+    return listed.has_overrides or any(word.startswith("--use-deprecated") for word in command.arguments)
 
 
 def _typed_lines(command: Command, listed: InstallList) -> list[Requirement]:

@@ -11,8 +11,6 @@ from imagegen.read.installers.installing import carry_out, new_list
 from imagegen.read.installers.isolation import note_uv_isolation
 from imagegen.read.installers.local_versions import report_pins_with_no_index
 from imagegen.read.installers.pip_tools import compile_requirements
-from imagegen.read.installers.stops.pins import report_double_pins
-from imagegen.read.installers.unavailable import report_not_on_pypi, report_unavailable
 from imagegen.read.installers.uv import settings
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import absolute, folders_above
@@ -99,10 +97,6 @@ def install(command: Command, arguments: Arguments, environment: Environment, wo
     pip.note_other_folder(command, arguments, environment)
     if not in_file and not options.torch_backend:
         report_pins_with_no_index(command, environment, listed)
-    if not in_file:
-        report_unavailable(command, listed)
-        report_not_on_pypi(command, listed)
-        report_double_pins(command, listed)
     carry_out(command, environment, listed, options)
 
 
@@ -135,6 +129,7 @@ def _apply_overrides(
     reader = RequirementsReader(overrides, command.variables, command.folder)
     from_variable = command.variables.get("UV_OVERRIDE", "").split()
     for name in arguments.values("--override", "--overrides") + from_variable:
+        listed.has_overrides = True
         reader.add_file(command.path(name), command.origin)
     listed.omissions.add(overrides.omissions)
     override(listed, overrides.requirements)
