@@ -14,11 +14,11 @@ from imagegen.read.dockerfile.switches import switches_for_gpu
 from imagegen.read.options import ReadOptions
 from imagegen.read.readme import (
     MANIFESTS,
+    guides_in,
     install_steps,
     is_left_over,
     named_python,
     names_a_framework,
-    readme_in,
     tells_to_install_with_pip,
     torch_steps,
 )
@@ -28,11 +28,12 @@ from imagegen.read.subjects import read_subject
 def read_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Stack]:
     if "dockerfile" in path.name.lower():
         return _built_for_gpu(path, options, catalog)
-    folder = path.parent.parent if path.parent.name == "requirements" else path.parent
+    is_in_subfolder = path.parent.name == "requirements" or (path.parent.name, path.suffix) == ("docs", ".md")
+    folder = path.parent.parent if is_in_subfolder else path.parent
     programs, mentioned = main_programs(folder), mentioned_packages(folder)
     options = options._replace(is_in_project=True, programs=programs, mentioned=mentioned)
-    if path == readme_in(folder):
-        return _from_the_readme(path, options, catalog)
+    if path in guides_in(folder):
+        return _from_a_guide(path, folder, options, catalog)
     stacks = read_subject(path, options, catalog)
     is_for_pip = path.suffix == ".txt" or (path.name in MANIFESTS and tells_to_install_with_pip(folder))
     if not is_for_pip:
@@ -53,16 +54,17 @@ def _built_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[S
     return [stack.with_note(what, "Build it so. To judge the default, name the file.") for stack in stacks]
 
 
-def _from_the_readme(path: Path, options: ReadOptions, catalog: Catalog) -> list[Stack]:
+def _from_a_guide(path: Path, folder: Path, options: ReadOptions, catalog: Catalog) -> list[Stack]:
     """For a project that lists its packages nowhere else."""
     from imagegen.read.project_files import ProjectFile, plain_install
 
     steps = install_steps(path)
     if not steps:
         return []
-    named = named_python(path.parent)
+    named = named_python(folder)
     options = options._replace(first_steps=steps, python=options.python or (named and named[0]))
-    stack = plain_install(ProjectFile(path, "", kinds.REQUIREMENTS), options, catalog)
+    stack = plain_install(ProjectFile(folder / path.name, "", kinds.REQUIREMENTS), options, catalog)
+    stack = stack._replace(name=str(path))
     what = "The project has no list of packages, so what is named here was judged."
     return [stack.with_note(what, "If you install it in another way, check `pip list`.", steps[0].origin)]
 
@@ -99,8 +101,8 @@ def _after_the_readmes_torch(
     is_open = torch and torch.unpinned and torch.build and torch.build.on_pypi
     has_no_framework = not any(each.name in FRAMEWORKS for each in stack.packages)
     steps = torch_steps(folder) if is_open or has_no_framework else []
-    if not steps and has_no_framework and (readme := readme_in(folder)):
-        steps = [step for step in install_steps(readme) if names_a_framework(step)][:1]
+    for guide in guides_in(folder) if has_no_framework else ():
+        steps = steps or list(filter(names_a_framework, install_steps(guide)))
     if not steps:
         return stack
     if torch and is_left_over(steps[0], path.name):

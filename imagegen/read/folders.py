@@ -22,7 +22,7 @@ from imagegen.read.folder_files import (
 )
 from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.machine.unknown import ASK_UV, PUT_BESIDE_COMPOSE
-from imagegen.read.readme import readme_in
+from imagegen.read.readme import guides_in
 
 _CUDA_VERSION = re.compile(r"(?i)(?<![a-z])(cuda[-_.]?|cu)1[0-9]+(?:[._-][0-9]+)*")
 _CUDA_IN_ANY_SPELLING = re.compile(rf"{_CUDA_VERSION.pattern}|cuda(?=\.txt$)")
@@ -47,8 +47,8 @@ def read_folder(folder: Path, read: Reader) -> list[Stack]:
         raise next(iter(errors.values()))
     if not stacks and (folder / CMAKE_LISTS).is_file():
         return list(read(folder / CMAKE_LISTS))
-    if not stacks and (readme := readme_in(folder)):
-        stacks = list(read(readme))
+    for guide in filter(Path.is_file, guides_in(folder)):
+        stacks = stacks or list(read(guide))
     if not stacks:
         raise _nothing_to_read(folder)
     gaps = [Gap(str(error), "Name the files to check, or mend that one.") for error in errors.values()]

@@ -49,7 +49,7 @@ def hints_in(path: Path) -> str:
 
 def torch_steps(folder: Path) -> list[FirstStep]:
     """The first command for each CUDA: pip's, or if there are none, conda's."""
-    for path in _guides(folder):
+    for path in guides_in(folder):
         if steps := _steps_in(path):
             return steps
     return []
@@ -91,7 +91,7 @@ def _steps_for_pins(path: Path) -> list[FirstStep]:
 
 def tells_to_install_with_pip(folder: Path) -> bool:
     """The project itself, as `pip install -e .` does."""
-    return any(_INSTALLS_THE_PROJECT.search(hints_in(path)) for path in _guides(folder))
+    return any(_INSTALLS_THE_PROJECT.search(hints_in(path)) for path in guides_in(folder))
 
 
 def names_a_framework(step: FirstStep) -> bool:
@@ -118,14 +118,15 @@ def _installs(line: str, list_name: str) -> bool:
 def named_python(folder: Path) -> tuple[Version, Origin] | None:
     """The one with which an environment is made. Prose is left out, since it mostly gives a lower bound."""
     found: dict[Version, Origin] = {}
-    for path in _guides(folder):
+    for path in guides_in(folder):
         for number, line in enumerate(hints_in(path).split("\n"), 1):
             for version in _PYTHON.findall(line) if _NEW_ENVIRONMENT.search(line) else ():
                 found.setdefault(parse_version(version), Origin(str(path), number))
     return found.popitem() if len(found) == 1 else None
 
 
-def _guides(folder: Path) -> list[Path]:
+def guides_in(folder: Path) -> list[Path]:
+    """The README first. Some of the others may not be there."""
     readme = readme_in(folder)
     return [*filter(None, [readme]), *(folder / name for name in _OTHER_GUIDES)]
 

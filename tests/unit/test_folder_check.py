@@ -983,3 +983,11 @@ def test_a_project_that_names_no_release_is_told_what_to_do(imagegen, project):
 def test_a_readme_may_name_a_package_on_a_line_of_its_own(imagegen, project, more, verdict):
     project(files={"README.md": f"- torch==2.7.1\n{more}", "main.py": "import torch, tqdm"})
     assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize("guide", ["install.sh", "INSTALL.md", "docs/install.md"])
+@pytest.mark.parametrize("listed", [{}, {"requirements.txt": "tqdm"}])
+def test_another_guide_serves_where_the_readme_says_nothing(imagegen, project, guide, listed):
+    project(files={"README.md": "# App", guide: "pip install torch==2.7.1", **listed})
+    packages = imagegen("check", ".", *A100, "--json").json["packages"]
+    assert [each["origin"] for each in packages if each["name"] == "torch"] == [f"{guide}:1"]
