@@ -1,12 +1,14 @@
 """A stack as `--image`, `--cuda`, `--framework`, `--package` and the like describe it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.images import find_image
+from imagegen.catalog.import_bounds import import_bounds
 from imagegen.model.errors import BadInput, did_you_mean
+from imagegen.model.origin import Gap
 from imagegen.model.package import Package
 from imagegen.model.requirement import Requirement
 from imagegen.model.stack import FEATURES, Stack
@@ -15,7 +17,7 @@ from imagegen.model.versions import parse_cuda, parse_python
 from imagegen.read.frameworks import stack_of_image, with_frameworks
 from imagegen.read.installer import InstallOptions, install
 from imagegen.read.options import Installer
-from imagegen.read.preinstalled import with_preinstalled
+from imagegen.read.preinstalled import extensions_of_ngcs_torch, with_preinstalled, with_the_images_numpy
 
 
 class StackFlags(NamedTuple):
@@ -114,11 +116,28 @@ def with_packages(
         if package.framework and all(each.name != package.name for each in requirements):
             held.append(Requirement(package.name, f"=={package.version}", variant=package.variant))
     options = InstallOptions(stack.platform, stack.python, constraints=tuple(held))
-    stack = stack._replace(packages=install(stack.packages, requirements, options, catalog))
+    before = stack.packages
+    stack = stack._replace(packages=install(before, requirements, options, catalog))
     for requirement in requirements:
         if not stack.package(requirement.name):
             unknown = Package(requirement.name, requirement.exact_version or "", requirement.variant)
             stack = stack._replace(packages=(*stack.packages, unknown))
+    added = [each for each in stack.packages if each not in before]
+    packages = with_the_images_numpy(stack.packages, added, requirements, catalog)
     names = {each.name for each in requirements}
-    marked = (each._replace(is_named=True) if each.name in names else each for each in stack.packages)
-    return stack._replace(packages=tuple(marked))
+    marked = (each._replace(is_named=True) if each.name in names else each for each in packages)
+    stack = stack._replace(packages=tuple(marked))
+    told = [
+        *extensions_of_ngcs_torch(stack.packages, stack.repairs),
+        *_open_bounds(stack, requirements, catalog),
+    ]
+    return stack._replace(gaps=tuple(dict.fromkeys((*stack.gaps, *told))))
+
+
+def _open_bounds(stack: Stack, requirements: Sequence[Requirement], catalog: Catalog) -> Iterator[Gap]:
+    """Only notes, since the options do not say which release of a dependency is there."""
+    named = [each for each in stack.packages if each.is_named]
+    for package, bound in import_bounds(named, requirements, catalog):
+        if not stack.package(bound.name):
+            what = f"{package} needs {bound} to be imported, and does not ask for it."
+            yield Gap(what, f"Install '{bound}' with it.", matters=False)

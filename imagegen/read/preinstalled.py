@@ -1,9 +1,11 @@
 """What a framework's image holds beside the framework, which an installer then leaves alone."""
 
 import re
+from collections.abc import Iterator, Sequence
 
 from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.images import is_repository
+from imagegen.catalog.numpy_bounds import needs_numpy_1
 from imagegen.catalog.timeline import first_series_after, series_by_month
 from imagegen.model.build import Build, Dependency
 from imagegen.model.findings import Json
@@ -11,8 +13,10 @@ from imagegen.model.image import Image
 from imagegen.model.package import BASE_IMAGE, Package
 from imagegen.model.references import parse_reference
 from imagegen.model.requirement import Requirement
+from imagegen.model.steps import RiskyStep
 from imagegen.model.versions import parse_release, release_matches
 
+_EXTEND_TORCH = ("transformer-engine", "flash-attn")
 _PIN_THEIR_TORCH = ("torchvision", "torchaudio", "torchtext", "torchdata")
 
 
@@ -42,6 +46,42 @@ def with_preinstalled(
             added = [name for name in names.split() if name not in present]
             packages += tuple(_package(name, framework, platform, catalog) for name in added)
     return packages
+
+
+def with_the_images_numpy(
+    packages: tuple[Package, ...], added: Sequence[Package], asked: Sequence[Requirement], catalog: Catalog
+) -> tuple[Package, ...]:
+    """A framework's image has one already. pip replaces it where it is NumPy 1, and 2 is asked for."""
+    from_image = [each for each in packages if each.brought_by == BASE_IMAGE]
+    asks_for_2 = any(each.name == "numpy" and ">=2" in each.versions for each in asked)
+    if not from_image or (asks_for_2 and any(needs_numpy_1(each, None, catalog) for each in from_image)):
+        return packages
+    return tuple(each for each in packages if not (each.name == "numpy" and each.unpinned and each in added))
+
+
+def extensions_of_ngcs_torch(
+    installed: Sequence[Package], repairs: frozenset[str] = frozenset()
+) -> Iterator[RiskyStep]:
+    """github.com/huggingface/accelerate/issues/1282 and github.com/huggingface/transformers/issues/28230"""
+    packages = {each.name: each for each in installed}
+    torch = packages.get("torch")
+    if not torch or torch.brought_by == BASE_IMAGE:
+        return
+    left = [each for each in packages.values() if each.name in _EXTEND_TORCH and each.is_preinstalled]
+    replaced = f"{torch} replaces the image's own"
+    if named := next((each for each in left if each.is_named), None):
+        what = f"{replaced}, which its {named} is built for. pip keeps that, and it no longer loads."
+        remedy = f"Keep the image's torch, or uninstall {named} before this step."
+        yield RiskyStep(what, remedy, named.origin, matters=False)
+        return
+    is_dealt_with = {"transformer-engine", "transformer_engine"} & repairs
+    if left and "accelerate" in packages and not is_dealt_with:
+        what = (
+            f"{replaced}, which its Transformer Engine and flash-attn are built for. "
+            "accelerate and transformers may import those, and then stop at an undefined symbol."
+        )
+        remedy = "Keep the image's torch, or uninstall transformer-engine, flash-attn and apex."
+        yield RiskyStep(what, remedy, torch.origin, matters=False)
 
 
 def _is_as_published(framework: Package) -> bool:

@@ -9,7 +9,6 @@ from imagegen.catalog.catalog import Catalog
 from imagegen.model.origin import Origin
 from imagegen.model.stack import Stack
 from imagegen.model.versions import Version
-from imagegen.read.dockerfile.leftovers import extensions_of_ngcs_torch
 from imagegen.read.installers.pip_settings import CONFIG_FILES
 from imagegen.read.installers.programs import run_program
 from imagegen.read.machine.disk import Disk
@@ -20,6 +19,7 @@ from imagegen.read.machine.machine import Machine, Script
 from imagegen.read.machine.unknown import quoted
 from imagegen.read.on_base import installed_on, stage_to_install_on
 from imagegen.read.options import ReadOptions
+from imagegen.read.preinstalled import extensions_of_ngcs_torch
 from imagegen.read.projects.install_list import InstallList
 from imagegen.read.projects.markers import python_for, python_in
 from imagegen.read.projects.poetry import python_bounds
@@ -127,7 +127,7 @@ def plain_install(
     for program in options.programs:
         path = absolute(program.absolute().as_posix(), "/")
         machine.scripts += (Script(path, (posixpath.dirname(path), folder, absolute("src", folder))),)
-    machine.omissions.gaps += extensions_of_ngcs_torch(machine)
+    machine.omissions.gaps += extensions_of_ngcs_torch(system.packages)
     stack = stack_of(machine, str(project.path), list(machine.environments)[-1])
     return installed_on(options.base, stack) if options.base else stack
 

@@ -137,7 +137,10 @@ def to_pin(stack: Stack, catalog: Catalog) -> list[Package]:
         chosen.insert(0, torch)
     options = InstallOptions(stack.platform, stack.python)
     while True:
-        installed = install((), [pinned(each) for each in chosen], options, catalog)
+        # The install from PyPI comes last, and no longer names the builds from other indexes.
+        pins = [pinned(each) for each in chosen]
+        first = install((), [each for each in pins if each.variant], options, catalog)
+        installed = install(first, [each for each in pins if not each.variant], options, catalog)
         builds = {each.name: each.build for each in installed}
         strays = [each for each in stack.packages if each.name in builds and each.build != builds[each.name]]
         stray = next((each for each in strays if each not in chosen), None)

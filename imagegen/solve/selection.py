@@ -9,6 +9,7 @@ from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.frameworks import Wheel, distance
 from imagegen.catalog.missing_bounds import missing_bounds
 from imagegen.catalog.notes import notes_on
+from imagegen.catalog.numpy_bounds import missing_numpy_bound
 from imagegen.model.build import Build
 from imagegen.model.findings import Finding
 from imagegen.model.package import Package
@@ -18,6 +19,7 @@ from imagegen.read.backtracking import Backtracker, meets
 from imagegen.read.frameworks import is_measured, requirement_of, wheel_alone
 from imagegen.read.indexes import makers_index
 from imagegen.read.installer import InstallOptions, dependents_first, packages_from
+from imagegen.read.shared_limits import SharedLimits
 from imagegen.solve.request import Request
 
 
@@ -45,6 +47,7 @@ class Selector:
         self._ruled_out: set[Hashable] = set()
         self._minds_imports = True
         self._has_met_broken_import = False
+        self._shared = SharedLimits(request.packages, request.python) if request.packages else None
         self._ordered: dict[str, list[Build]] = {}
 
     def wheels_of(self, index: int) -> list[Wheel]:
@@ -110,6 +113,8 @@ class Selector:
             for bound in missing_bounds(other.name, other.version, self.catalog):
                 if bound.name == one.name and not bound.allows(one.version):
                     return False
+        if self._shared and not self._shared.go_together(first, second):
+            return False
         return _install_together(first, second)
 
     def _early_bounds(self) -> Iterator[Requirement]:
@@ -122,11 +127,16 @@ class Selector:
                     yield fault.bound
 
     def _imports_beside(self, build: Build, other: Build) -> bool:
-        for fault in suspected_imports(build.name, build.version) if self._minds_imports else ():
-            if fault.beside == other.name and not fault.bound.allows(other.version):
-                self._has_met_broken_import = True
-                return False
-        return True
+        if not self._minds_imports:
+            return True
+        bounds = [fault.bound for fault in suspected_imports(build.name, build.version)]
+        if other.name == "numpy" and "numpy" not in self._pinned:
+            package = Package(build.name, build.version, build.variant, build)
+            missing = missing_numpy_bound(package, self.request.python, self.catalog) or "numpy"
+            bounds.append(Requirement("numpy", missing.removeprefix("numpy")))
+        is_broken = any(each.name == other.name and not each.allows(other.version) for each in bounds)
+        self._has_met_broken_import |= is_broken
+        return not is_broken
 
     def allow_broken_imports(self) -> bool:
         """For a request that leaves no other way. False if that would change nothing."""
@@ -162,6 +172,8 @@ class Selector:
             if not all(meets(build, each) for each in wishes) or (python and not build.installs_on(python)):
                 continue
             if build.yanked and not any(each.exact_version for each in wishes):
+                continue
+            if self._shared and build.name not in self._pinned and not self._shared.allow(build):
                 continue
             if newest_major and build.cuda and build.cuda[0] > newest_major:
                 continue

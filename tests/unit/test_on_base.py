@@ -55,3 +55,20 @@ def test_a_paste_is_taken_as_it_is(imagegen, project):
     project(files={"list.txt": "Package Version\n------- -------\ntorch   2.5.1+cu118"})
     done = imagegen("check", "list.txt", "--image", TORCH_2_5, *A100)
     assert ("torch", "2.5.1", "cu118") in releases(done)
+
+
+@pytest.mark.parametrize(("numpy", "verdict"), [("numpy", "ok"), ("numpy>=2", "risky")])
+def test_a_package_option_keeps_the_images_numpy_too(imagegen, numpy, verdict):
+    assert imagegen("check", "--image", TORCH_2_1, "--package", numpy, *A100).json["verdict"] == verdict
+
+
+def test_a_package_option_that_replaces_ngcs_torch_is_warned_of(imagegen):
+    packages = ("--package=torch==2.5.1", "--package=torchvision==0.20.1", "--package=accelerate==1.2.0")
+    done = imagegen("check", "--image", NGC, *packages, *A100)
+    assert (done.json["verdict"], "Transformer Engine" in done.said) == ("risky", True)
+
+
+@pytest.mark.parametrize(("release", "is_told"), [("0.27.2", True), ("0.35.2", False)])
+def test_a_package_option_is_told_of_a_bound_that_it_needs(imagegen, release, is_told):
+    done = imagegen("check", "--package=torch==2.5.1", f"--package=diffusers=={release}", *A100)
+    assert (done.json["verdict"], "huggingface-hub<0.26" in done.said) == ("ok", is_told)

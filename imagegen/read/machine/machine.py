@@ -7,9 +7,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from imagegen.catalog.catalog import Catalog
-from imagegen.catalog.numpy_bounds import needs_numpy_1
 from imagegen.model.origin import Gap, Origin
-from imagegen.model.package import BASE_IMAGE, FRAMEWORKS, Package, SystemPackage
+from imagegen.model.package import FRAMEWORKS, Package, SystemPackage
 from imagegen.model.requirement import Requirement
 from imagegen.model.targets import Targets
 from imagegen.model.versions import Version
@@ -22,6 +21,7 @@ from imagegen.read.machine.limits import Budget
 from imagegen.read.machine.unknown import Omissions, quoted
 from imagegen.read.machine.urls import repository_name
 from imagegen.read.options import ReadOptions
+from imagegen.read.preinstalled import with_the_images_numpy
 
 # The packages of conda that bring nvcc.
 CONDAS_NVCC = ("cuda", "cuda-toolkit", "cuda-nvcc", "cuda-compiler", "cudatoolkit-dev")
@@ -234,23 +234,11 @@ class Machine:
             return
         if self.omissions.matter or self.base_is_unknown:
             after = without_guesses(after, changed, requirements, options)
-        if self._keeps_the_images_numpy(after, requirements) and not options.upgrade:
-            after = tuple(
-                each for each in after if not (each in changed and each.name == "numpy" and each.unpinned)
-            )
+        if not options.upgrade:
+            after = with_the_images_numpy(after, changed, requirements, self.catalog)
         self._note_replaced(environment.packages, after)
         environment.pinned |= {each.name for each in requirements if each.exact_version}
         environment.packages = _without_stale_stand_ins(after, changed, environment)
-
-    def _keeps_the_images_numpy(
-        self, packages: Sequence[Package], requirements: Sequence[Requirement]
-    ) -> bool:
-        """A framework's image has one already. pip replaces it where it is NumPy 1, and 2 is asked for."""
-        from_image = [each for each in packages if each.brought_by == BASE_IMAGE]
-        asks_for_2 = any(each.name == "numpy" and ">=2" in each.versions for each in requirements)
-        if asks_for_2 and any(needs_numpy_1(each, None, self.catalog) for each in from_image):
-            return False
-        return bool(from_image)
 
     def _note_replaced(self, before: tuple[Package, ...], after: tuple[Package, ...]) -> None:
         """Nobody expects a framework to change in a step that does not name it."""

@@ -62,8 +62,12 @@ def _numpy_floor(metadata: Metadata, platform: str) -> str:
 
 
 def _numpy_bounds(metadata: Metadata, platform: str) -> list[list[str]]:
-    dependencies = dependencies_among({"numpy"}, metadata.requirements, platform)
-    return [each.requirement.versions.split(",") for each in dependencies if not each.extra]
+    """For each range of Pythons. numba 0.65 has two lines for the same one."""
+    bounds: dict[str, list[str]] = {}
+    for each in dependencies_among({"numpy"}, metadata.requirements, platform):
+        if not each.extra:
+            bounds.setdefault(each.pythons, []).extend(each.requirement.versions.split(","))
+    return list(bounds.values())
 
 
 def _pythons(downloads: Sequence[Download], requires_python: str) -> tuple[Version | None, Version | None]:
