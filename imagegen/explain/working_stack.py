@@ -4,7 +4,8 @@ from imagegen.explain.situation import Situation
 from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
 from imagegen.read.installer import InstallOptions, install
-from imagegen.solve.remedies import recommendation, working_alternative
+from imagegen.solve.recommendation import recommendation
+from imagegen.solve.remedies import working_alternative
 
 # For these the driver alone says what works. The others need the GPU.
 _ABOUT_THE_DRIVER = ("driver-too-old", "ptx-too-new", "container-requirement", "forward-compat-unsupported")

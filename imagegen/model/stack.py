@@ -49,6 +49,8 @@ class Stack(NamedTuple):
     packages: tuple[Package, ...] = ()
     # Its own programs use names that the later releases of these packages lack.
     code_limits: tuple[Requirement, ...] = ()
+    # The last line with a version for each name that was given to an installer, but for those of a lock.
+    bounded_lines: tuple[Requirement, ...] = ()
     binaries: tuple[Binary, ...] = ()
     # What else real files showed: who owns each binary, and what would not load.
     files: Files | None = None

@@ -33,6 +33,7 @@ def installed_on(base: Stack, stack: Stack) -> Stack:
         name=stack.name,
         compiles_only_programs=stack.compiles_only_programs,
         code_limits=stack.code_limits,
+        bounded_lines=stack.bounded_lines,
         python=stack.python or base.python,
         packages=stack.packages,
         system_packages=base.system_packages + stack.system_packages,

@@ -226,10 +226,13 @@ def in_words(stack: Stack, catalog: Catalog, before: Stack | None = None) -> str
     # In a file, pip must know the name: `pytorch` is not torch.
     is_for_a_file = before and (before.image_origin or any(each.origin for each in before.packages))
     changed = [each for each in packages if each not in kept]
+    if len(changed) > _MOST_NAMED:
+        # The list may be cut short, and the packages with GPU code matter most.
+        changed.sort(key=lambda each: not (each.build and each.build.cuda))
     names = [str(pinned(each) if is_for_a_file else each.framework or pinned(each)) for each in changed]
-    if before and before.package("numpy") and not is_built_in:
+    if before and (is_for_a_file or before.package("numpy")) and not is_built_in:
         names += _numpy_bounds(stack, catalog)
-    if len(names) > _MOST_NAMED:
+    if len(names) > _MOST_NAMED + 1:
         names[_MOST_NAMED:] = [f"{len(names) - _MOST_NAMED} more (--json has the commands)"]
     if kept:
         names.append("the other packages as they are" if names else "the same packages")

@@ -5,18 +5,15 @@ from collections.abc import Iterator, Sequence
 from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.hosts import native_targets
 from imagegen.catalog.images import FLAVORS
-from imagegen.model.errors import first_few
-from imagegen.model.findings import Json
 from imagegen.model.host import Host
 from imagegen.model.package import BASE_IMAGE, Package
 from imagegen.model.pin import Pin
 from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
-from imagegen.model.steps import FailingStep, RiskyStep
-from imagegen.model.targets import spell
+from imagegen.model.steps import FailingStep
 from imagegen.model.versions import Version
 from imagegen.rules.assess import assess
-from imagegen.solve.install import framework_json, in_words, install_commands, to_pin
+from imagegen.solve.install import to_pin
 from imagegen.solve.request import ALLOWANCES, Request
 from imagegen.solve.search import Judged, Search
 
@@ -69,52 +66,6 @@ def _trades_a_wheel_for_source(better: Stack, failed: Stack) -> bool:
     """Nobody knows whether an old extension compiles against the torch that is recommended."""
     wheels = {each.name for each in failed.packages if each.build and not each.build.source_only}
     return any(each.name in wheels and each.build and each.build.source_only for each in better.packages)
-
-
-def recommendation(
-    better: Judged, hosts: Sequence[Host], catalog: Catalog, before: Stack | None = None
-) -> str:
-    stack = better.stack
-    words = in_words(stack, catalog, before)
-    if stack.targets:
-        words += f" and --sm {spell(stack.targets)}"
-    if stack.gcc:
-        words += f", with gcc {stack.gcc}"
-    for name, value in stack.variables:
-        if name == "LD_LIBRARY_PATH" and (not before or (name, value) not in before.variables):
-            words += f", with {name}={value}"
-            if "*" in value:
-                words += " (write out each folder: the loader expands no *)"
-    proviso = "" if hosts and all(host.driver for host in hosts) else ", given a driver as new as the image"
-    return f"This works{' on every host' if len(hosts) > 1 else ''}{proviso}: {words}."
-
-
-def steps_left(stack: Stack) -> str:
-    """The search knows only of images and packages, so what it finds may still stop at one of these."""
-    steps = [gap for gap in stack.gaps if isinstance(gap, FailingStep | RiskyStep)]
-    places = list(dict.fromkeys(str(step.origin) for step in steps if step.origin))
-    return f" It does not cover what was found at {first_few(places, 3)}." if places else ""
-
-
-def lines_to_change(stack: Stack, better: Stack) -> str:
-    """Those of the project's own code that the recommended releases would break."""
-    sentences = []
-    for limit in stack.code_limits:
-        package = better.package(limit.name)
-        if package and package.version and not limit.allows(package.version):
-            sentences.append(f" Change {limit.origin} too, which needs {limit}.")
-    return "".join(sentences)
-
-
-def suggestion_json(better: Judged, catalog: Catalog) -> Json:
-    stack = better.stack
-    return {
-        "image": stack.image.ref if stack.image else None,
-        "framework": framework_json(stack, better.selection, catalog),
-        "sm": [str(target) for target in stack.targets],
-        "packages": [package.to_json() for package in stack.packages],
-        "install": install_commands(stack, better.selection, catalog),
-    }
 
 
 def _reads_the_same(better: Stack, failed: Stack, catalog: Catalog) -> bool:

@@ -10,13 +10,15 @@ from imagegen.model.stack import Stack
 from imagegen.model.versions import dotted
 from imagegen.solve.first_remedy import first_remedy
 from imagegen.solve.outcomes import Outcome, Waivers, judge_all, some_names, worst_by_host
-from imagegen.solve.remedies import (
+from imagegen.solve.recommendation import (
     lines_to_change,
+    lines_to_drop,
     recommendation,
     steps_left,
     suggestion_json,
-    working_alternative,
+    warnings_left,
 )
+from imagegen.solve.remedies import working_alternative
 
 
 class Report(NamedTuple):
@@ -141,7 +143,8 @@ def _with_suggestion(report: Report, catalog: Catalog) -> Report:
         outcomes = [each for each in report.outcomes if each.stack is stack]
         return report._replace(first_fix=first_remedy(outcomes))
     sentence = recommendation(better, hosts, catalog, stack)
-    sentence += lines_to_change(stack, better.stack) + steps_left(stack)
+    sentence += lines_to_drop(stack, better.stack, catalog)
+    sentence += lines_to_change(stack, better.stack) + warnings_left(better) + steps_left(stack)
     if len(report.subject_verdicts) > 1:
         sentence = f"For {stack.name}: {sentence}"
     first, *others = report.findings

@@ -245,3 +245,8 @@ def test_a_deleted_release_stays_and_one_failure_stops_no_other_package(index, u
 
 def test_code_in_loose_files_is_not_taken_for_none(measured):
     assert measured("widget", {"widget/kernel.sm_80.cubin": b""}).targets is None
+
+
+def test_two_lines_for_numpy_both_hold(measured):
+    build = measured("widget", {}, requires=["numpy>=1.22", "numpy<2.5,>=1.22"])
+    assert build.numpy_limit == ">=1.22,<2.5"

@@ -22,11 +22,13 @@ from imagegen.read.machine.unknown import ASK_UV, CHECK_THE_IMAGE
 def stack_of(machine: Machine, name: str, default: Environment) -> Stack:
     """`default` is the environment that `python` belongs to."""
     packages = _packages_in_use(machine)
+    lines = {each.name: each for each in machine.requested_with_dependencies if each.versions}
     stack = Stack(
         name=name,
         platform=machine.options.platform,
         python=next((each.python for each in reversed(packages) if each.python), default.python),
         packages=packages + machine.downloaded_libraries,
+        bounded_lines=tuple(lines.values()),
         system_packages=tuple(machine.system_packages.values()),
     )
     # A downloaded library does not count: it is there for code of the build's own.

@@ -9,7 +9,8 @@ from imagegen.model.errors import BadInput
 from imagegen.model.host import Host
 from imagegen.model.targets import spell
 from imagegen.rules.assess import assess
-from imagegen.solve.remedies import recommendation, working_alternative
+from imagegen.solve.recommendation import recommendation
+from imagegen.solve.remedies import working_alternative
 from tests.unit.readers.samples import INDEX, LOCKS, WHEEL
 
 OLD, PLAIN, NEW = "2.6.0+cu124", "2.7.1+cu126", "2.7.1+cu128"
