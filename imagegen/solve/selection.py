@@ -10,6 +10,7 @@ from imagegen.catalog.frameworks import Wheel, distance
 from imagegen.catalog.missing_bounds import missing_bounds
 from imagegen.catalog.notes import notes_on
 from imagegen.catalog.numpy_bounds import missing_numpy_bound
+from imagegen.catalog.pythons import without_wheels
 from imagegen.model.build import Build
 from imagegen.model.findings import Finding
 from imagegen.model.package import Package
@@ -173,12 +174,18 @@ class Selector:
                 continue
             if build.yanked and not any(each.exact_version for each in wishes):
                 continue
-            if self._shared and build.name not in self._pinned and not self._shared.allow(build):
+            if build.name not in self._pinned and not self._can_be_installed(build):
                 continue
             if newest_major and build.cuda and build.cuda[0] > newest_major:
                 continue
             if self._ruled_out.isdisjoint(_traits(build).values()):
                 yield build
+
+    def _can_be_installed(self, build: Build) -> bool:
+        """By what it asks of the packages that are not measured. A framework by itself is spared the look."""
+        if not self._shared:
+            return True
+        return self._shared.allow(build) and not without_wheels(Requirement(build.name, f"=={build.version}"))
 
     def _builds(self, name: str) -> list[Build]:
         """Of one release, PyPI's build is the one that other packages were built against."""

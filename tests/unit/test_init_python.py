@@ -300,8 +300,8 @@ def test_a_tensorflow_whose_toolkit_predates_a_gpu(imagegen, project):
 
 
 def test_a_package_is_held_for_the_engine_that_it_brings(imagegen, project):
-    files = TRAINS | {"requirements.txt": "torch==2.0.1\nfaster-whisper"}
-    assert "faster-whisper==0.10.1" in initialised(imagegen, project(files=files))["pip"]
+    files = TRAINS | {"requirements.txt": "torch==2.0.1\nrembg[gpu]"}
+    assert "rembg[gpu]==2.0.69" in initialised(imagegen, project(files=files))["pip"]
 
 
 def test_a_guessed_torch_does_not_take_vllm_back_to_its_source(imagegen, project):

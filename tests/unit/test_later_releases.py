@@ -233,3 +233,20 @@ def test_an_unknown_package_may_replace_the_images_torch(imagegen, project, word
     report = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580", "--json").json
     assert report["verdict"] == "ok"
     assert any("may ask for another torch" in each["message"] for each in report["findings"]) == is_told
+
+
+@pytest.mark.parametrize(
+    ("steps", "is_told"),
+    [
+        ("pip install av==10.0.0", True),
+        ("pip install faster-whisper==1.0.1", True),
+        ("pip install --no-deps faster-whisper==1.0.1", False),
+        ("pip install av==12.3.0", False),
+        ("pip install 'av>=10'", False),
+        ("apt-get install -y libavformat-dev && pip install av==11.0.0", False),
+        ("apt-get install -y libavformat-dev && pip install av==10.0.0", True),
+    ],
+)
+def test_a_release_whose_wheels_were_deleted(warnings, steps, is_told):
+    found = warnings(f"FROM python:3.11\nRUN pip install torch==2.7.1 && {steps}")
+    assert ("no wheels on PyPI any more" in found) == is_told

@@ -12,9 +12,7 @@ T4 = ("--gpu", "T4", "--driver", "470", "--json")
         (A100, "numpy torch==1.13.1"),
         (A100, "numpy torch==2.5.1 pytorch-lightning==1.9.0"),
         (A100, "numpy numba torch"),
-        (T4, "faster-whisper transformers accelerate"),
         (T4, "torch torchaudio pyannote.audio numpy"),
-        (A100, "transformers faster-whisper==0.10.1 torch"),
     ],
 )
 def test_the_commands_of_pick_pass(imagegen, project, host, packages):
@@ -27,3 +25,13 @@ def test_the_commands_of_pick_pass(imagegen, project, host, packages):
 def test_a_pinned_numpy_stands(imagegen):
     picked = imagegen("pick", *A100, "--package=numpy==2.2.6", "--package=torch==2.1.0").json
     assert (picked["verdict"], "numpy==2.2.6" in picked["install"][-1]) == ("risky", True)
+
+
+def test_no_release_is_picked_whose_dependency_has_lost_its_wheels(imagegen):
+    assert imagegen("pick", *T4, "--package=faster-whisper").json["image"] is None
+
+
+def test_two_packages_agree_on_one_that_is_not_measured(imagegen):
+    """Each has its own range of tokenizers."""
+    packages = ("--package=faster-whisper==0.10.1", "--package=transformers", "--package=torch")
+    assert "transformers==4.39.3" in imagegen("pick", *A100, *packages).json["install"][-1]

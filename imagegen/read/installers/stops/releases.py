@@ -1,6 +1,13 @@
 """A pin whose release PyPI lacks, or has only for other Pythons."""
 
-from imagegen.catalog.pythons import allowed_releases, is_too_new, is_too_old, neighbours, too_old_dependency
+from imagegen.catalog.pythons import (
+    allowed_releases,
+    is_too_new,
+    is_too_old,
+    neighbours,
+    too_old_dependency,
+    without_wheels,
+)
 from imagegen.model.requirement import Requirement
 from imagegen.model.versions import Version, dotted, is_prerelease
 from imagegen.read.indexes import is_pypi, makers_index
@@ -10,6 +17,9 @@ from imagegen.read.projects.install_list import InstallList
 from imagegen.read.shell.command import Command
 
 _NO_MATCH = "No matching distribution found."
+# On Debian 12 with the headers, pip built this release and not 10.0.0.
+_AV_THAT_COMPILES = "11.0.0"
+_FFMPEGS_HEADERS = "libavformat-dev"
 _FIRST_YEAR_OF_KEPT_NIGHTLIES = "2023"
 
 
@@ -26,6 +36,7 @@ def report_releases(
     pins = [each for each in pins_in(listed) if is_typed(each, command, listed)]
     _report_absent(command, pins)
     _report_deleted_nightly(command, pins)
+    _report_deleted_wheels(command, pins, options)
     if not python or "--ignore-requires-python" in command.arguments:
         return
     _report_too_new(command, pins, python)
@@ -91,3 +102,27 @@ def _report_deleted_nightly(command: Command, pins: list[Requirement]) -> None:
             what = f"PyPI has deleted most builds of tb-nightly from before {_FIRST_YEAR_OF_KEPT_NIGHTLIES}."
             remedy = "If pip finds no such release, ask for tensorboard in its place."
             command.machine.omissions.fault(what, remedy, pin.origin, is_sure=False)
+
+
+def _report_deleted_wheels(command: Command, pins: list[Requirement], options: InstallOptions) -> None:
+    """Only a warning, since the system may have PyAV or FFmpeg's headers already."""
+    system = {each.name for each in command.machine.system_packages.values()}
+    for pin in pins if "av" not in system else ():
+        wanted = without_wheels(pin)
+        if not wanted or (wanted is not pin and not options.with_dependencies):
+            continue
+        subject = str(pin) if wanted is pin else f"{pin} requires {wanted}, which"
+        if not wanted.allows(_AV_THAT_COMPILES):
+            why, otherwise = "its source no longer compiles", ""
+        elif _FFMPEGS_HEADERS not in system:
+            why, otherwise = (
+                "its source needs FFmpeg's headers",
+                f", or install {_FFMPEGS_HEADERS} and its like",
+            )
+        else:
+            continue
+        what = f"{subject} has no wheels on PyPI any more, and {why}."
+        command.machine.omissions.fault(
+            what, f"Use a later {pin.name}{otherwise}.", pin.origin, is_sure=False
+        )
+        return
