@@ -11,6 +11,7 @@ from imagegen.model.versions import dotted
 from imagegen.read import kinds
 from imagegen.read.code.mains import main_programs, mentioned_packages
 from imagegen.read.dockerfile.switches import switches_for_gpu
+from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.options import ReadOptions
 from imagegen.read.readme import (
     MANIFESTS,
@@ -64,6 +65,8 @@ def _from_a_guide(path: Path, folder: Path, options: ReadOptions, catalog: Catal
     named = named_python(folder)
     options = options._replace(first_steps=steps, python=options.python or (named and named[0]))
     stack = plain_install(ProjectFile(folder / path.name, "", kinds.REQUIREMENTS), options, catalog)
+    if not any(map(names_a_framework, steps)) and not any(map(decides_gpu_code, stack.packages)):
+        return []
     stack = stack._replace(name=str(path))
     what = "The project has no list of packages, so what is named here was judged."
     return [stack.with_note(what, "If you install it in another way, check `pip list`.", steps[0].origin)]

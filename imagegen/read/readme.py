@@ -60,7 +60,7 @@ def readme_in(folder: Path) -> Path | None:
 
 
 def install_steps(path: Path) -> tuple[FirstStep, ...]:
-    """Its commands, or else its pins. None unless it tells of just one way to get a framework."""
+    """Its commands, or else its pins. None if it tells of several ways to get a framework."""
     steps: dict[tuple[str, ...], FirstStep] = {}
     for text, origin in _install_lines(path):
         command = _ON_ITS_OWN_LINE.fullmatch(text.rstrip())
@@ -72,7 +72,7 @@ def install_steps(path: Path) -> tuple[FirstStep, ...]:
     found = list(steps.values())
     if not any(map(names_a_framework, found)):
         found = [*_steps_for_pins(path), *found]
-    has_one_way = sum(map(names_a_framework, found)) == 1
+    has_one_way = sum(map(names_a_framework, found)) <= 1
     return tuple(found) if has_one_way and len(found) <= _MOST_STEPS else ()
 
 

@@ -889,6 +889,7 @@ CU126 = "pip install torch==2.7.1 --index-url https://download.pytorch.org/whl/c
         ("torch == 1.8.1   \ntorchmetrics", "fails"),
         ("torch==2.7.1\ntorch==2.6.0", None),
         ("numpy==1.26.4", None),
+        ("pip install sentence-transformers\npip install tqdm", "ok"),
     ],
 )
 def test_a_project_with_no_list_is_judged_by_its_readme(imagegen, project, guide, verdict):
