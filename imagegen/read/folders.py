@@ -59,8 +59,8 @@ def _nothing_to_read(folder: Path) -> BadInput:
     remedy = "Name the file to check, or describe the stack with --package, --cuda and --sm."
     if gap := unlisted_gpu_code(folder, set(), has_toolkit=True):
         remedy = (
-            f"{gap.origin} imports a framework, and nothing says which release. Check the output of "
-            "`pip list` where it runs, or let `imagegen pick --package NAME` choose one for the host."
+            f"{gap.origin} uses a framework or a GPU, and no list says which releases. Check the output of "
+            "`pip list` where it runs, or let `imagegen pick --package NAME` choose them for the host."
         )
     return BadInput(
         f"{folder}: holds no Dockerfile, compose file, lock, requirements file, pyproject.toml "

@@ -977,7 +977,7 @@ def test_a_project_that_pip_installs_comes_after_the_readmes_steps(imagegen, pro
 def test_a_project_that_names_no_release_is_told_what_to_do(imagegen, project):
     project(files={"train.py": "import os\nimport torch"})
     done = imagegen("check", ".", *A100)
-    assert (done.code, "train.py:2 imports a framework" in done.err) == (2, True)
+    assert (done.code, "train.py:2 uses a framework" in done.err) == (2, True)
 
 
 @pytest.mark.parametrize(("more", "verdict"), [("", "risky"), ("- tqdm", "ok")])
@@ -992,3 +992,10 @@ def test_another_guide_serves_where_the_readme_says_nothing(imagegen, project, g
     project(files={"README.md": "# App", guide: "pip install torch==2.7.1", **listed})
     packages = imagegen("check", ".", *A100, "--json").json["packages"]
     assert [each["origin"] for each in packages if each["name"] == "torch"] == [f"{guide}:1"]
+
+
+@pytest.mark.parametrize(("options", "verdict"), [('gpu="H100"', "unknown"), ("cpu=2", "ok")])
+def test_an_image_that_code_defines_is_a_gap(imagegen, project, options, verdict):
+    program = f"import modal\napp = modal.App()\n@app.function({options})\ndef serve(): ..."
+    project(files={"requirements.txt": "requests", "service.py": program})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict

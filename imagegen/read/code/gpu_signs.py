@@ -14,9 +14,12 @@ from imagegen.read.folder_files import CMAKE_LISTS
 from imagegen.read.machine.limits import LARGEST_FILE
 
 _IMPORT = re.compile(rb"(?m)^[ \t]*(?:import|from) +(torch|tensorflow|jax|cupy|vllm|cudf|pycuda|paddle)\b")
+_IMPORTS_A_CLOUD = re.compile(rb"(?m)^(?:import|from) +(modal|beam)\b")
+_ASKS_FOR_A_GPU = re.compile(rb"\bgpu=(?!None)")
 _BUILDS_CUDA = re.compile(rb"(?i:find_package|enable_language)\s*\(\s*CUDA")
 _NOT_ITS_OWN = ("node_modules", "site-packages", "venv")
 _MOST_FILES = 2000
+_DESCRIBE_THE_IMAGE = "Name its base with --image, and its packages with --package."
 _NAME_THE_FILE = "Name the file that installs it, or check the output of `pip list` where it runs."
 
 
@@ -31,22 +34,29 @@ def unlisted_gpu_code(folder: Path, installed: set[str], has_toolkit: bool) -> G
             what = f"{path} is for CUDA, and no file was found that says how it is compiled."
             return Gap(what, "Name the Dockerfile to check, or use --cuda and --sm.", Origin(str(path)))
         text = path.read_bytes()
+        if (cloud := _IMPORTS_A_CLOUD.search(text)) and (asked := _ASKS_FOR_A_GPU.search(text)):
+            service = cloud[1].decode().title()
+            what = f"This asks {service} for a GPU, and an image that code defines is not read."
+            return Gap(what, _DESCRIBE_THE_IMAGE, _origin(path, text, asked))
         for found in _IMPORT.finditer(text):
             name = found[1].decode()
             # cupy comes as cupy-cuda12x, and paddle as paddlepaddle-gpu.
             if any(each.startswith(name) for each in installed):
                 continue
-            line = text.count(b"\n", 0, found.start()) + 1
-            origin = Origin(str(path), line)
+            origin = _origin(path, text, found)
             texts, optional = _harmless_lines(text)
-            if line in texts:
+            if origin.line in texts:
                 continue
-            if line not in optional:
+            if origin.line not in optional:
                 what = f"The project imports {name}, and no file that was judged installs it."
                 return Gap(what, _NAME_THE_FILE, origin)
             what = f"The project uses {name} where it finds it, and no file that was judged installs it."
             note = note or Gap(what, _NAME_THE_FILE, origin, matters=False)
     return note
+
+
+def _origin(path: Path, text: bytes, found: re.Match[bytes]) -> Origin:
+    return Origin(str(path), text.count(b"\n", 0, found.start()) + 1)
 
 
 @lru_cache(maxsize=1)
