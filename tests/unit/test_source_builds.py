@@ -220,6 +220,7 @@ def test_a_new_conda_environment_has_the_newest_pip(check, specs, verdict):
         ("23.1", "--install-option", "fails"),
         ("25.2", "--global-option", "ok"),
         ("25.3", "--global-option", "fails"),
+        ("25.3", "--config-settings --build-option", "ok"),
     ],
 )
 def test_options_that_pip_has_dropped(check, pip, option, verdict):

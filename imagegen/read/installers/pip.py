@@ -128,7 +128,7 @@ def _install(command: Command, arguments: Arguments, environment: Environment) -
     report_pins_with_no_index(command, environment, listed)
     report_absent_folders(command, listed)
     report_old_metadata(command, environment, listed)
-    report_removed_options(command, environment)
+    report_removed_options(command, arguments, environment)
     report_other_packages(command, environment, listed)
     if command.name != "pipx":
         report_system_pip(command, arguments, environment, listed)

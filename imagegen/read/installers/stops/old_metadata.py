@@ -5,6 +5,7 @@ from imagegen.model.versions import dotted
 from imagegen.read.installers.unavailable import is_typed
 from imagegen.read.machine.environments import Environment
 from imagegen.read.projects.install_list import InstallList
+from imagegen.read.shell.arguments import Arguments
 from imagegen.read.shell.command import Command
 
 _STRICT_PIP = (24, 1)
@@ -26,11 +27,10 @@ def report_old_metadata(command: Command, environment: Environment, listed: Inst
             machine.omissions.fault(what, remedy, each.origin, is_sure=False)
 
 
-def report_removed_options(command: Command, environment: Environment) -> None:
-    for word in command.arguments:
-        option = word.partition("=")[0]
-        since = _REMOVED_OPTIONS.get(option)
-        if since and environment.python and environment.pip and environment.pip >= since:
+def report_removed_options(command: Command, arguments: Arguments, environment: Environment) -> None:
+    """Inside the value of --config-settings they are setuptools' own, and still work."""
+    for option, since in _REMOVED_OPTIONS.items():
+        if arguments.has(option) and environment.python and environment.pip and environment.pip >= since:
             what = f"pip has no {option} from {dotted(since)}, and an earlier step installs such a pip."
             remedy = f"Install 'pip<{dotted(since)}', or give the option to `python setup.py install`."
             command.machine.omissions.fault(what, remedy, command.origin, is_sure=command.surely_counts)
