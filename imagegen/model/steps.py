@@ -3,7 +3,7 @@
 from imagegen.model.origin import Gap
 
 # A build that mentions one of these is taken to repair the known issue that names it.
-REPAIRS = frozenset({"execstack", "functional_tensor", "transformer-engine", "transformer_engine"})
+REPAIRS = frozenset({"execstack", "functional_tensor", "mslk", "transformer-engine", "transformer_engine"})
 
 
 class FailingStep(Gap):

@@ -34,6 +34,7 @@ def installed_on(base: Stack, stack: Stack) -> Stack:
         compiles_only_programs=stack.compiles_only_programs,
         code_limits=stack.code_limits,
         bounded_lines=stack.bounded_lines,
+        repairs=stack.repairs,
         python=stack.python or base.python,
         packages=stack.packages,
         system_packages=base.system_packages + stack.system_packages,

@@ -250,3 +250,16 @@ def test_an_unknown_package_may_replace_the_images_torch(imagegen, project, word
 def test_a_release_whose_wheels_were_deleted(warnings, steps, is_told):
     found = warnings(f"FROM python:3.11\nRUN pip install torch==2.7.1 && {steps}")
     assert ("no wheels on PyPI any more" in found) == is_told
+
+
+@pytest.mark.parametrize(
+    ("steps", "is_told"),
+    [
+        ("xformers==0.0.36", True),
+        ("xformers==0.0.34", False),
+        ("xformers==0.0.36 --extra-index-url https://download.pytorch.org/whl/cu130", False),
+        ("xformers==0.0.36 && pip install -U mslk --index-url https://download.pytorch.org/whl/cu130", False),
+    ],
+)
+def test_xformers_from_pypi_has_no_kernels(warnings, steps, is_told):
+    assert ("mslk is empty" in warnings(f"FROM python:3.11\nRUN pip install {steps}")) == is_told

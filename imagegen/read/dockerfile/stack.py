@@ -66,7 +66,6 @@ def stack_of_stage(stage: Stage, name: str) -> Stack:
         image_origin=stage.origin,
         variables=_variables(stage),
         variable_origins=tuple(machine.variable_origins.items()),
-        repairs=machine.signs & REPAIRS,
         only_serves=starts_a_program(stage) and not machine.compilations,
     )
     if stage.image.nvcc and not stack.cuda:

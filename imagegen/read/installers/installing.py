@@ -132,6 +132,10 @@ def carry_out(
     machine.from_makers_index -= named
     if makers_index(options.index_url) or options.torch_backend:
         machine.from_makers_index |= named & _ON_PYTORCHS_INDEX
+    indexes = (options.index_url, *options.extra_index_urls)
+    if "xformers" in named and (options.torch_backend or any(map(makers_index, indexes))):
+        # That index has the mslk with xformers' kernels, which PyPI lacks.
+        machine.signs |= {"mslk"}
     note_pip_release(command, environment, listed)
     environment.has_newest_setuptools |= options.upgrade and "setuptools" in named
     machine.from_source |= {each.name: each.url for each in listed.remote_sources}

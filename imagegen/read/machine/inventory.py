@@ -7,6 +7,7 @@ from imagegen.model.origin import Gap
 from imagegen.model.package import BASE_IMAGE, FRAMEWORKS, Package
 from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
+from imagegen.model.steps import REPAIRS
 from imagegen.model.targets import Targets, merge
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.machine import Certainty, Compilation, Machine
@@ -29,6 +30,7 @@ def stack_of(machine: Machine, name: str, default: Environment) -> Stack:
         python=next((each.python for each in reversed(packages) if each.python), default.python),
         packages=packages + machine.downloaded_libraries,
         bounded_lines=tuple(lines.values()),
+        repairs=machine.signs & REPAIRS,
         system_packages=tuple(machine.system_packages.values()),
     )
     # A downloaded library does not count: it is there for code of the build's own.
