@@ -27,6 +27,7 @@ from imagegen.read.installers.stops.pins import (
 )
 from imagegen.read.installers.stops.releases import report_releases
 from imagegen.read.installers.unavailable import report_not_on_pypi, report_unavailable
+from imagegen.read.installers.unreleased import leave_out_nightlies, report_branch_for_later_python
 from imagegen.read.installers.wheel_tags import report_foreign_wheels
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import File, Subtree, absolute
@@ -79,6 +80,8 @@ def carry_out(
     if not options.first_index:
         options = options._replace(not_upgraded=frozenset(each.name for each in listed.requirements) - named)
     take_tags_for_releases(machine, listed, _DECIDING)
+    report_branch_for_later_python(command, listed)
+    leave_out_nightlies(command, listed, options)
     for text, origin in listed.invalid:
         _report_invalid(command, listed, text, origin)
     for source in listed.remote_sources:

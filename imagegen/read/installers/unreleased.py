@@ -1,0 +1,47 @@
+"""Installs of code that is newer than any release: a default branch, or a nightly build."""
+
+from imagegen.model.versions import dotted
+from imagegen.read.indexes import makers_index
+from imagegen.read.installer import InstallOptions
+from imagegen.read.installers.repositories import checkout_of
+from imagegen.read.projects.install_list import InstallList
+from imagegen.read.shell.command import Command
+
+# Anyone else's repository may be a fork that stayed behind.
+_MAKERS = ("huggingface", "lightning-ai", "pyannote", "speechbrain", "ultralytics", "unslothai")
+
+
+def report_branch_for_later_python(command: Command, listed: InstallList) -> None:
+    """A default branch asks for at least the Python that the newest release does."""
+    if not listed.python or "--ignore-requires-python" in command.arguments:
+        return
+    for source in listed.remote_sources:
+        checkout = checkout_of(source, command.machine)
+        is_makers = any(f"github.com/{each}/" in source.url.lower() for each in _MAKERS)
+        if not is_makers or not checkout or not checkout.is_newest or listed.is_locked:
+            continue
+        for newest in listed.catalog.packages.builds(source.name, listed.platform)[:1]:
+            if newest.oldest_python and listed.python < newest.oldest_python:
+                what = (
+                    f"{source.name} needs Python {dotted(newest.oldest_python)} or later by now, so its "
+                    f"default branch does not install on {dotted(listed.python)}."
+                )
+                remedy = "Use a later Python, or a release from PyPI."
+                listed.omissions.fault(what, remedy, source.origin, is_sure=False)
+
+
+def leave_out_nightlies(command: Command, listed: InstallList, options: InstallOptions) -> None:
+    """For an index such as wheels.vllm.ai/nightly. pip takes from it only with --pre."""
+    if not options.first_index and "--pre" not in command.arguments:
+        return
+    urls = filter(None, (listed.index_url, *listed.extra_index_urls))
+    nightly = " ".join(url for url in urls if "nightly" in url and not makers_index(url))
+    for each in list(listed.requirements):
+        if (
+            each.name in nightly
+            and each.origin
+            and listed.is_gpu_package(each.name)
+            and not each.exact_version
+        ):
+            listed.requirements.remove(each)
+            listed.add_unknown_release(each.name, "is the nightly build of the day", each.origin)

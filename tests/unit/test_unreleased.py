@@ -1,0 +1,44 @@
+"""Installs of a default branch or of a nightly build."""
+
+import pytest
+
+TRANSFORMERS = "git+https://github.com/huggingface/transformers.git"
+NIGHTLY = "--extra-index-url https://wheels.vllm.ai/nightly"
+
+
+@pytest.fixture
+def check(imagegen, project):
+    def run(python, steps):
+        project(files={"Dockerfile": f"FROM python:{python}\nRUN {steps}"})
+        return imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580", "--json")
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("python", "source", "verdict"),
+    [
+        ("3.9", TRANSFORMERS, "risky"),
+        ("3.9", f"{TRANSFORMERS}@main", "risky"),
+        ("3.9", f"{TRANSFORMERS}@0f6e2c1", "ok"),
+        ("3.9", TRANSFORMERS.replace("huggingface", "example"), "ok"),
+        ("3.12", TRANSFORMERS, "ok"),
+    ],
+)
+def test_a_default_branch_needs_the_python_of_the_newest_release(check, python, source, verdict):
+    assert check(python, f"pip install torch==2.7.1 {source}").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("steps", "is_a_gap"),
+    [
+        (f"pip install vllm --pre {NIGHTLY}", True),
+        (f"pip install uv && uv pip install --system vllm {NIGHTLY}", True),
+        (f"pip install vllm {NIGHTLY}", False),
+        (f"pip install vllm==0.10.2 --pre {NIGHTLY}", False),
+        ("pip install vllm --pre", False),
+    ],
+)
+def test_a_nightly_build_is_not_taken_for_the_newest_release(check, steps, is_a_gap):
+    done = check("3.12", steps)
+    assert (done.json["verdict"] == "unknown", "nightly build" in done.out) == (is_a_gap, is_a_gap)
