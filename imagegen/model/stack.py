@@ -51,6 +51,8 @@ class Stack(NamedTuple):
     code_limits: tuple[Requirement, ...] = ()
     # The last line with a version for each name that was given to an installer, but for those of a lock.
     bounded_lines: tuple[Requirement, ...] = ()
+    # Source that was not read is installed too, and may pin what the lines leave open.
+    has_unread_source: bool = False
     binaries: tuple[Binary, ...] = ()
     # What else real files showed: who owns each binary, and what would not load.
     files: Files | None = None

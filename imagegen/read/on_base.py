@@ -35,6 +35,7 @@ def installed_on(base: Stack, stack: Stack) -> Stack:
         code_limits=stack.code_limits,
         bounded_lines=stack.bounded_lines,
         repairs=stack.repairs,
+        has_unread_source=stack.has_unread_source,
         python=stack.python or base.python,
         packages=stack.packages,
         system_packages=base.system_packages + stack.system_packages,

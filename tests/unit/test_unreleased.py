@@ -42,3 +42,15 @@ def test_a_default_branch_needs_the_python_of_the_newest_release(check, python, 
 def test_a_nightly_build_is_not_taken_for_the_newest_release(check, steps, is_a_gap):
     done = check("3.12", steps)
     assert (done.json["verdict"] == "unknown", "nightly build" in done.out) == (is_a_gap, is_a_gap)
+
+
+@pytest.mark.parametrize(
+    ("packages", "verdict"),
+    [
+        ("transformers", "fails"),
+        ("transformers git+https://github.com/example/model", "risky"),
+        ("transformers==5.20.2 git+https://github.com/example/model", "fails"),
+    ],
+)
+def test_unread_source_may_hold_an_open_package_back(check, packages, verdict):
+    assert check("3.11", f"pip install torch==2.5.1 && pip install {packages}").json["verdict"] == verdict

@@ -32,7 +32,7 @@ ROOT = Path(__file__).parents[2]
 SUBJECTS = (
     "rule_sentences file_rules rule_edges package_rules rules check requirement flags binary_rules "
     "installed dockerfile_check variables broken_imports extensions bystanders later_installs later_releases "
-    "old_releases base_systems whole_stacks downloaded_libraries programs_beside_torch contents"
+    "old_releases base_systems whole_stacks downloaded_libraries programs_beside_torch contents unreleased"
 )
 TESTS = [f"tests/unit/test_{name}.py" for name in SUBJECTS.split()]
 SECONDS_FOR_A_MUTANT = 120

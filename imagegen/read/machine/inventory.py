@@ -31,6 +31,7 @@ def stack_of(machine: Machine, name: str, default: Environment) -> Stack:
         packages=packages + machine.downloaded_libraries,
         bounded_lines=tuple(lines.values()),
         repairs=machine.signs & REPAIRS,
+        has_unread_source=bool(machine.from_source),
         system_packages=tuple(machine.system_packages.values()),
     )
     # A downloaded library does not count: it is there for code of the build's own.

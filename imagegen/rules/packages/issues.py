@@ -127,4 +127,12 @@ def _finding(
     evidence = f"This is unverified: see {issue.source}" if issue.unverified else f"Evidence: {issue.source}"
     message = f"{issue.message.format(**words)} ({evidence}.)"
     severity = environment.softened(package, issue.severity)
+    if severity == "error" and issue.when.beside and _may_be_held_back(chain, package):
+        severity, message = "warning", f"{message} Source that was not read may hold it back."
     return Finding(issue.code, severity, message, issue.remedy.format(**words))
+
+
+def _may_be_held_back(chain: Chain, package: Package) -> bool:
+    """A model's repository often pins transformers and its like, and leaves the GPU's code to the user."""
+    has_gpu_code = package.build is not None and package.build.targets != ()
+    return chain.stack.has_unread_source and package.unpinned and not has_gpu_code
