@@ -53,7 +53,7 @@ def _bounds_of(
         if pair["package"] != package.name or any(each in pair for each in _CONDITIONS):
             continue
         others = [each for each in lines if each.name != package.name]
-        if pair.get("unless") in may_bring(others, in_any_release=False):
+        if "unless" in pair and pair["unless"] in may_bring(others, in_any_release=False):
             continue
         is_affected = release_matches(package.version, pair["releases"])
         if is_affected and pair["beside"] in may_bring([Requirement(package.name, f"=={package.version}")]):

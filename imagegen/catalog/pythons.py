@@ -7,14 +7,7 @@ from typing import NamedTuple
 from imagegen.catalog.limits import limits_of
 from imagegen.catalog.storage import read_section
 from imagegen.model.requirement import Requirement
-from imagegen.model.versions import (
-    Version,
-    bounds_overlap,
-    dotted,
-    parse_release,
-    parse_version,
-    release_matches,
-)
+from imagegen.model.versions import Version, dotted, parse_release, parse_version, release_matches
 
 SECTION = "packages/pythons"
 # On Python 3.12 with gcc, old releases of these failed to compile or needed Rust. Pillow's did compile.
@@ -23,8 +16,8 @@ _HARD_TO_COMPILE = (
     "opencv-python", "opencv-python-headless", "pandas", "pyarrow", "pyyaml", "scikit-image", "scikit-learn",
     "scipy", "shapely", "spacy", "statsmodels", "tiktoken", "tokenizers",
 )  # fmt: skip
-# Their makers have deleted the earlier wheels.
-_FIRST_KEPT_WHEELS = {"av": "12"}
+# The releases whose wheels their makers have deleted.
+_DELETED_WHEELS = {"av": ("<12", "==14.4.0")}
 _STILL_COMPILE = {"pyyaml": "<5.4"}
 
 
@@ -90,12 +83,14 @@ def too_old_dependency(pin: Requirement, python: Version) -> Requirement | None:
     return next((each for each in needed if is_too_old(each, python)), None)
 
 
-def without_wheels(pin: Requirement) -> Requirement | None:
+def without_wheels(pin: Requirement, with_dependencies: bool = True) -> Requirement | None:
     """The pin, or what it needs, where PyPI has only the source of that on any Python."""
-    limits = limits_of(pin.name, pin.exact_version) if pin.exact_version else ()
+    limits = limits_of(pin.name, pin.exact_version) if pin.exact_version and with_dependencies else ()
     for wanted in (pin, *(each.requirement for each in limits)):
-        first = _FIRST_KEPT_WHEELS.get(wanted.name)
-        if first and not bounds_overlap(wanted.versions, f">={first}"):
+        deleted = _DELETED_WHEELS.get(wanted.name, ())
+        allowed = dict(allowed_releases(wanted)) if deleted else {}
+        newest = max(allowed, key=parse_release, default="")
+        if newest and any(release_matches(newest, each) for each in deleted):
             return wanted
     return None
 

@@ -77,9 +77,8 @@ def lines_to_drop(stack: Stack, better: Stack, catalog: Catalog) -> str:
             names.append(line.name)
     # NVIDIA's many libraries would hide the others.
     names.sort(key=lambda name: name.startswith("nvidia-"))
-    return (
-        f" Take out the bounds on {first_few(names, _MOST_NAMED)}, which stand in its way." if names else ""
-    )
+    listed = first_few(names, _MOST_NAMED)
+    return f" Take out the bounds on {listed}, which stand in its way." if names else ""
 
 
 def suggestion_json(better: Judged, catalog: Catalog) -> Json:

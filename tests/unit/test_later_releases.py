@@ -242,6 +242,8 @@ def test_an_unknown_package_may_replace_the_images_torch(imagegen, project, word
         ("pip install faster-whisper==1.0.1", True),
         ("pip install --no-deps faster-whisper==1.0.1", False),
         ("pip install av==12.3.0", False),
+        ("pip install av==14.4.0", True),
+        ("pip install 'av<15'", True),
         ("pip install 'av>=10'", False),
         ("apt-get install -y libavformat-dev && pip install av==11.0.0", False),
         ("apt-get install -y libavformat-dev && pip install av==10.0.0", True),
@@ -263,3 +265,16 @@ def test_a_release_whose_wheels_were_deleted(warnings, steps, is_told):
 )
 def test_xformers_from_pypi_has_no_kernels(warnings, steps, is_told):
     assert ("mslk is empty" in warnings(f"FROM python:3.11\nRUN pip install {steps}")) == is_told
+
+
+@pytest.mark.parametrize(
+    ("av", "subject", "verdict"),
+    [("14.4.0", ".", "risky"), ("14.2.0", ".", "ok"), ("14.4.0", "poetry.lock", "ok")],
+)
+def test_a_projects_lock_with_deleted_wheels(imagegen, project, av, subject, verdict):
+    entries = [
+        f'[[package]]\nname = "{name}"\nversion = "{version}"\n'
+        for name, version in (("av", av), ("jinja2", "3.1.6"))
+    ]
+    project(files={"poetry.lock": "".join(entries) + '[metadata]\nlock-version = "2.0"'})
+    assert imagegen("check", subject, "--gpu", "A100", "--driver", "580", "--json").json["verdict"] == verdict

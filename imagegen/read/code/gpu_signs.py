@@ -19,7 +19,9 @@ _ASKS_FOR_A_GPU = re.compile(rb"\bgpu=(?!None)")
 _BUILDS_CUDA = re.compile(rb"(?i:find_package|enable_language)\s*\(\s*CUDA")
 _NOT_ITS_OWN = ("node_modules", "site-packages", "venv")
 _MOST_FILES = 2000
-_DESCRIBE_THE_IMAGE = "Name its base with --image, and its packages with --package."
+_DESCRIBE_THE_IMAGE = (
+    "In place of the folder, give `check` its base with --image and its packages with --package."
+)
 _NAME_THE_FILE = "Name the file that installs it, or check the output of `pip list` where it runs."
 
 

@@ -37,11 +37,7 @@ def leave_out_nightlies(command: Command, listed: InstallList, options: InstallO
     urls = filter(None, (listed.index_url, *listed.extra_index_urls))
     nightly = " ".join(url for url in urls if "nightly" in url and not makers_index(url))
     for each in list(listed.requirements):
-        if (
-            each.name in nightly
-            and each.origin
-            and listed.is_gpu_package(each.name)
-            and not each.exact_version
-        ):
+        is_from_there = each.name in nightly and not each.exact_version
+        if is_from_there and each.origin and listed.is_gpu_package(each.name):
             listed.requirements.remove(each)
             listed.add_unknown_release(each.name, "is the nightly build of the day", each.origin)

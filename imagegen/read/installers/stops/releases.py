@@ -9,7 +9,7 @@ from imagegen.catalog.pythons import (
     without_wheels,
 )
 from imagegen.model.requirement import Requirement
-from imagegen.model.versions import Version, dotted, is_prerelease
+from imagegen.model.versions import Version, bounds_overlap, dotted, is_prerelease
 from imagegen.read.indexes import is_pypi, makers_index
 from imagegen.read.installer import InstallOptions
 from imagegen.read.installers.unavailable import is_typed, tells_what_is_installed
@@ -17,8 +17,8 @@ from imagegen.read.projects.install_list import InstallList
 from imagegen.read.shell.command import Command
 
 _NO_MATCH = "No matching distribution found."
-# On Debian 12 with the headers, pip built this release and not 10.0.0.
-_AV_THAT_COMPILES = "11.0.0"
+# On Debian 12 with the headers, 11.0.0 was built and 10.0.0 was not.
+_AV_THAT_COMPILES = ">=11"
 _FFMPEGS_HEADERS = "libavformat-dev"
 _FIRST_YEAR_OF_KEPT_NIGHTLIES = "2023"
 
@@ -27,6 +27,8 @@ def report_releases(
     command: Command, listed: InstallList, python: Version | None, options: InstallOptions
 ) -> None:
     """The first of each kind, since a freeze from another Python has dozens."""
+    if listed.is_locked:
+        _report_lock_with_deleted_wheels(command, listed)
     indexes = filter(None, (listed.index_url, *listed.extra_index_urls))
     has_other_source = listed.wheel_folders or any(
         not is_pypi(url) and not makers_index(url) for url in indexes
@@ -108,21 +110,25 @@ def _report_deleted_wheels(command: Command, pins: list[Requirement], options: I
     """Only a warning, since the system may have PyAV or FFmpeg's headers already."""
     system = {each.name for each in command.machine.system_packages.values()}
     for pin in pins if "av" not in system else ():
-        wanted = without_wheels(pin)
-        if not wanted or (wanted is not pin and not options.with_dependencies):
+        wanted = without_wheels(pin, options.with_dependencies)
+        if not wanted:
+            continue
+        compiles = bounds_overlap(wanted.versions, _AV_THAT_COMPILES)
+        if compiles and _FFMPEGS_HEADERS in system:
             continue
         subject = str(pin) if wanted is pin else f"{pin} requires {wanted}, which"
-        if not wanted.allows(_AV_THAT_COMPILES):
-            why, otherwise = "its source no longer compiles", ""
-        elif _FFMPEGS_HEADERS not in system:
-            why, otherwise = (
-                "its source needs FFmpeg's headers",
-                f", or install {_FFMPEGS_HEADERS} and its like",
-            )
-        else:
-            continue
-        what = f"{subject} has no wheels on PyPI any more, and {why}."
-        command.machine.omissions.fault(
-            what, f"Use a later {pin.name}{otherwise}.", pin.origin, is_sure=False
-        )
+        why = "needs FFmpeg's headers" if compiles else "no longer compiles"
+        what = f"{subject} has no wheels on PyPI any more, and its source {why}."
+        otherwise = f", or install {_FFMPEGS_HEADERS} and its like" if compiles else ""
+        remedy = f"Use a later {pin.name}{otherwise}."
+        command.machine.omissions.fault(what, remedy, pin.origin, is_sure=False)
         return
+
+
+def _report_lock_with_deleted_wheels(command: Command, listed: InstallList) -> None:
+    """Only a warning, since a cache may still have them. A lock by itself may tell what is installed."""
+    machine = command.machine
+    for pin in listed.requirements if machine.is_building or machine.options.is_in_project else ():
+        if without_wheels(pin, with_dependencies=False):
+            what = f"The lock has {pin}, whose wheels were deleted from PyPI."
+            machine.omissions.fault(what, f"Lock a later {pin.name}.", pin.origin, is_sure=False)
