@@ -278,3 +278,12 @@ def test_a_projects_lock_with_deleted_wheels(imagegen, project, av, subject, ver
     ]
     project(files={"poetry.lock": "".join(entries) + '[metadata]\nlock-version = "2.0"'})
     assert imagegen("check", subject, "--gpu", "A100", "--driver", "580", "--json").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("transformers", "is_told"), [("5.2.0", True), ("4.46.3", False)])
+def test_a_later_step_replaces_a_pin_that_held_a_package_back(warnings, transformers, is_told):
+    first = "torch==2.6.0 torchaudio==2.6.0 pyannote.audio==3.4.0 huggingface-hub==0.25.2"
+    found = warnings(
+        f"FROM python:3.11\nRUN pip install {first}\nRUN pip install transformers=={transformers}"
+    )
+    assert ("use_auth_token" in found) == is_told

@@ -7,11 +7,12 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from imagegen.catalog.catalog import Catalog
+from imagegen.catalog.limits import limits_of
 from imagegen.model.origin import Gap, Origin
 from imagegen.model.package import FRAMEWORKS, Package, SystemPackage
 from imagegen.model.requirement import Requirement
 from imagegen.model.targets import Targets
-from imagegen.model.versions import Version
+from imagegen.model.versions import Version, bounds_overlap
 from imagegen.read.installer import InstallOptions, install
 from imagegen.read.machine.environments import Environment, Environments
 from imagegen.read.machine.everyday import is_everyday
@@ -237,6 +238,8 @@ class Machine:
         if not options.upgrade:
             after = with_the_images_numpy(after, changed, requirements, self.catalog)
         self._note_replaced(environment.packages, after)
+        if options.with_dependencies:
+            self.requested = _without_outgrown_bounds(self.requested, changed)
         environment.pinned |= {each.name for each in requirements if each.exact_version}
         environment.packages = _without_stale_stand_ins(after, changed, environment)
 
@@ -249,6 +252,21 @@ class Machine:
                 what = f"This step replaces {old[new.name]} with {new}, as one of its packages requires."
                 remedy = f"To keep it, add {new.name}=={old[new.name].version} to the same step."
                 self.omissions.note(what, remedy, new.origin)
+
+
+def _without_outgrown_bounds(lines: Sequence[Requirement], added: list[Package]) -> tuple[Requirement, ...]:
+    """pip replaces what an earlier step pinned, where a package of this step needs another release."""
+    bounded = {each.name for each in lines if each.has_upper_bound}
+    needs: dict[str, list[str]] = {}
+    for package in added if bounded else ():
+        for limit in limits_of(package.name, package.version):
+            if limit.requirement.name in bounded and not limit.pythons:
+                needs.setdefault(limit.requirement.name, []).append(limit.requirement.versions)
+    kept = []
+    for line in lines:
+        is_outgrown = any(not bounds_overlap(line.versions, each) for each in needs.get(line.name, ()))
+        kept.append(line._replace(versions="") if is_outgrown else line)
+    return tuple(kept)
 
 
 def _without_stale_stand_ins(
