@@ -5,7 +5,7 @@ from typing import NamedTuple
 from imagegen.model.files import Files
 from imagegen.model.image import Image
 from imagegen.model.origin import Gap, Origin
-from imagegen.model.package import Contents, Package, SystemPackage
+from imagegen.model.package import FRAMEWORKS, Contents, Package, SystemPackage
 from imagegen.model.pin import Pin
 from imagegen.model.placement import Placement
 from imagegen.model.requirement import Requirement
@@ -86,6 +86,12 @@ class Stack(NamedTuple):
     @property
     def uses_conda(self) -> bool:
         return any(each.installer == "conda" for each in self.system_packages)
+
+    @property
+    def main_environment(self) -> str:
+        """The one that further packages are meant for: the last with a framework, if any has one."""
+        frameworks = [each for each in self.packages if each.name in FRAMEWORKS]
+        return next((each.environment for each in reversed(frameworks or self.packages)), "")
 
     @property
     def frameworks(self) -> tuple[Pin, ...]:

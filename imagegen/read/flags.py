@@ -115,7 +115,9 @@ def with_packages(
     for package in stack.packages:
         if package.framework and all(each.name != package.name for each in requirements):
             held.append(Requirement(package.name, f"=={package.version}", variant=package.variant))
-    options = InstallOptions(stack.platform, stack.python, constraints=tuple(held))
+    options = InstallOptions(
+        stack.platform, stack.python, constraints=tuple(held), environment=stack.main_environment
+    )
     before = stack.packages
     stack = stack._replace(packages=install(before, requirements, options, catalog))
     for requirement in requirements:

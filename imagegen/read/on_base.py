@@ -21,7 +21,7 @@ def stage_to_install_on(base: Stack, options: ReadOptions, catalog: Catalog) -> 
     was_read = base.packages != stack_of_image(base.image, options.platform, catalog).packages
     packages = base.packages if was_read else system.packages
     system.packages = tuple(each._replace(origin=None) for each in packages)
-    system.python = base.python or system.python
+    system.prefix, system.python = base.main_environment, base.python or system.python
     return stage
 
 
@@ -31,7 +31,7 @@ def installed_on(base: Stack, stack: Stack) -> Stack:
         base = base._replace(targets=stack.targets, targets_origin=stack.targets_origin)
     return base._replace(
         name=stack.name,
-        compiles_only_programs=stack.compiles_only_programs,
+        compiles_only_programs=base.compiles_only_programs or stack.compiles_only_programs,
         code_limits=stack.code_limits,
         bounded_lines=stack.bounded_lines,
         repairs=stack.repairs,

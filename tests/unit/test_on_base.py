@@ -72,3 +72,10 @@ def test_a_package_option_that_replaces_ngcs_torch_is_warned_of(imagegen):
 def test_a_package_option_is_told_of_a_bound_that_it_needs(imagegen, release, is_told):
     done = imagegen("check", "--package=torch==2.5.1", f"--package=diffusers=={release}", *A100)
     assert (done.json["verdict"], "huggingface-hub<0.26" in done.said) == ("ok", is_told)
+
+
+def test_a_package_option_joins_the_environment_that_has_the_framework(imagegen, project):
+    steps = "FROM python:3.11\nRUN python -m venv /venv && /venv/bin/pip install torch==2.5.1"
+    project(files={"Dockerfile": steps})
+    done = imagegen("check", "Dockerfile", "--package", "torchmetrics==1.6.0", *A100)
+    assert [each for each in releases(done) if each[0] == "torch"] == [("torch", "2.5.1", "cu124")]
