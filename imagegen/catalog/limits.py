@@ -5,7 +5,8 @@ from functools import cache
 from imagegen.catalog.package_dependencies import parse_dependencies
 from imagegen.catalog.storage import read_section, sections_in
 from imagegen.model.build import Dependency
-from imagegen.model.versions import parse_release
+from imagegen.model.requirement import Requirement
+from imagegen.model.versions import parse_release, release_matches
 
 
 @cache
@@ -20,3 +21,8 @@ def limits_of(name: str, version: str) -> tuple[Dependency, ...]:
         if parse_release(version) in map(parse_release, candidates):
             return parse_dependencies(limits)
     return ()
+
+
+def limits_on_python(name: str, version: str, python: str) -> list[Requirement]:
+    """Those whose markers hold for a Python such as `3.11`."""
+    return [each.requirement for each in limits_of(name, version) if release_matches(python, each.pythons)]

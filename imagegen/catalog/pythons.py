@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from imagegen.catalog.limits import limits_of
+from imagegen.catalog.limits import limits_of, limits_on_python
 from imagegen.catalog.storage import read_section
 from imagegen.model.requirement import Requirement
 from imagegen.model.versions import Version, dotted, parse_release, parse_version, release_matches
@@ -78,8 +78,7 @@ def installs_on(pin: Requirement, python: Version) -> bool:
 
 def too_old_dependency(pin: Requirement, python: Version) -> Requirement | None:
     """What a pin holds back to a release that is too old, as transformers 4.30 does tokenizers."""
-    limits = limits_of(pin.name, pin.exact_version) if pin.exact_version else ()
-    needed = [each.requirement for each in limits if release_matches(dotted(python), each.pythons)]
+    needed = limits_on_python(pin.name, pin.exact_version, dotted(python)) if pin.exact_version else []
     return next((each for each in needed if is_too_old(each, python)), None)
 
 

@@ -21,7 +21,7 @@ def stage_to_install_on(base: Stack, options: ReadOptions, catalog: Catalog) -> 
     was_read = base.packages != stack_of_image(base.image, options.platform, catalog).packages
     packages = base.packages if was_read else system.packages
     system.packages = tuple(each._replace(origin=None) for each in packages)
-    system.prefix, system.python = base.main_environment, base.python or system.python
+    system.prefix = base.main_environment
     return stage
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from functools import cache, cached_property
 
-from imagegen.catalog.limits import limits_of
+from imagegen.catalog.limits import limits_on_python
 from imagegen.model.build import Build
 from imagegen.model.requirement import Requirement
-from imagegen.model.versions import USUAL_PYTHON, Version, bounds_overlap, dotted, release_matches
+from imagegen.model.versions import USUAL_PYTHON, Version, bounds_overlap, dotted
 
 # A specifier for each package.
 Bounds = dict[str, str]
@@ -41,8 +41,7 @@ class SharedLimits:
 
 @cache
 def _bounds_of(name: str, version: str, python: str) -> Bounds:
-    limits = [each.requirement for each in limits_of(name, version) if release_matches(python, each.pythons)]
-    return _joined([(each.name, each.versions) for each in limits])
+    return _joined([(each.name, each.versions) for each in limits_on_python(name, version, python)])
 
 
 def _joined(wishes: list[tuple[str, str]]) -> Bounds:

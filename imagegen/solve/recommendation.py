@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from imagegen.catalog.catalog import Catalog
-from imagegen.catalog.limits import limits_of
+from imagegen.catalog.limits import limits_on_python
 from imagegen.model.errors import first_few
 from imagegen.model.findings import Json
 from imagegen.model.host import Host
 from imagegen.model.stack import Stack
 from imagegen.model.steps import FailingStep, RiskyStep
 from imagegen.model.targets import spell
-from imagegen.model.versions import USUAL_PYTHON, bounds_overlap, dotted, release_matches
+from imagegen.model.versions import USUAL_PYTHON, bounds_overlap, dotted
 from imagegen.solve.install import framework_json, in_words, install_commands, to_pin
 from imagegen.solve.search import Judged
 
@@ -62,9 +62,10 @@ def lines_to_change(stack: Stack, better: Stack) -> str:
 def lines_to_drop(stack: Stack, better: Stack, catalog: Catalog) -> str:
     """A frozen list also pins what its torch brought, such as Triton, and another torch needs others."""
     named = {each.name for each in to_pin(better, catalog)}
-    limits = [each for package in better.packages for each in limits_of(package.name, package.version)]
     python = dotted((better.python or USUAL_PYTHON)[:2])
-    needs = [each.requirement for each in limits if release_matches(python, each.pythons)]
+    needs = []
+    for package in better.packages:
+        needs += limits_on_python(package.name, package.version, python)
     names = []
     for line in stack.bounded_lines:
         old, new = stack.package(line.name), better.package(line.name)

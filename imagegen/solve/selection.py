@@ -10,7 +10,6 @@ from imagegen.catalog.frameworks import Wheel, distance
 from imagegen.catalog.missing_bounds import missing_bounds
 from imagegen.catalog.notes import notes_on
 from imagegen.catalog.numpy_bounds import missing_numpy_bound
-from imagegen.catalog.pythons import without_wheels
 from imagegen.model.build import Build
 from imagegen.model.findings import Finding
 from imagegen.model.package import Package
@@ -185,6 +184,8 @@ class Selector:
         """By what it asks of the packages that are not measured. A framework by itself is spared the look."""
         if not self._shared:
             return True
+        from imagegen.catalog.pythons import without_wheels
+
         return self._shared.allow(build) and not without_wheels(Requirement(build.name, f"=={build.version}"))
 
     def _builds(self, name: str) -> list[Build]:

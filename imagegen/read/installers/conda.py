@@ -131,7 +131,7 @@ def _install_pip_section(command: Command, environment: Environment, listed: Con
     for_pip = configured_list(command, environment)
     reader = RequirementsReader(for_pip, command.variables, folder)
     for line, origin in listed.pip_lines:
-        for_pip.manifests.append(origin.file)
+        for_pip.manifests.add(origin.file)
         reader.add_line(line.strip().replace("-r file:", "-r "), folder, origin)
     report_pins_with_no_index(command, environment, for_pip)
     report_old_metadata(command, environment, for_pip)

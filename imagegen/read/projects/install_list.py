@@ -90,7 +90,7 @@ class InstallList:
     # pip-compile or uv wrote one of them.
     is_compiled: bool = False
     # The other files whose lines were read just as the installer takes them, such as pyproject.toml.
-    manifests: list[str] = field(default_factory=list)
+    manifests: set[str] = field(default_factory=set)
     # uv is told to pass over what some lines or packages ask for.
     has_overrides: bool = False
     # The requirements that a wheel's path or URL gave.

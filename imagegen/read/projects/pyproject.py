@@ -41,7 +41,7 @@ def pyproject_in(listed: InstallList, folder: str) -> Table | None:
 
 def add_dependencies(listed: InstallList, pyproject: Table, folder: str, selection: Selection) -> None:
     project = pyproject.table("project")
-    listed.manifests.append(pyproject.file.start.file)
+    listed.manifests.add(pyproject.file.start.file)
     before = len(listed.requirements)
     if selection.with_main:
         for text in project.texts("dependencies"):

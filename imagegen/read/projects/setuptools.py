@@ -22,7 +22,7 @@ def add_setup_cfg(listed: InstallList, file: File, folder: str, selection: Selec
         raise BadInput(
             f"{file.start.file}: not a valid setup.cfg: {error.message.splitlines()[0]}"
         ) from error
-    listed.manifests.append(file.start.file)
+    listed.manifests.add(file.start.file)
     values = [parser.get("options", "install_requires", fallback="")]
     if parser.has_section("options.extras_require"):
         values += [
@@ -76,7 +76,7 @@ class SetupScript:
                     is_plain = False
                     self._add_computed(listed, folder, part)
         if is_plain:
-            listed.manifests.append(self.file.start.file)
+            listed.manifests.add(self.file.start.file)
 
     def _keyword(self, name: str) -> list[ast.expr]:
         values = [node.value for node in self._nodes if isinstance(node, ast.keyword) and node.arg == name]
