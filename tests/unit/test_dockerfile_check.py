@@ -59,7 +59,7 @@ def test_the_wheel_that_pip_would_install(check, install, cuda):
     [
         ("ENV TORCH_CUDA_ARCH_LIST 7.5 8.0", False),
         (
-            "RUN apt-get install git\n"
+            "RUN apt-get update && apt-get install -y git python3-pip\n"
             'RUN TORCH_CUDA_ARCH_LIST="7.5 8.0+PTX" pip install git+https://example.com/a/b',
             True,
         ),
@@ -95,6 +95,7 @@ def test_a_dockerfile_that_names_no_image(check, text, said):
     assert said in done.said
 
 
+WITH_PPAS = "RUN apt-get update && apt-get install -y software-properties-common\n"
 ON_JAMMY = "FROM nvidia/cuda:12.4.1-base-ubuntu22.04\n"
 A100 = ("--gpu", "A100", "--driver", "570")
 
@@ -106,7 +107,10 @@ A100 = ("--gpu", "A100", "--driver", "570")
         ("RUN apt-get install -y python3.9", "risky"),
         ("RUN apt-get install -y python3.12-venv || true", "risky"),
         ("RUN apt-get install -y python3.10-venv python3.11-dev", "ok"),
-        ("RUN add-apt-repository ppa:deadsnakes/ppa\nRUN apt-get install -y python3.12-venv", "ok"),
+        (
+            f"{WITH_PPAS}RUN add-apt-repository ppa:deadsnakes/ppa\nRUN apt-get install -y python3.12-venv",
+            "ok",
+        ),
         ("RUN echo deb x y main | tee /etc/apt/sources.list.d/a.list && apt install python3.12-dev", "ok"),
         ("RUN echo deb x y main >>/etc/apt/sources.list && apt install python3.12-dev", "ok"),
     ],
@@ -133,7 +137,8 @@ def test_an_included_list_that_is_not_copied_fails_the_build(check):
 )
 def test_packages_that_are_not_what_they_seem(check, wanted, gpu, verdict):
     steps = (
-        f"FROM nvidia/cuda:12.1.1-runtime-ubuntu22.04\nRUN apt install python3-pip && pip install {wanted}"
+        "FROM nvidia/cuda:12.1.1-runtime-ubuntu22.04\n"
+        f"RUN apt update && apt install -y python3-pip && pip install {wanted}"
     )
     assert check(steps, "--gpu", gpu, "--driver", "550").json["verdict"] == verdict
 
@@ -234,7 +239,9 @@ def test_llama_cpps_own_list_may_run_on_a_gpu_that_the_toolkit_predates(check):
 
 @pytest.mark.parametrize(("numpy", "verdict"), [("1.23.4", "ok"), ("1.21.2", "fails")])
 def test_a_pin_of_numpy_below_the_floor_of_another(check, numpy, verdict):
-    steps = f"RUN apt-get install python3-pip && pip install onnxruntime-gpu==1.17.1 numpy=={numpy}"
+    steps = (
+        f"RUN apt update && apt install -y python3-pip && pip install onnxruntime-gpu==1.17.1 numpy=={numpy}"
+    )
     done = check(
         f"FROM nvidia/cuda:11.8.0-cudnn8-runtime-ubuntu22.04\n{steps}", "--gpu", "A100", "--driver", "550"
     )

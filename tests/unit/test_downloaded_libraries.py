@@ -4,7 +4,7 @@ import pytest
 
 ONNX = "https://github.com/microsoft/onnxruntime/releases/download/v1/onnxruntime-linux-x64-{}.tgz"
 TORCH = "https://download.pytorch.org/libtorch/{0}/libtorch-cxx11-abi-shared-with-deps-{1}%2B{0}.zip"
-GET = "RUN apt-get install git wget && wget"
+GET = "RUN apt-get update && apt-get install -y git wget && wget"
 WITH_CUDNN = "FROM nvidia/cuda:12.4.1-cudnn-runtime-ubuntu22.04"
 PLAIN = "FROM nvidia/cuda:12.4.1-runtime-ubuntu22.04"
 

@@ -7,9 +7,9 @@ from imagegen.catalog.storage import read_section
 
 # Left to itself, mmcv's OpenCV would bring a NumPy that breaks this torch.
 OPENCV = "RUN pip install 'numpy<2' opencv-python\n"
-DEVEL = "FROM pytorch/pytorch:2.1.2-cuda12.1-cudnn8-devel\nRUN apt-get install git\n"
+DEVEL = "FROM pytorch/pytorch:2.1.2-cuda12.1-cudnn8-devel\nRUN apt-get update && apt-get install -y git\n"
 RUNTIME = "FROM pytorch/pytorch:2.1.2-cuda12.1-cudnn8-runtime\n"
-CUDA_12 = "FROM nvidia/cuda:12.4.1-devel-ubuntu22.04\n"
+CUDA_12 = "FROM nvidia/cuda:12.4.1-devel-ubuntu22.04\nRUN apt-get update && apt-get install -y python3-pip\n"
 PYG = "-f https://data.pyg.org/whl/torch-{}.html"
 MMCV = "-f https://download.openmmlab.com/mmcv/dist/{}/index.html"
 LLAMA = "llama-cpp-python{} --extra-index-url https://abetlen.github.io/llama-cpp-python/whl/{}"
@@ -148,7 +148,7 @@ def test_llama_cpp(check, steps, expected):
     ],
 )
 def test_a_clone_of_a_ggml_project(check, build, expected):
-    clone = "RUN apt-get install git && git clone https://example.com/a/b.cpp"
+    clone = "RUN apt-get update && apt-get install -y git && git clone https://example.com/a/b.cpp"
     assert check(f"{CUDA_12}{clone} && cd b.cpp && {build}") == expected
 
 

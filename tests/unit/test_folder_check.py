@@ -216,7 +216,7 @@ def test_a_package_that_brings_onnxruntime_for_the_cpu(imagegen, project, beside
 @pytest.mark.parametrize(("name", "verdict"), [("tool-linux-cuda.tar.gz", "unknown"), ("tool.tar.gz", "ok")])
 def test_a_downloaded_program_for_cuda(imagegen, project, name, verdict):
     url = f"https://example.org/{name}"
-    for step in (f"RUN apt-get install curl && curl -LO {url}", f"ADD {url} /"):
+    for step in (f"RUN apt-get update && apt-get install -y curl && curl -LO {url}", f"ADD {url} /"):
         project(files={"Dockerfile": f"FROM nvidia/cuda:12.4.1-base-ubuntu22.04\n{step}"})
         assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
 

@@ -31,7 +31,7 @@ BLOCKS = "import gradio as gr\nwith gr.Blocks() as demo:\n    pass\n"
         ("transformers", f"{TRAINER}from ours import Trainer\nTrainer(tokenizer=1)", None),
         ("transformers", f"import unsloth\n{TRAINER}Trainer(tokenizer=1)", None),
         (
-            "transformers",
+            "transformers accelerate",
             "import transformers\ntransformers.TrainingArguments(evaluation_strategy=1)",
             "'transf",
         ),

@@ -5,7 +5,7 @@ import pytest
 from imagegen.catalog.kernel_builds import KernelBuild
 from imagegen.catalog.storage import read_section
 
-DEVEL = "FROM pytorch/pytorch:2.7.1-cuda12.8-cudnn9-devel\nRUN apt-get install git\n"
+DEVEL = "FROM pytorch/pytorch:2.7.1-cuda12.8-cudnn9-devel\nRUN apt-get update && apt-get install -y git\n"
 RUNTIME = DEVEL.replace("devel", "runtime")
 NGC = "FROM nvcr.io/nvidia/pytorch:24.01-py3\n"
 FLASH = "https://example.com/Dao-AILab/flash-attention"
@@ -100,7 +100,7 @@ def test_an_isolated_build_does_not_see_torch(check, steps, verdict):
 
 @pytest.mark.parametrize(("python", "verdict"), [("3.8", "ok"), ("3.9", "fails")])
 def test_an_old_python_gets_an_old_pip(check, python, verdict):
-    start = f"FROM nvidia/cuda:12.1.1-devel-ubuntu20.04\nRUN apt-get install python{python}\n"
+    start = f"FROM nvidia/cuda:12.1.1-devel-ubuntu20.04\nRUN apt-get install python{python} pip\n"
     pip = f"RUN python{python} -m pip install"
     said = check(f"{start}{pip} -U pip torch==2.3.1\n{pip} flash-attn==2.5.8")
     assert said.startswith(verdict)

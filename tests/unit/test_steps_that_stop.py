@@ -7,11 +7,14 @@ NOBLE = "FROM nvidia/cuda:12.6.3-devel-ubuntu24.04\n"
 PIP = "RUN apt-get update && apt-get install -y python3-pip\n"
 ON_PYTORCH = "FROM pytorch/pytorch:{}-cuda12.8-cudnn9-runtime\n"
 TORCH = "pip install torch==2.6.0"
-DEADSNAKES = "RUN add-apt-repository ppa:deadsnakes/ppa && apt-get install -y curl wget "
+DEADSNAKES = (
+    "RUN apt-get update && apt-get install -y software-properties-common\n"
+    "RUN add-apt-repository ppa:deadsnakes/ppa && apt-get install -y curl wget "
+)
 FOCAL = "FROM nvidia/cuda:12.4.1-devel-ubuntu20.04\n"
 LISTED_DEADSNAKES = (
     "RUN echo 'deb https://ppa.launchpadcontent.net/deadsnakes/ppa/ubuntu focal main' "
-    "| tee /etc/apt/sources.list.d/python.list && apt-get install -y "
+    "| tee /etc/apt/sources.list.d/python.list && DEBIAN_FRONTEND=noninteractive apt-get install -y "
 )
 VENV = f"{JAMMY}{PIP}RUN apt-get install python3-venv && python3 -m venv /venv && /venv/bin/{TORCH}\n"
 MAKE_VENV = "apt install python3-venv && python3 -m venv /v && . /v/bin/activate"
@@ -26,7 +29,7 @@ NGC = "FROM nvcr.io/nvidia/pytorch:23.11-py3\n"
 LIGHTNING = "pytorch-lightning==1.6.5 torch==2.6.0"
 GET_PIP = "https://bootstrap.pypa.io/get-pip.py"
 PYTHON = "FROM python:3.11\nCOPY pyproject.toml .\n"
-POETRY_SCRIPT = "RUN curl -sSL https://install.python-poetry.org | python3 -"
+POETRY_SCRIPT = "ENV PATH=/root/.local/bin:$PATH\nRUN curl -sSL https://install.python-poetry.org | python3 -"
 MINICONDA = (
     "RUN apt-get install wget\n"
     "RUN wget https://repo.anaconda.com/miniconda/{}-Linux-x86_64.sh -O m.sh && bash m.sh -b\n"
@@ -41,7 +44,7 @@ STEPS = [
     (f"{JAMMY}RUN git clone https://a.example/b", "error: needs git, which the base lacks"),
     (f"{JAMMY}RUN apt-get install git-lfs && git clone https://a.example/b", ""),
     (f"{JAMMY}{PIP}RUN pip install git+https://a.example/b", "error: needs git"),
-    (f"{JAMMY}{PIP}RUN apt-get install git && pip install git+https://a.example/b", ""),
+    (f"{JAMMY}{PIP}RUN apt-get install -y git && pip install git+https://a.example/b", ""),
     (f"{JAMMY}RUN curl https://a.example/key | gpg --dearmor", "warning: needs curl"),
     (f"{JAMMY}{PIP}RUN python -m {TORCH}", "error: needs python"),
     (f'{JAMMY}{PIP}CMD ["python", "-V"]', "error: needs python"),

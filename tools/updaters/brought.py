@@ -9,10 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from imagegen.catalog.brought import OLDER, UNREAD, entries_for
-from imagegen.catalog.storage import format_section
+from imagegen.catalog.storage import format_section, read_section
 from imagegen.files.text import MEGABYTE, write_atomically
 from imagegen.model.errors import ImagegenError
 from imagegen.read.code.modules import PACKAGES
+from imagegen.read.code.optional import NOTES
 from imagegen.read.wheels.markers import all_dependencies
 from imagegen.read.wheels.outline import read_metadata
 from tools.updaters.options import add_index_options
@@ -80,6 +81,8 @@ def main(words: list[str] | None = None) -> None:
     path = arguments.data / "packages/brought.json"
     measured = {each.stem for each in arguments.data.glob("packages/measured/*.json")}
     imported = set(PACKAGES.values())
+    for row in read_section(NOTES)["rows"]:
+        imported.update(row.get("needs", "").split())
     graph = read_graph(arguments.index_url, {*json.loads(path.read_text()), *measured, *arguments.names})
     write_atomically(path, format_section(shortened(graph, imported)))
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 
 from imagegen.read.code.meanings import Meanings
 
+_ASKS_FOR_A_GPU = re.compile(r"torch\.cuda\.is_available\(\)|[\w.]+ == 'cuda'")
 _ABOUT_RELEASES = re.compile(r"(?i)version|legacy|hasattr|signature|(?<![a-z])(old|new|v[0-9])(?![a-z])")
 
 
@@ -47,6 +48,31 @@ def _names_used(nodes: list[ast.AST], meanings: Meanings) -> Iterator[tuple[str,
                 yield f"{module}.{rest}", node.lineno
 
 
+def calls_on_a_gpu(tree: ast.Module, in_any_branch: bool) -> list[tuple[str, ast.Call]]:
+    """Those that nothing but a test for the GPU stands before. A method of an unknown object is `.name`."""
+    meanings = Meanings(tree)
+    nodes: list[ast.AST] = [tree]
+    calls = []
+    for node in nodes:
+        if _serves_several_releases(node):
+            continue
+        nodes += ast.iter_child_nodes(node) if in_any_branch else _parts_run_on_a_gpu(node)
+        if isinstance(node, ast.Call):
+            method = f".{node.func.attr}" if isinstance(node.func, ast.Attribute) else ""
+            calls.append((meanings.of(node.func) or method, node))
+    return calls
+
+
+def _parts_run_on_a_gpu(node: ast.AST) -> list[ast.AST]:
+    if not _is_a_branch(node):
+        return list(ast.iter_child_nodes(node))
+    if isinstance(node, ast.Try):
+        only_reports = all(isinstance(each.body[-1], ast.Raise) for each in node.handlers)
+        return list(node.body) if only_reports else []
+    is_for_a_gpu = isinstance(node, ast.If) and _ASKS_FOR_A_GPU.fullmatch(ast.unparse(node.test))
+    return list(node.body) if isinstance(node, ast.If) and is_for_a_gpu else []
+
+
 def dotted_name(node: ast.expr) -> tuple[str, str]:
     """Such as `torch` and `jit.script`. The first is empty unless it is a plain name."""
     names: list[str] = []
@@ -72,7 +98,8 @@ def _is_a_branch(node: ast.AST) -> bool:
 
 def _serves_several_releases(node: ast.AST) -> bool:
     if isinstance(node, ast.Try):
-        return any("TypeError" in _words_of(each.type) for each in node.handlers if each.type)
+        caught = [word for each in node.handlers if each.type for word in _words_of(each.type)]
+        return "TypeError" in caught or "AttributeError" in caught
     return isinstance(node, ast.If | ast.IfExp) and any(map(_ABOUT_RELEASES.search, _words_of(node.test)))
 
 

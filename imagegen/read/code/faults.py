@@ -1,13 +1,16 @@
 """The imports at which a stack's programs stop. Only warnings, since no code is run to make sure."""
 
 from imagegen.model.stack import Stack
-from imagegen.read.code.audio import audio_faults
+from imagegen.read.code.checkpoints import checkpoint_faults
 from imagegen.read.code.hub_models import hub_model_faults
+from imagegen.read.code.language import language_faults
 from imagegen.read.code.loading import Loading
 from imagegen.read.code.opencv import opencv_faults
+from imagegen.read.code.optional import unmet_needs
 from imagegen.read.code.other_environment import environment_faults
 from imagegen.read.code.stale import code_limits, stale_imports, stale_uses
-from imagegen.read.code.unlisted import unlisted_imports
+from imagegen.read.code.uncopied import uncopied_modules
+from imagegen.read.code.unlisted import absent_launchers, installed_names, unlisted_imports
 from imagegen.read.machine.limits import PastLimit
 from imagegen.read.machine.machine import Machine
 
@@ -19,12 +22,17 @@ def with_import_faults(machine: Machine, stack: Stack) -> Stack:
         return stack
     if not (loading.from_outside or loading.keywords or loading.names_used):
         return stack
-    uses = list(stale_uses(loading))
+    uses = list(stale_uses(loading, machine))
+    installed = installed_names(loading, machine, stack)
     faults = [
         *stale_imports(uses, machine, stack),
-        *unlisted_imports(loading, machine, stack),
+        *(absent_launchers(installed, machine) if installed else ()),
+        *(unlisted_imports(loading, installed) if installed else ()),
+        *uncopied_modules(loading, machine),
+        *(language_faults(loading, stack.python, machine.asked_for) if stack.python else ()),
         *opencv_faults(loading, machine),
-        *audio_faults(loading, machine, stack),
+        *unmet_needs(loading, installed, machine, stack),
+        *checkpoint_faults(loading, machine, stack),
         *hub_model_faults(loading, machine, stack),
         *environment_faults(loading, machine),
     ]

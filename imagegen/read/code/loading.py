@@ -45,6 +45,7 @@ class Loading:
         self._seen: set[str] = set()
         # What is not found among the project's own files.
         self.from_outside: list[Import] = []
+        self.files: list[File] = []
         self.texts: list[str] = []
         # What is called, the keyword, and where.
         self.keywords: list[tuple[str, str, Origin]] = []
@@ -64,6 +65,7 @@ class Loading:
                 return
             self._seen.add(path)
             text = _text_of(file)
+            self.files.append(file)
             self.texts.append(text)
             imports, keywords, names = _read(text)
             self.names_used += [Import(name, file.origin(line)) for name, line in names]

@@ -1,16 +1,18 @@
-"""An import, or a keyword argument, that its package has removed by the release that would be installed."""
+"""An import, a keyword or a use that its package has removed by the release that would be installed."""
 
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from imagegen.catalog.brought import may_bring
 from imagegen.catalog.keywords import keyword_removal
 from imagegen.catalog.removed import Removal, removal_of
 from imagegen.model.origin import Origin
 from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
 from imagegen.model.steps import RiskyStep
-from imagegen.model.versions import parse_release
+from imagegen.model.versions import parse_release, parse_version
+from imagegen.read.code.call_rows import first_call
 from imagegen.read.code.loading import Loading
 from imagegen.read.code.modules import PACKAGES
 from imagegen.read.machine.machine import Machine
@@ -50,16 +52,27 @@ def code_limits(uses: Sequence[StaleUse], stack: Stack) -> Iterator[Requirement]
             yield limit
 
 
-def stale_uses(loading: Loading) -> Iterator[StaleUse]:
+def stale_uses(loading: Loading, machine: Machine) -> Iterator[StaleUse]:
     """For each package, the name that was removed first, so that one bound mends them all."""
     found: dict[str, list[tuple[Removal, Origin]]] = {}
     for removal, origin in _removals_used(loading):
         top, below, *_ = removal.name.split(".")
         package = PACKAGES.get(top) or PACKAGES.get(f"{top}.{below}", top)
-        found.setdefault(package, []).append((removal, origin))
+        found.setdefault(_opencv_in(machine) if top == "cv2" else package, []).append((removal, origin))
+    for row in machine.catalog.section("notes/changed_uses")["calls"]:
+        if call := first_call(row, loading, in_any_branch=True):
+            removal = Removal(row["name"], row["from"], parse_version(row["python"]))
+            found.setdefault(row["of"], []).append((removal, call[1]))
     for name, removals in found.items():
         removal, origin = min(removals, key=lambda each: parse_release(each[0].release))
         yield StaleUse(name, removal, origin)
+
+
+def _opencv_in(machine: Machine) -> str:
+    """Empty for the builds with further modules, to which some names have moved."""
+    installed = machine.asked_for | may_bring(machine.requested_with_dependencies, in_any_release=False)
+    builds = sorted(name for name in installed if name.startswith("opencv-"))
+    return builds[0] if builds and "contrib" not in builds[0] else ""
 
 
 def _removals_used(loading: Loading) -> Iterator[tuple[Removal, Origin]]:

@@ -33,6 +33,8 @@ def note_module(command: Command, module: str) -> None:
 
 def launcher(command: Command) -> Result:
     """uvicorn and its like take `module:app`, and the others a file."""
+    if command.name != "torchrun" and command.surely_counts and not command.machine.is_building:
+        command.machine.launchers += ((command.name, command.origin),)
     for word in command.arguments:
         if app := _APP.fullmatch(word):
             note_module(command, app[1])

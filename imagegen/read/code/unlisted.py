@@ -21,11 +21,11 @@ _MOST_NAMED = 5
 _FIRST_PYTHON_OF_TODAYS_RELEASES = (3, 10)
 
 
-def unlisted_imports(loading: Loading, machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
-    """Only where all that may be installed is known."""
+def installed_names(loading: Loading, machine: Machine, stack: Stack) -> set[str] | None:
+    """All the well-known packages that may be there. None where that could be any."""
     from_base = machine.packages_beside_pips
     if from_base is None or machine.omissions.has_unread_steps:
-        return
+        return None
     is_old = Releases(machine, stack).python < _FIRST_PYTHON_OF_TODAYS_RELEASES
     installed = may_bring(machine.requested_with_dependencies, in_any_release=is_old)
     if stack.package("torchvision"):
@@ -33,10 +33,20 @@ def unlisted_imports(loading: Loading, machine: Machine, stack: Stack) -> Iterat
         installed |= may_bring([Requirement("torchvision")])
     has_install = machine.requested or from_base
     if UNREAD in installed or not has_install or any(map(_RUNS_PIP.search, loading.texts)):
-        return
+        return None
     installed |= machine.asked_for | {each.name for each in stack.packages}
     installed |= from_base | set(machine.from_source)
-    installed |= may_bring(map(Requirement, machine.options.mentioned), in_any_release=is_old)
+    return installed | may_bring(map(Requirement, machine.options.mentioned), in_any_release=is_old)
+
+
+def absent_launchers(installed: set[str], machine: Machine) -> Iterator[RiskyStep]:
+    for name, origin in machine.launchers:
+        if name not in installed:
+            what = f"The start command needs {name}, which no line that was read installs."
+            yield RiskyStep(what, f"Add {name}.", origin, matters=False)
+
+
+def unlisted_imports(loading: Loading, installed: set[str]) -> Iterator[RiskyStep]:
     missing: dict[str, Origin] = {}
     for each in loading.from_outside:
         module = _known_module(each)

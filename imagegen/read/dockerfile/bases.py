@@ -89,12 +89,13 @@ def stage_with(image: Image, origin: Origin, options: ReadOptions, catalog: Cata
     reference = parse_reference(ref)
     machine = Machine(options, catalog, budget)
     machine.is_building = True
+    machine.base = f"{reference.path.removeprefix('library/')}:{reference.tag}"
     machine.base_is_unknown = image.existence == "unknown" and not image.cuda
     tagged_system = re.search(r"ubuntu[:-]?([0-9]{2}\.04)", ref)
     machine.os = image.os or (f"ubuntu{tagged_system[1]}" if tagged_system else reference.path)
     machine.has_other_apt_sources = reference.path.removeprefix("library/") not in ("nvidia/cuda", "ubuntu")
     machine.system = plain_system(ref, catalog) if machine.has_other_apt_sources else machine.os
-    machine.base_packages = _python_packages_of(reference, catalog)
+    machine.base_packages = _python_packages_of(machine.base, catalog)
     machine.base_has_python = reference.path.rpartition("/")[2] not in ("cuda", "ubuntu", "debian")
     machine.base_may_name_targets = reference.path == "nvidia/pytorch" or image.existence == "unknown"
     note_base(machine, reference)
@@ -162,10 +163,9 @@ def _packages_in(image: Image, platform: str, catalog: Catalog) -> tuple[Package
     return tuple(each._replace(brought_by=BASE_IMAGE) for each in general)
 
 
-def _python_packages_of(reference: Reference, catalog: Catalog) -> frozenset[str] | None:
-    name = f"{reference.path.removeprefix('library/')}:{reference.tag}"
+def _python_packages_of(base: str, catalog: Catalog) -> frozenset[str] | None:
     for pattern, packages in catalog.section("notes/base_packages")["bases"].items():
-        if re.fullmatch(pattern, name):
+        if re.fullmatch(pattern, base):
             return frozenset(packages.split())
     return None
 

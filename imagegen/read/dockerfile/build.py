@@ -166,16 +166,19 @@ class Build:
                 stage.machine.files.place(stage.folder, Folder())
         elif step.name == "USER":
             user = expander.word(step.value).partition(":")[0]
-            stage.home = "/root" if user in ("root", "0") else f"/home/{user}"
+            stage.machine.is_root = user in ("root", "0", "")
+            stage.home = "/root" if stage.machine.is_root else f"/home/{user}"
             stage.user_origin = self._origin(step)
         elif step.name == "EXPOSE":
             stage.ports += tuple(expander.words(step.value))
         elif step.name == "SHELL":
             stage.shell = tuple(step.json_words or stage.shell)
         elif step.name == "ENTRYPOINT":
-            stage.entrypoint, stage.start_origin = start_words(stage, step), self._origin(step)
+            stage.start_origin = self._origin(step)
+            stage.entrypoint = start_words(stage, step, stage.start_origin)
         elif step.name == "CMD":
-            stage.default_arguments, stage.start_origin = start_words(stage, step), self._origin(step)
+            stage.start_origin = self._origin(step)
+            stage.default_arguments = start_words(stage, step, stage.start_origin)
 
     def _declare(self, step: Instruction, arguments: dict[str, str], scope: dict[str, str]) -> list[str]:
         names = []
@@ -259,6 +262,9 @@ class Build:
     def _run(self, stage: Stage, step: Instruction, expander: Expander) -> None:
         files = stage.machine.files
         before, mounted = files.snapshot(), []
+        if any("/var/lib" in value for _, value in step.flags):
+            # A cache that another stage has filled.
+            stage.machine.lacks_apt_lists = False
         for mount in bind_mounts(step, expander.word):
             source, tree = self._source(mount.stage, step)
             mounted.append(absolute(mount.target, stage.folder))

@@ -56,6 +56,7 @@ def from_stage(stage: Stage, source: Stage, copied: Copied, origin: Origin) -> N
         ours.requested += theirs.requested
         ours.requested_with_dependencies += theirs.requested_with_dependencies
         ours.from_source |= theirs.from_source
+        ours.has_installed_a_folder |= theirs.has_installed_a_folder
         if not theirs.has_only_what_pip_installs:
             ours.base_packages = None
         ours.passed_over += theirs.passed_over

@@ -30,8 +30,12 @@ def run(stage: Stage, step: Instruction, origin: Origin) -> None:
     _start(stage, [*shell, script], stage.scope, origin, joins)
 
 
-def start_words(stage: Stage, step: Instruction) -> tuple[str, ...]:
+def start_words(stage: Stage, step: Instruction, origin: Origin) -> tuple[str, ...]:
     words = step.json_words
+    if words is None and re.match(r"\[['\"]", step.body):
+        what = f"This {step.name} is not valid JSON, so a shell gets it, and stops at the bracket."
+        remedy = "Use double quotes, with a comma between the words and none after the last."
+        stage.machine.omissions.fault(what, remedy, origin, is_sure=False)
     return tuple(words) if words is not None else (*stage.shell, step.body)
 
 

@@ -11,6 +11,7 @@ from imagegen.read.installers.pip_settings import configured_list
 from imagegen.read.installers.stops.conda_exports import report_foreign_export
 from imagegen.read.installers.stops.conda_terms import report_terms
 from imagegen.read.installers.stops.old_metadata import report_old_metadata
+from imagegen.read.installers.stops.shell_setup import report_conda_activate
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import File
 from imagegen.read.machine.unknown import CHECK_THE_IMAGE, UNKNOWN, quoted
@@ -39,6 +40,7 @@ def conda(command: Command) -> Result:
     if action == "pack":
         return conda_pack(command)
     if action == "activate":
+        report_conda_activate(command)
         activate_conda(command, words[0] if words else "base")
     elif action in ("create", "install") or (is_env_command and action == "update"):
         _install(command, arguments, words)

@@ -18,7 +18,7 @@ from imagegen.read.installers.numpy_pins import numpy_brought_along, with_numpy_
 from imagegen.read.installers.old_setup import note_old_setup
 from imagegen.read.installers.repositories import take_tags_for_releases
 from imagegen.read.installers.stops import poetry_2
-from imagegen.read.installers.stops.absent_programs import report_absent
+from imagegen.read.installers.stops.absent_programs import report_absent, report_absent_compiler
 from imagegen.read.installers.stops.other_python import report_required_python
 from imagegen.read.installers.stops.pins import (
     report_broken_constraints,
@@ -73,6 +73,7 @@ def carry_out(
         for local in listed.local_paths:
             report_named_files(command, listed, local.path)
             report_required_python(command, listed, local.path, environment.python)
+    machine.has_installed_a_folder |= bool(listed.local_paths) or listed.is_locked
     add_local_paths(listed, with_dependencies, with_uv_sources=options.first_index)
     report_unavailable(command, listed)
     report_not_on_pypi(command, listed)
@@ -120,6 +121,7 @@ def carry_out(
             *numpy_brought_along(command, environment, listed),
         ]
     report_deleted(command, environment, listed)
+    report_absent_compiler(command, listed)
     report_foreign_wheels(command, listed)
     report_releases(command, listed, environment.python, options)
     poetry_2.note_release(command, listed.requirements, environment.python or command.environment.python)

@@ -11,6 +11,7 @@ from imagegen.read.installers.local_versions import report_pins_with_no_index
 from imagegen.read.installers.numpy_pins import renew_numpy
 from imagegen.read.installers.pip_settings import PIP_OPTIONS, configured_list, set_setting
 from imagegen.read.installers.shared_files import note_shared_files
+from imagegen.read.installers.stops.cannot_uninstall import report_replaced_apt_packages
 from imagegen.read.installers.stops.old_metadata import report_old_metadata, report_removed_options
 from imagegen.read.installers.stops.pytorch_index import report_other_packages
 from imagegen.read.installers.stops.system_pip import report_system_pip
@@ -131,6 +132,7 @@ def _install(command: Command, arguments: Arguments, environment: Environment) -
     report_removed_options(command, arguments, environment)
     report_other_packages(command, environment, listed)
     if command.name != "pipx":
+        report_replaced_apt_packages(command, arguments, environment, listed)
         report_system_pip(command, arguments, environment, listed)
     carry_out(command, environment, listed, options)
 

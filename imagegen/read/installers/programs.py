@@ -7,8 +7,12 @@ from imagegen.read.code import starts
 from imagegen.read.installers import compilers, pip, python
 from imagegen.read.installers.stops.absent_gpu import report_need_of_a_gpu
 from imagegen.read.installers.stops.absent_programs import note_program
+from imagegen.read.installers.stops.apt_runs import note_apt_lists
+from imagegen.read.installers.stops.line_ends import report_windows_line_ends
+from imagegen.read.installers.stops.shell_setup import note_installer, report_program_off_path
 from imagegen.read.installers.stops.signs import note_signs
 from imagegen.read.installers.stops.system_pip import report_other_python
+from imagegen.read.installers.stops.users import report_taken_number
 from imagegen.read.installers.system import add_apt_source, system_installer
 from imagegen.read.installers.unfollowed import report_unfollowed_install
 from imagegen.read.installers.wrappers import WRAPPERS
@@ -50,12 +54,17 @@ _SYSTEM_INSTALLERS = (
 _READ_IN_FULL = frozenset(
     (*TEXT_TOOLS, *FILE_TOOLS, *_SHELLS, *_SYSTEM_INSTALLERS, "conda", "mamba", "micromamba", "make", "xargs")
 )
+# These see every command, before it is followed.
+_WATCHERS = (
+    *(note_signs, note_program, note_apt_lists, note_installer),
+    *(report_program_off_path, report_taken_number),
+)
 
 
 def run_program(command: Command) -> Result:
     command.machine.budget.spend()
-    note_signs(command)
-    note_program(command)
+    for watch in _WATCHERS:
+        watch(command)
     machine = command.machine
     machine.followed += 1
     before = machine.progress
@@ -100,6 +109,7 @@ def _run_file(command: Command) -> Result:
 def _run_by_first_line(command: Command, path: str, file: File) -> Result:
     start = "" if file.is_large else file.text()[:200]
     interpreter = start.partition("\n")[0] if start.startswith("#!") else "sh"
+    report_windows_line_ends(command, file)
     if path.endswith(".py") or "python" in interpreter:
         words = [path, *command.arguments]
         return python.run_python_file(command._replace(words=["python", *words]), words)
@@ -167,6 +177,9 @@ _PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(("conan", "julia", "maturin", "R", "Rscript", "vcpkg"), _may_bring_gpu_code),
     **dict.fromkeys(("cmake3", "gmake"), _under_its_usual_name),
     **dict.fromkeys(starts.LAUNCHERS, starts.launcher),
+    **dict.fromkeys(
+        ("gdown", "huggingface-cli", "transformers-cli"), _in("stops.old_commands", "old_command")
+    ),
     "cargo": _in("cargo", "cargo"),
     "cmake": compilers.cmake,
     "conda-pack": _in("conda", "conda_pack"),

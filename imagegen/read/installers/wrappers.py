@@ -39,6 +39,8 @@ _SHAPES = {
 def _wrapped(options: str, operands: int, command: Command) -> Result:
     words = Arguments(command.arguments, options, stop_at_operand=True).operands[operands:]
     variables = dict(command.variables)
+    if command.name == "sudo":
+        variables["SUDO_USER"] = UNKNOWN
     while words and re.match(r"\w+=", words[0]):
         name, _, value = words.pop(0).partition("=")
         variables[name] = value

@@ -81,6 +81,14 @@ class Machine:
         self.passed_over_by_conda: tuple[Requirement, ...] = ()
         # The ENV or ARG line that last set each variable.
         self.variable_origins: dict[str, Origin] = {}
+        # Such as nvidia/cuda:12.8.1-base-ubuntu24.04, with no registry.
+        self.base = ""
+        # Its own Dockerfile is known, and so is what it lacks.
+        self.base_is_plain = False
+        self.is_root = True
+        self.lacks_apt_lists = False
+        # Programs that their own installers have put in ~/.local/bin.
+        self.in_users_folder: frozenset[str] = frozenset()
         self.os: str | None = None
         # Such as debian13, where the base is a plain system or NVIDIA's CUDA image.
         self.system: str | None = None
@@ -109,6 +117,9 @@ class Machine:
         # The line of the start command, once it is followed.
         self.start_origin: Origin | None = None
         self.scripts: tuple[Script, ...] = ()
+        # Such as uvicorn, with the line that starts it.
+        self.launchers: tuple[tuple[str, Origin], ...] = ()
+        self.has_installed_a_folder = False
         # The version that each of `python` and `python3` was linked to.
         self.python_links: dict[str, Version] = {}
         self.glibc: Version | None = None

@@ -41,6 +41,7 @@ def _source(command: Command) -> Result:
     if not command.arguments:
         return DONE
     _report_source_in_dash(command)
+    command.shell.is_set_up = True
     word, *arguments = command.arguments
     path = command.path(word)
     if posixpath.basename(word) == "activate":
@@ -85,6 +86,7 @@ def _set_release(command: Command) -> None:
 
 
 def _eval(command: Command) -> Result:
+    command.shell.is_set_up = True
     text = " ".join(command.arguments)
     if UNKNOWN in text and " install " not in text:
         return NOT_FOLLOWED

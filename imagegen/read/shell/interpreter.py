@@ -45,6 +45,8 @@ class Shell:
         self.exports_all = False
         # It runs the text that `sh -c` was given.
         self.is_sh = False
+        # A startup file, `source` or `eval` may have given it functions and a PATH that were not read.
+        self.is_set_up = False
         self.script = Script("", Origin(""))
         self.input: File | None = None
         self._depth = 0
@@ -67,7 +69,7 @@ class Shell:
     def started_by(self, command: Command) -> "Shell":
         """A new shell, which sees only what was exported."""
         other = Shell(self.machine, self.programs, command.variables, command.folder)
-        other.condition, other._depth = self.condition, self._depth
+        other.condition, other.is_set_up, other._depth = self.condition, self.is_set_up, self._depth
         return other
 
     def run_to_end(self, script: Script, arguments: Sequence[str] | None = None) -> Result:

@@ -45,6 +45,7 @@ def run_shell(command: Command) -> Result:
     if command.name == "bash":
         add_variables_of_bash(shell)
     for path in _startup_files(command, arguments):
+        shell.is_set_up = True
         if isinstance(profile := command.machine.files.find(path), File):
             shell.run_to_end(Script(profile.text(), profile.start))
     if arguments.has("-c") and operands:

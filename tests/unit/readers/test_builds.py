@@ -417,7 +417,8 @@ def test_a_recommendation_is_not_the_failed_stack_with_more_dependencies(read):
 
 
 def test_an_extension_with_no_targets_is_pointed_out(read):
-    steps = f"FROM {DEVEL}\nCOPY . .\nRUN {GET_NEW} && pip install ."
+    venv = "RUN apt update && apt install -y python3-venv && python3 -m venv /v\nENV PATH=/v/bin:$PATH"
+    steps = f"FROM {DEVEL}\n{venv}\nCOPY . .\nRUN {GET_NEW} && pip install ."
     (note,) = read({"Dockerfile": steps, "setup.py": "setup(ext_modules=[CUDAExtension()])"}).gaps
     assert "may compile CUDA code" in note.what
 

@@ -225,7 +225,8 @@ def test_condas_nvcc_is_copied_with_its_prefix(read, spec, fails):
 
 @pytest.mark.parametrize(("ubuntu", "fails"), [("20.04", True), ("22.04", False)])
 def test_deadsnakes_has_nothing_for_an_old_ubuntu(read, ubuntu, fails):
-    steps = "RUN add-apt-repository -y ppa:deadsnakes/ppa && apt-get install -y python3.12-dev"
+    steps = "RUN apt-get update && apt-get install -y software-properties-common\n"
+    steps += "RUN add-apt-repository -y ppa:deadsnakes/ppa && apt-get install -y python3.12-dev"
     gaps = read({"Dockerfile": f"FROM ubuntu:{ubuntu}\n{steps}"}).gaps
     assert [(type(gap), "deadsnakes" in gap.remedy) for gap in gaps] == [(FailingStep, False)] * fails
 
@@ -241,7 +242,8 @@ def test_deadsnakes_has_nothing_for_an_old_ubuntu(read, ubuntu, fails):
     ],
 )
 def test_the_switches_of_llama_cpp_python(read, step, outcome):
-    stack = read({"Dockerfile": f"FROM nvidia/cuda:12.4.1-devel-ubuntu22.04\nRUN {step}"})
+    base = "FROM nvidia/cuda:12.4.1-devel-ubuntu22.04\nRUN apt-get update && apt-get install -y python3-pip"
+    stack = read({"Dockerfile": f"{base}\nRUN {step}"})
     is_for_cpu = any(each.build.cpu_only for each in stack.packages)
     fails = any(isinstance(gap, FailingStep) for gap in stack.gaps)
     assert outcome == ("fails" if fails else "cpu" if is_for_cpu else "cuda")

@@ -10,7 +10,16 @@ OTHER_PIP = "get-pip|ensurepip"
 POETRY_EXPORT = "poetry[-_]plugin[-_]export"
 CONDA_TERMS = r"\btos\b|condarc|\bconfig\b.{0,80}(?:channel|plugin)"
 LATEST_MINICONDA = "Miniconda3-latest"
-_SIGNS = (UNMANAGED_PYTHON, OTHER_PIP, POETRY_EXPORT, CONDA_TERMS, LATEST_MINICONDA, *REPAIRS)
+APT_SETTINGS = r"(?i)assume-yes|apt\.conf"
+TIME_ZONE = "zoneinfo|debconf"
+MENDS_LINE_ENDS = r"dos2unix|\\r|\\015|\\x0[dD]"
+LOADS_WHOLE_CHECKPOINTS = "weights_only.{0,9}False|safe_globals|NO_WEIGHTS_ONLY|torch.load ="
+CHANGES_A_USER = r"^(user|group)(del|mod) |^del(user|group) |/etc/passwd"
+REMOVES_PYTHON_PACKAGE = r"(?:^| )(?:remove|purge|autoremove) |^(?:rm|find) .{0,500}(?:dist-packages|blinker)"
+_SIGNS = (
+    *(UNMANAGED_PYTHON, OTHER_PIP, POETRY_EXPORT, CONDA_TERMS, LATEST_MINICONDA, APT_SETTINGS, TIME_ZONE),
+    *(MENDS_LINE_ENDS, LOADS_WHOLE_CHECKPOINTS, CHANGES_A_USER, REMOVES_PYTHON_PACKAGE, *REPAIRS),
+)
 
 
 def note_signs(command: Command) -> None:

@@ -1,4 +1,4 @@
-"""The pip that apt installs, and the script that replaces it."""
+"""Installs into the system's Python: by apt's pip, by the script that replaces it, and by uv."""
 
 from imagegen.model.versions import dotted
 from imagegen.read.installers.pip_settings import may_change_the_system
@@ -16,6 +16,8 @@ _MANAGED = ("ubuntu24.04", "ubuntu26.04", "debian12", "debian13")
 _WITH_OLDER_PIP = ("ubuntu18.04", "ubuntu20.04", "ubuntu22.04")
 # github.com/openvinotoolkit/openvino/pull/35989
 _OLDEST_FOR_GET_PIP = (3, 10)
+_FIRST_WITHOUT_DISTUTILS = (3, 12)
+_UVS_OWN_FILES = ("uv.toml", "/etc/uv/uv.toml", "~/.config/uv/uv.toml")
 
 
 def report_system_pip(
@@ -39,14 +41,22 @@ def report_system_pip(
         elif has_flag and machine.system in _WITH_OLDER_PIP and OTHER_PIP not in machine.signs:
             what = f"The pip of {machine.system} has no option {_FLAG}."
             machine.omissions.fault(what, f"Take {_FLAG} out.", command.origin, is_sure=command.surely_counts)
+    elif _runs_apts_pip_without_distutils(command, environment):
+        what = f"The pip of {machine.system} does not run on this Python: No module named 'distutils'."
+        remedy = "Install into a venv of this Python, or run get-pip.py with it first."
+        machine.omissions.fault(what, remedy, command.origin, is_sure=False)
+        machine.signs |= {OTHER_PIP}
     if any(each.name == "pip" for each in listed.requirements):
         machine.signs |= {OTHER_PIP}
 
 
 def _is_apts_pip(command: Command, environment: Environment) -> bool:
+    has_pip = "apt python3-pip" in command.machine.system_packages
+    return has_pip and is_read_in_full(command) and _has_only_apts_python(command, environment)
+
+
+def _has_only_apts_python(command: Command, environment: Environment) -> bool:
     machine, environments = command.machine, command.machine.environments
-    if "apt python3-pip" not in machine.system_packages or not is_read_in_full(command):
-        return False
     if environments.by_prefix or environments.managed_python or machine.base_has_python:
         return False
     own_programs = machine.files.names("/usr/local/bin") & {"python3", "pip", "pip3"}
@@ -54,6 +64,42 @@ def _is_apts_pip(command: Command, environment: Environment) -> bool:
         return False
     versions = {python_in(each.name) for each in machine.system_packages.values() if "python" in each.name}
     return {*versions, environment.python} <= {None, default_python(machine)}
+
+
+def _runs_apts_pip_without_distutils(command: Command, environment: Environment) -> bool:
+    machine, environments = command.machine, command.machine.environments
+    is_old = machine.system in _WITH_OLDER_PIP and "apt python3-pip" in machine.system_packages
+    if not is_old or OTHER_PIP in machine.signs or environments.by_prefix or environments.managed_python:
+        return False
+    python = environment.python or ()
+    is_chosen = environments.python_is_chosen and f"apt python{dotted(python)}" in machine.system_packages
+    return is_chosen and python >= _FIRST_WITHOUT_DISTUTILS and command.surely_counts
+
+
+def report_uv_in_the_system(command: Command, arguments: Arguments, environment: Environment) -> None:
+    """For `uv pip install`, which wants a venv unless it is told."""
+    machine, environments = command.machine, command.machine.environments
+    has_venv = any(prefix != environments.conda_root for prefix in environments.by_prefix)
+    has_settings = any(machine.files.find(command.path(each)) for each in _UVS_OWN_FILES)
+    is_told = arguments.has("--target", "--prefix", "-p", "--python", "--config-file")
+    is_told |= any(map(command.variables.get, ("VIRTUAL_ENV", "CONDA_PREFIX", "UV_PYTHON", "UV_CONFIG_FILE")))
+    if has_venv or has_settings or is_told or environment is not environments.system:
+        return
+    if not machine.base_is_plain or not command.surely_counts or not is_read_in_full(command):
+        return
+    is_allowed = arguments.has(_FLAG) or command.is_on("UV_BREAK_SYSTEM_PACKAGES")
+    is_protected = machine.system in _MANAGED and _has_only_apts_python(command, environment)
+    if not arguments.has("--system") and not command.is_on("UV_SYSTEM_PYTHON"):
+        what, remedy = (
+            "uv finds no venv here: No virtual environment found.",
+            "Add --system, or run `uv venv`.",
+        )
+    elif is_protected and not is_allowed and UNMANAGED_PYTHON not in machine.signs:
+        what = f"uv refuses to change the Python of {machine.system}: it is externally managed."
+        remedy = f"Install into a venv, or add {_FLAG}."
+    else:
+        return
+    machine.omissions.fault(what, remedy, command.origin, is_sure=False)
 
 
 def report_other_python(command: Command) -> None:

@@ -11,6 +11,7 @@ from imagegen.read.installers.installing import carry_out, new_list
 from imagegen.read.installers.isolation import note_uv_isolation
 from imagegen.read.installers.local_versions import report_pins_with_no_index
 from imagegen.read.installers.pip_tools import compile_requirements
+from imagegen.read.installers.stops.system_pip import report_uv_in_the_system
 from imagegen.read.installers.uv import settings
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import absolute, folders_above
@@ -30,6 +31,9 @@ def uv_pip(command: Command, arguments: Arguments) -> Result:
     if arguments.has("--dry-run"):
         return DONE
     if action == "install":
+        in_file = settings.settings_in(new_list(command, environment), command.folder)
+        if not in_file or not in_file.table("pip").get("system"):
+            report_uv_in_the_system(command, arguments, environment)
         install(command, arguments, environment, words)
     elif action == "sync":
         environment.packages = ()

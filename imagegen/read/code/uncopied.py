@@ -1,0 +1,31 @@
+"""A file of the project's that the program needs, and that the Dockerfile leaves behind or puts elsewhere."""
+
+import posixpath
+from collections.abc import Iterator
+from pathlib import Path
+
+from imagegen.model.steps import RiskyStep
+from imagegen.read.code.loading import Loading
+from imagegen.read.code.modules import PACKAGES
+from imagegen.read.machine.files import File
+from imagegen.read.machine.machine import Machine
+
+
+def uncopied_modules(loading: Loading, machine: Machine) -> Iterator[RiskyStep]:
+    """Those that lie beside the started file in the project. An install of the project may bring them."""
+    if not machine.start_origin or machine.omissions.has_unread_steps or machine.has_installed_a_folder:
+        return
+    for script in machine.scripts:
+        file = machine.files.find(script.path)
+        if not isinstance(file, File) or not isinstance(file.content, Path) or len(script.roots) > 1:
+            continue
+        folder = file.content.parent
+        beside = {path.stem for path in folder.glob("*.py")}
+        beside |= {path.parent.name for path in folder.glob("*/__init__.py")}
+        for imported in loading.from_outside:
+            may_be_installed = imported.top in PACKAGES or imported.top.replace("_", "-") in machine.asked_for
+            if imported.top in beside and imported.origin.file == file.start.file and not may_be_installed:
+                what = f"The program imports the project's {imported.top}, which no step copies beside it."
+                remedy = f"COPY it to {posixpath.dirname(script.path)}, and look at .dockerignore."
+                yield RiskyStep(what, remedy, imported.origin, matters=False)
+                return

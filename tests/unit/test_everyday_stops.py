@@ -1,0 +1,111 @@
+"""The slips at which a build or a start most often stops, each beside the ways in which people avoid it."""
+
+import pytest
+
+JAMMY = "FROM nvidia/cuda:12.8.1-runtime-ubuntu22.04\n"
+NOBLE = "FROM nvidia/cuda:12.8.1-runtime-ubuntu24.04\nENV PIP_BREAK_SYSTEM_PACKAGES=1\n"
+SLIM = "FROM python:3.11-slim\n"
+RUNPOD = "FROM runpod/pytorch:1.0.2-cu1281-torch280-ubuntu2404\n"
+CONDA = "FROM continuumio/miniconda3\nRUN conda create -y -n a python=3.11\n"
+APT = "RUN apt-get update && apt-get install -y"
+PIP = f"{APT} python3-pip\n"
+WITH_PPAS = f"{APT} python3-pip software-properties-common\n"
+NEW_PIP = f"{JAMMY}{WITH_PPAS}RUN pip install -U pip\n"
+TIDY = f"{JAMMY}{APT} curl && rm -rf /var/lib/apt/lists/*\n"
+GET_UV = f"{SLIM}{APT} curl\nRUN curl -LsSf https://astral.sh/uv/install.sh | sh\n"
+COPY_UV = "COPY --from=ghcr.io/astral-sh/uv:0.9.9 /uv /bin/\n"
+PYTHON_312 = (
+    f"{JAMMY}{WITH_PPAS}RUN add-apt-repository -y ppa:deadsnakes/ppa && apt-get install -y python3.12\n"
+)
+USER = "RUN useradd -m app\nUSER app\n"
+
+STEPS = [
+    (f"{JAMMY}RUN pip install six", "needs pip"),
+    (f"{JAMMY}{APT} python3\nRUN python3 -m pip install six", "needs pip"),
+    (f"{JAMMY}{APT} python3 curl\nRUN curl https://a.example/get-pip.py | python3 && pip install six", ""),
+    (f"{JAMMY}RUN add-apt-repository ppa:a/b", "needs add-apt-repository"),
+    (f"{SLIM}RUN unzip a.zip", "needs unzip"),
+    (f"{SLIM}{APT} zip && unzip a.zip", ""),
+    (f"{JAMMY}RUN apt-get install -y git", "no lists"),
+    (f"{TIDY}RUN apt-get install -y ffmpeg", "no lists"),
+    (f"{TIDY}RUN apt-get install -y curl ca-certificates", ""),
+    (f"{TIDY}RUN curl https://deb.nodesource.com/setup | bash - && apt-get install -y ffmpeg", ""),
+    (f"{TIDY}RUN --mount=type=cache,target=/var/lib/apt apt-get install -y ffmpeg", ""),
+    (f"{JAMMY}RUN apt-get update\nRUN apt-get clean\nRUN apt-get install -y git", ""),
+    (f"{JAMMY}RUN apt-get update && apt-get install git", "cannot answer"),
+    (f"{JAMMY}RUN apt-get update && apt-get install unzip", ""),
+    (f"{JAMMY}RUN apt-get update && apt-get -qq install git", ""),
+    (f"{JAMMY}RUN apt-get update && echo y | apt-get install git", ""),
+    (
+        f"{JAMMY}RUN echo 'APT::Get::Assume-Yes 1;' >/etc/apt/apt.conf && apt update && apt install git",
+        "",
+    ),
+    (f"{JAMMY}{USER}{APT} git", "Permission denied"),
+    (f"{JAMMY}{USER}USER root\n{APT} git", ""),
+    (f"{JAMMY}{APT} sudo\n{USER}RUN sudo apt-get install -y git", ""),
+    (f"{JAMMY}{APT} tzdata", "asks for a time zone"),
+    (f"{JAMMY}ARG DEBIAN_FRONTEND=noninteractive\n{APT} tzdata", ""),
+    (f"{JAMMY}RUN ln -s /usr/share/zoneinfo/UTC /etc/localtime\n{APT} tzdata", ""),
+    (f"{SLIM}{APT} tzdata", ""),
+    (f"{NOBLE}{PIP}RUN pip install --upgrade pip", "Cannot uninstall pip"),
+    (f"{NOBLE}{PIP}RUN pip install wheel==0.45.1", "Cannot uninstall wheel"),
+    (f"{NOBLE}{PIP}RUN pip install pip wheel", ""),
+    (f"{NOBLE}{PIP}RUN pip install -I pip && pip install -U pip", ""),
+    (f"{NOBLE}{APT} python3-pip python3-venv && python3 -m venv /v && /v/bin/pip install -U pip", ""),
+    (f"FROM python:3.12-slim\n{PIP}RUN pip install -U pip", ""),
+    (f"{NEW_PIP}RUN pip install flask", "Cannot uninstall blinker"),
+    (f"{NEW_PIP}RUN pip install flask-cors", "Cannot uninstall blinker"),
+    (f"{NEW_PIP}RUN pip install flask-cors flask==2.2.5", ""),
+    (f"{NEW_PIP}RUN pip install --ignore-installed blinker && pip install flask", ""),
+    (f"{NEW_PIP}RUN apt-get remove -y python3-blinker && pip install flask", ""),
+    (f"{JAMMY}{WITH_PPAS}RUN pip install flask", ""),
+    (f"{RUNPOD}RUN pip install runpod", "Cannot uninstall cryptography"),
+    (f"{RUNPOD}RUN pip install runpod==1.9.1 -U pip", ""),
+    (f"{PYTHON_312}RUN python3.12 -m pip install six", "No module named 'distutils'"),
+    (f"{PYTHON_312}RUN python3.12 -m ensurepip && python3.12 -m pip install six", ""),
+    (f"{PYTHON_312}RUN pip install six", ""),
+    (f"{GET_UV}RUN uv venv", "not on PATH"),
+    (f"{GET_UV}ENV PATH=/root/.cargo/bin:$PATH\nRUN uv venv", "not on PATH"),
+    (f"{GET_UV}ENV PATH=/root/.local/bin:$PATH\nRUN uv venv", ""),
+    (f"{GET_UV}RUN . ~/.local/bin/env && uv venv", ""),
+    (f"{GET_UV}RUN mv ~/.local/bin/uv /usr/bin && uv venv", ""),
+    (f"{GET_UV.replace('| sh', '| env UV_INSTALL_DIR=/usr/bin sh')}RUN uv venv", ""),
+    (f"{SLIM}{COPY_UV}RUN uv pip install six", "No virtual environment"),
+    (f"{SLIM}{COPY_UV}RUN uv venv && uv pip install six", ""),
+    (f"{SLIM}{COPY_UV}ENV UV_SYSTEM_PYTHON=1\nRUN uv pip install six", ""),
+    (f"{SLIM}{COPY_UV}COPY pyproject.toml .\nRUN uv pip install six", ""),
+    (f"{NOBLE}{PIP}{COPY_UV}RUN uv pip install --system six", "externally managed"),
+    (f"{NOBLE}{PIP}{COPY_UV}RUN uv pip install --system --break-system-packages six", ""),
+    (f"{CONDA}RUN conda activate a && pip install six", "conda init"),
+    (f"{CONDA}RUN . /opt/conda/etc/profile.d/conda.sh && conda activate a", ""),
+    (f'{CONDA}RUN eval "$(conda shell.posix hook)" && conda activate a', ""),
+    (f'{CONDA}SHELL ["bash", "-lc"]\nRUN conda activate a', ""),
+    (f"{NOBLE}RUN useradd -m -u 1000 app", "user `ubuntu`"),
+    (f"{NOBLE}RUN groupadd --gid 1000 app && useradd -u 1000 -g app app", "user `ubuntu`"),
+    (f"{NOBLE}RUN userdel -r ubuntu && useradd -m -u 1000 app", ""),
+    (f"{NOBLE}RUN useradd -o -u 1000 app", ""),
+    (f"{JAMMY}RUN useradd -m -u 1000 app", ""),
+    (f"{SLIM}RUN pip install insightface==0.7.3", "no compiler"),
+    (f"{SLIM}RUN pip install webrtcvad", "no compiler"),
+    (f"{SLIM}RUN pip install insightface", ""),
+    (f"{SLIM}{APT} build-essential && pip install webrtcvad", ""),
+    (f"{JAMMY}{PIP}RUN pip install webrtcvad", ""),
+    (f"{SLIM}RUN pip install huggingface-hub && huggingface-cli download a/b", "is gone"),
+    (f"{SLIM}RUN pip install transformers==4.57.6 && huggingface-cli download a/b", ""),
+    (f"{SLIM}RUN pip install gdown && gdown --id a", "`gdown --id` is gone"),
+    (f"{SLIM}RUN pip install gdown && gdown a", ""),
+    (f"{SLIM}CMD ['python', '-V']", "not valid JSON"),
+    (f'{SLIM}CMD ["python" "-V"]', "not valid JSON"),
+    (f"{SLIM}CMD [ -f a ] || python -V", ""),
+    (f'{SLIM}COPY windows.sh /\nCMD ["/windows.sh"]', "Windows line ends"),
+    (f"{SLIM}COPY windows.sh /\nRUN sed -i 's/\\r$//' /windows.sh\nCMD /windows.sh", ""),
+]
+
+
+@pytest.mark.parametrize(("dockerfile", "words"), STEPS)
+def test_a_slip_is_named_unless_it_was_avoided(imagegen, project, dockerfile, words):
+    files = {"pyproject.toml": "[tool.uv.pip]\nsystem = true\n", "windows.sh": "#!/bin/sh\r\necho\r\n"}
+    project(files={"Dockerfile": dockerfile, **files})
+    findings = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580", "--json").json["findings"]
+    faults = [each for each in findings if each["code"] == "known-issue" and each["severity"] != "info"]
+    assert [words in each["message"] for each in faults] == [True] * bool(words), faults

@@ -1,0 +1,150 @@
+"""What a program needs beyond its imports: optional packages, programs, its Python and its own files."""
+
+import pytest
+
+APT = "RUN apt-get update && apt-get install -y"
+MODEL = "from transformers import AutoModel\n"
+ON_A_GPU = "AutoModel.from_pretrained('a', device_map='auto')"
+PIPELINE = "from diffusers import DiffusionPipeline\npipe = DiffusionPipeline.from_pretrained('a')\n"
+XFORMERS = "pipe.enable_xformers_memory_efficient_attention()"
+UPLOAD = "from fastapi import File\ndef upload(data=File()): ...\n"
+WHISPER = "import whisper\nmodel = whisper.load_model('base')\n"
+EXPORT = "import torch\ntorch.onnx.export(model, inputs, 'a.onnx'{})"
+DIARIZE = "from pyannote.audio import Pipeline\n"
+PYANNOTE = "torchaudio==2.8.0 pyannote.audio==3.4.0 'huggingface-hub<1' matplotlib"
+OLD_YOLO = "ultralytics==8.2.50 opencv-python-headless"
+
+
+@pytest.fixture
+def faults(imagegen, project):
+    def check(packages, program, steps="", python="3.11", copied=".", start='"python", "app.py"'):
+        dockerfile = (
+            f"FROM python:{python}-slim\n{steps}\nRUN pip install torch==2.8.0 {packages}\n"
+            f"WORKDIR /app\nCOPY {copied} .\nCMD [{start}]\n"
+        )
+        if "torch==" in packages:
+            dockerfile = dockerfile.replace("torch==2.8.0", "")
+        project(files={"Dockerfile": dockerfile, "app.py": program, "helpers.py": ""})
+        document = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580", "--json").json
+        return [each["message"] for each in document["findings"] if each["severity"] != "info"]
+
+    return check
+
+
+def says_only(words, messages):
+    return [words in each for each in messages] == [True] * bool(words)
+
+
+@pytest.mark.parametrize(
+    ("packages", "program", "words"),
+    [
+        ("transformers", MODEL + ON_A_GPU, "needs accelerate"),
+        ("transformers accelerate", MODEL + ON_A_GPU, ""),
+        ("transformers peft", MODEL + ON_A_GPU, ""),
+        ("transformers a-package-of-ours", MODEL + ON_A_GPU, ""),
+        ("transformers", f"{MODEL}AutoModel.from_pretrained('a', device_map=None)", ""),
+        ("transformers", f"{MODEL}AutoModel.from_pretrained('a', device_map='auto' if big else None)", ""),
+        ("transformers", f"{MODEL}if device == 'cuda':\n  {ON_A_GPU}", "needs accelerate"),
+        ("transformers", f"{MODEL}if big:\n  {ON_A_GPU}", ""),
+        ("transformers", f"{MODEL}try:\n  {ON_A_GPU}\nexcept Exception:\n  raise", "needs accelerate"),
+        ("transformers", f"{MODEL}try:\n  {ON_A_GPU}\nexcept Exception:\n  pass", ""),
+        ("diffusers", PIPELINE + XFORMERS, "needs xformers"),
+        ("diffusers", f"{PIPELINE}def use_xformers():\n  {XFORMERS}", ""),
+        ("diffusers", f"{PIPELINE}pipe.load_lora_weights('b')", "needs peft"),
+        ("diffusers==0.26.3 huggingface-hub==0.25.2", f"{PIPELINE}pipe.load_lora_weights('b')", ""),
+        ("fastapi", UPLOAD, "needs python-multipart"),
+        ("'fastapi[standard]'", UPLOAD, ""),
+        ("torch==2.9.1", EXPORT.format(""), "needs onnxscript"),
+        ("torch==2.9.1", EXPORT.format(", dynamo=False"), ""),
+        ("", EXPORT.format(""), ""),
+        ("", "import torch\ntorch.compile(model)", "needs gcc"),
+        ("", "import torch\ntorch.compile(model, backend='eager')", ""),
+        ("openai-whisper", f"{WHISPER}model.transcribe(audio_path)", "needs ffmpeg"),
+        ("openai-whisper", f"{WHISPER}model.transcribe(samples)", ""),
+        ("openai-whisper static-ffmpeg", f"{WHISPER}model.transcribe('a.mp3')", ""),
+        (PYANNOTE, DIARIZE, "Weights only load failed"),
+        (f"{PYANNOTE} 'lightning<2.6'", DIARIZE, ""),
+        (PYANNOTE, f"{DIARIZE}load = partial(torch.load, weights_only=False)", ""),
+        (OLD_YOLO, "from ultralytics import YOLO\nYOLO('a.pt')", "Weights only load failed"),
+        (f"{OLD_YOLO} torch==2.5.1", "from ultralytics import YOLO\nYOLO('a.pt')", ""),
+    ],
+)
+def test_a_call_that_needs_more_than_its_library(faults, packages, program, words):
+    assert says_only(words, faults(packages, program))
+
+
+@pytest.mark.parametrize(
+    ("packages", "program", "steps"),
+    [
+        ("openai-whisper", f"{WHISPER}model.transcribe('a.mp3')", f"{APT} ffmpeg"),
+        ("", "import torch\ntorch.compile(model)", f"{APT} build-essential"),
+        (PYANNOTE, DIARIZE, "ENV TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD=1"),
+    ],
+)
+def test_a_step_meets_the_need(faults, packages, program, steps):
+    assert (len(faults(packages, program)), faults(packages, program, steps)) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("python", "program", "words"),
+    [
+        ("3.10", "import tomllib", "came with Python 3.11"),
+        ("3.11", "import tomllib", ""),
+        ("3.10", "from datetime import UTC", "came with Python 3.11"),
+        ("3.10", "try:\n  import tomllib\nexcept ImportError:\n  pass", ""),
+        ("3.12", "import imp", "gone since Python 3.12"),
+        ("3.11", "from collections import Iterable", "gone since Python 3.10"),
+        ("3.11", "from collections.abc import Iterable", ""),
+        ("3.9", "import os\nclass A:\n  def f(self, a: int | None): ...", "cannot evaluate"),
+        ("3.9", "from __future__ import annotations\ndef f(a: int | None): ...", ""),
+        ("3.9", "import os\ndef f(a: list[int]):\n  b: int | None = 1", ""),
+    ],
+)
+def test_code_for_another_python(faults, python, program, words):
+    assert says_only(words, faults("", program, python=python))
+
+
+@pytest.mark.parametrize(("copied", "words"), [("app.py", "the project's helpers"), ("*.py", "")])
+def test_a_module_that_is_left_behind(faults, copied, words):
+    assert says_only(words, faults("", "import torch\nimport helpers", copied=copied))
+
+
+@pytest.mark.parametrize(("packages", "words"), [("fastapi", "needs uvicorn"), ("fastapi uvicorn", "")])
+def test_the_server_that_starts_it(faults, packages, words):
+    assert says_only(words, faults(packages, "import fastapi", start='"uvicorn", "app:app"'))
+
+
+CLIP = (
+    "from transformers import CLIPModel\nmodel = CLIPModel()\nfeatures = model.get_image_features(pixels)\n"
+)
+CHAT = (
+    "import transformers\nids = tokenizer.apply_chat_template(talk, return_tensors='pt')\nmodel.generate({})"
+)
+TASK = "from transformers import pipeline\npipeline({})"
+PAGE = "import fastapi\ntemplates.TemplateResponse({})"
+FACES = "import cv2\ncv2.CascadeClassifier('a')"
+
+
+@pytest.mark.parametrize(
+    ("packages", "program", "words"),
+    [
+        ("transformers", TASK.format("'summarization'"), "task of pipeline() is gone since transformers 5.0"),
+        ("transformers", TASK.format("task='question-answering'"), "gone since transformers 5.3"),
+        ("transformers==5.2.0", TASK.format("task='question-answering'"), ""),
+        ("transformers", TASK.format("'text-generation'"), ""),
+        ("transformers", "import transformers\ntokenizer.encode_plus('a')", "method of a tokenizer"),
+        ("transformers==4.57.6", "import transformers\ntokenizer.encode_plus('a')", ""),
+        ("transformers", CLIP, "The plain tensor"),
+        ("transformers", f"{CLIP}features.pooler_output", ""),
+        ("transformers", CHAT.format("ids"), "The plain tensor"),
+        ("transformers", CHAT.format("**ids"), ""),
+        ("fastapi", PAGE.format("'a.html', {}"), "gone since starlette 1.0"),
+        ("fastapi", PAGE.format("request, 'a.html'"), ""),
+        ("fastapi==0.115.0", PAGE.format("'a.html', {}"), ""),
+        ("opencv-python-headless", FACES, "gone since opencv-python-headless 5"),
+        ("'opencv-python-headless<5'", FACES, ""),
+        ("opencv-contrib-python-headless", FACES, ""),
+    ],
+)
+def test_a_use_that_a_later_release_has_changed(faults, packages, program, words):
+    assert says_only(words, faults(packages, program))
