@@ -52,3 +52,15 @@ def test_a_libtorch_that_the_catalog_lacks_is_a_gap(check):
 def test_it_does_not_speak_for_code_that_is_compiled_beside_it(check):
     steps = f"{GET} {TORCH.format('cu124', '2.5.1')} && git clone https://a.example/b && cd b && make"
     assert check(f"FROM nvidia/cuda:12.4.1-devel-ubuntu22.04\n{steps}").json["verdict"] == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("archive", "verdict"),
+    [
+        ("cudnn-linux-x86_64-9.1.0.70_cuda12-archive.tar.xz", "ok"),
+        ("cudnn-11.3-linux-x64-v8.2.1.32.tgz", "fails"),
+    ],
+)
+def test_nvidias_archive_of_cudnn(check, archive, verdict):
+    steps = f"{GET} https://example.com/{archive}\nRUN apt-get install -y python3-pip"
+    assert check(f"{PLAIN}\n{steps} && pip install onnxruntime-gpu==1.22.0").json["verdict"] == verdict

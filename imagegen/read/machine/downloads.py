@@ -14,6 +14,7 @@ _BUILT_FOR_A_GPU = re.compile(r"(?i)(?:cuda|gpu|cublas|(?<![a-z])cu1[0-9])[^/]*\
 # These are libraries for other code, or source.
 _OF_NVIDIAS_OWN = re.compile(r"(?i)nvidia\.com|cudnn|/archive/")
 _ONNXRUNTIME = re.compile(r"/onnxruntime-linux-x64-(?:gpu[-_]?)?(?:cuda(1[0-9])-)?([0-9.]+)\.tgz$")
+_CUDNN = re.compile(r"/cudnn-(?:linux-\w+-|[0-9.]+-linux-x64-v)([0-9]+\.[0-9]+)[^/]*\.(?:tgz|tar\.xz)$")
 _LIBTORCH = re.compile(r"/(cu[0-9]+)/libtorch-(?:cxx11-abi-)?shared-with-deps-([0-9.]+)(?:\+\1)?\.zip$")
 
 
@@ -21,6 +22,10 @@ def note_download(machine: Machine, url: str, origin: Origin) -> None:
     """Its makers release a library for C++ together with its wheel, which the catalog has."""
     url = unquote(url[-300:])
     archive = quoted(posixpath.basename(url))
+    if cudnn := _CUDNN.search(url):
+        machine.add_system_package("libcudnn", cudnn[1], "download", origin)
+        what = f"The cuDNN in {archive} is taken to be put where programs find it."
+        machine.omissions.note(what, CHECK_THE_IMAGE, origin)
     found = _onnxruntime(machine, url) or _libtorch(machine, url)
     if found:
         name, wheel = found
