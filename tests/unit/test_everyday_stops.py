@@ -17,6 +17,8 @@ COPY_UV = "COPY --from=ghcr.io/astral-sh/uv:0.9.9 /uv /bin/\n"
 PYTHON_312 = (
     f"{JAMMY}{WITH_PPAS}RUN add-apt-repository -y ppa:deadsnakes/ppa && apt-get install -y python3.12\n"
 )
+PYTORCH = "https://download.pytorch.org/whl"
+COPY_PACKAGES = "COPY --from=0 /usr/local/lib/python{0}/site-packages /usr/local/lib/python{0}/site-packages"
 USER = "RUN useradd -m app\nUSER app\n"
 
 STEPS = [
@@ -94,6 +96,12 @@ STEPS = [
     (f"{SLIM}RUN pip install transformers==4.57.6 && huggingface-cli download a/b", ""),
     (f"{SLIM}RUN pip install gdown && gdown --id a", "`gdown --id` is gone"),
     (f"{SLIM}RUN pip install gdown && gdown a", ""),
+    (f"{SLIM}RUN pip install torch==2.5.1 -i {PYTORCH}/cu126", "index cu126 has torch 2.6.0 to"),
+    (f"{SLIM}RUN pip install torch==2.8.0 -i {PYTORCH}/cu130", "index cu130 has torch 2.9.0 to"),
+    (f"{SLIM}RUN pip install torch==2.99.0 -i {PYTORCH}/cu130", ""),
+    (f"{SLIM}{SLIM}{COPY_PACKAGES.format('3.10')}", "That stage has Python 3.11"),
+    (f"{SLIM}{SLIM}{COPY_PACKAGES.format('3.11')}", ""),
+    (f"FROM python\n{SLIM}{COPY_PACKAGES.format('3.11')}", "has moved on from Python 3.11"),
     (f"{SLIM}CMD ['python', '-V']", "not valid JSON"),
     (f'{SLIM}CMD ["python" "-V"]', "not valid JSON"),
     (f"{SLIM}CMD [ -f a ] || python -V", ""),
@@ -109,3 +117,22 @@ def test_a_slip_is_named_unless_it_was_avoided(imagegen, project, dockerfile, wo
     findings = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580", "--json").json["findings"]
     faults = [each for each in findings if each["code"] == "known-issue" and each["severity"] != "info"]
     assert [words in each["message"] for each in faults] == [True] * bool(words), faults
+
+
+def test_packages_in_a_venv_do_not_come_with_the_systems_folder(imagegen, project):
+    first = f"{SLIM}RUN python -m venv /v && /v/bin/pip install torch==2.8.0\n"
+    project(files={"Dockerfile": first + SLIM + COPY_PACKAGES.format("3.11")})
+    document = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580", "--json").json
+    assert document["verdict"] == "unknown"
+    assert "Copy /v." in document["findings"][0]["remedy"]
+
+
+def test_poetry_with_no_venvs_looks_past_its_own(imagegen, project):
+    first = (
+        f"{SLIM}ENV POETRY_HOME=/opt/poetry POETRY_VIRTUALENVS_CREATE=false PATH=/opt/poetry/bin:$PATH\n"
+        "COPY pyproject.toml .\nRUN python -m venv /opt/poetry && pip install poetry && poetry install\n"
+    )
+    pyproject = '[tool.poetry.dependencies]\ntorch = "2.8.0"'
+    project(files={"Dockerfile": first + SLIM + COPY_PACKAGES.format("3.11"), "pyproject.toml": pyproject})
+    document = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580", "--json").json
+    assert (document["verdict"], document["packages"][0]["name"]) == ("ok", "torch")

@@ -89,7 +89,7 @@ def stage_with(image: Image, origin: Origin, options: ReadOptions, catalog: Cata
     reference = parse_reference(ref)
     machine = Machine(options, catalog, budget)
     machine.is_building = True
-    machine.base = f"{reference.path.removeprefix('library/')}:{reference.tag}"
+    machine.base = f"{reference.path.removeprefix('library/')}:{reference.tag or 'latest'}"
     machine.base_is_unknown = image.existence == "unknown" and not image.cuda
     tagged_system = re.search(r"ubuntu[:-]?([0-9]{2}\.04)", ref)
     machine.os = image.os or (f"ubuntu{tagged_system[1]}" if tagged_system else reference.path)

@@ -11,7 +11,7 @@ from imagegen.model.versions import dotted
 from imagegen.read.dockerfile.bases import Stage
 from imagegen.read.dockerfile.copying import Copied
 from imagegen.read.dockerfile.leftovers import note_copy
-from imagegen.read.dockerfile.lost_packages import note_interpreter, note_packages
+from imagegen.read.dockerfile.lost_packages import note_interpreter, note_packages, report_wrong_folder
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import absolute, glob, is_within
 from imagegen.read.machine.machine import CONDAS_NVCC
@@ -52,6 +52,7 @@ def from_stage(stage: Stage, source: Stage, copied: Copied, origin: Origin) -> N
     has_packages = _carry_packages(stage, source, copied, origin)
     note_copy(stage, source, copied.source, origin)
     note_interpreter(stage, copied.source)
+    report_wrong_folder(stage, source, copied.source, origin)
     if has_packages:
         ours.requested += theirs.requested
         ours.requested_with_dependencies += theirs.requested_with_dependencies

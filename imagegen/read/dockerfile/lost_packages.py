@@ -11,11 +11,15 @@ from imagegen.read.dockerfile.copying import Copied
 from imagegen.read.installers.system import default_python
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import is_within
+from imagegen.read.machine.unknown import CHECK_THE_IMAGE
 from imagegen.read.projects.markers import python_in
 
 _BROUGHT_ITS_PYTHON = "a copied interpreter"
 _HOLDS_AN_INTERPRETER = r"/|/usr(/local)?(/bin(/python.*)?)?|/opt|/root|.*(pyenv|/uv|/python).*"
 _IS_ONLY_PACKAGES = r".*-packages(/.*)?"
+_NEWEST_PYTHON = ("python:latest", "python:slim", "python:3", "python:3-slim")
+# At the least.
+_MINOR_OF_NEWEST_PYTHON = 14
 _ROOTS_OWN = "/root/.local"
 _WAYS_TO_OTHER_FOLDERS = ("PYTHONPATH", "PYTHONUSERBASE", "PYTHONHOME", "HOME")
 
@@ -35,6 +39,24 @@ def note_packages(
         stage.copied_packages += (
             CopiedPackages(environment.python, copied.target, to_site_packages, origin),
         )
+
+
+def report_wrong_folder(stage: Stage, source: Stage, path: str, origin: Origin) -> None:
+    """For a COPY of the system's packages from a stage that has none there."""
+    named = re.match(r"/usr/local/lib/python3\.([0-9]{1,2})(/(site|dist)-packages)?$", path)
+    if not named:
+        return
+    theirs, omissions = source.machine.environments, stage.machine.omissions
+    python = source.image.python
+    if python and python[:2] != (3, int(named[1])) and source.machine.base.startswith("python:"):
+        what = f"That stage has Python {dotted(python[:2])}, and so no {path}: COPY stops there."
+        omissions.fault(what, f"Write python{dotted(python[:2])} in the path.", origin, is_sure=False)
+    elif source.machine.base in _NEWEST_PYTHON and int(named[1]) < _MINOR_OF_NEWEST_PYTHON:
+        what = f"{source.machine.base} has moved on from Python 3.{named[1]}, so COPY finds no {path}."
+        omissions.fault(what, f"Name 3.{named[1]} in the tag of each stage.", origin, is_sure=False)
+    elif not theirs.system.packages and (other := next((each for each in theirs if each.packages), None)):
+        what = f"That stage seems to install its packages in {other.prefix}, and this copies another folder."
+        omissions.doubt(what, f"Copy {other.prefix}. {CHECK_THE_IMAGE}", origin)
 
 
 def lost_packages(stage: Stage) -> Iterator[RiskyStep]:

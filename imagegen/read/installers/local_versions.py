@@ -14,7 +14,7 @@ from imagegen.read.shell.command import Command
 # These get no more releases, and the catalog has all of theirs.
 _CLOSED_INDEXES = ("cu113", "cu116", "cu117", "cu118", "cu121", "cu124")
 # Before CUDA 13, the catalog has each index that PyTorch's build scripts name.
-_PYTORCH_INDEX = re.compile(r"https?://download\.pytorch\.org/whl/(cu1[12][0-9])/?")
+_PYTORCH_INDEX = re.compile(r"https?://download\.pytorch\.org/whl/(cu1[12][0-9]|cu130)/?")
 
 
 def report_pins_with_no_index(command: Command, environment: Environment, listed: InstallList) -> None:
@@ -58,15 +58,14 @@ def _report_absent_index(command: Command, environment: Environment, listed: Ins
         return
     builds = listed.catalog.packages.builds("torch", "amd64")
     releases = [each.version for each in builds if each.variant == index[1]]
+    end = f",<={releases[0]}" if index[1] in _CLOSED_INDEXES else ""
     if not releases:
         same_major = sorted(
             {each.variant for each in builds if each.variant and each.variant[:-1] == index[1][:-1]}
         )
         what = f"PyTorch has no index {index[1]}: No matching distribution found."
         remedy = f"Use the one of {', '.join(same_major)} that has your release."
-    elif index[1] in _CLOSED_INDEXES and not bounds_overlap(
-        torch.versions, f">={releases[-1]},<={releases[0]}"
-    ):
+    elif not bounds_overlap(torch.versions, f">={releases[-1]}{end}"):
         what = (
             f"PyTorch's index {index[1]} has torch {releases[-1]} to {releases[0]}, "
             f"and so no {torch}: No matching distribution found."

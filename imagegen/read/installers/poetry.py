@@ -82,7 +82,8 @@ def _environment(command: Command, folder: str) -> Environment:
         return environments.at(command.path(active), default.python)
     is_turned_off = variables.get("POETRY_VIRTUALENVS_CREATE", "").lower() in ("0", "false")
     if is_turned_off or not environments.poetry_makes_venvs:
-        return default
+        # Its own venv may be first on PATH, and it looks past that.
+        return environments.system if default.prefix == variables.get("POETRY_HOME") else default
     python = default.python
     if not python and (pyproject := pyproject_in(new_list(command, default), folder)):
         python = python_for(python_bounds(pyproject))
