@@ -140,6 +140,7 @@ class _ComposeFile:
         volumes = volumes_of(service, self._value)
         mount(stage, volumes, self.path.parent)
         if "entrypoint" in service:
+            stage.sets_entrypoint = True
             stage.entrypoint, stage.default_arguments, stage.start_origin = (
                 self._words(service, "entrypoint"),
                 (),

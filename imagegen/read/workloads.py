@@ -83,7 +83,7 @@ def _stack(name: str, container: Table, pod: Table, options: ReadOptions, catalo
         tuple(container.texts("command")),
         tuple(container.texts("args")),
     )
-    stage.start_origin = origin
+    stage.start_origin, stage.sets_entrypoint = origin, bool(stage.entrypoint)
     return stack_of_stage(stage, name)._replace(placement=_placement(pod))
 
 

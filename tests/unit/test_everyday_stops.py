@@ -19,6 +19,16 @@ PYTHON_312 = (
 )
 PYTORCH = "https://download.pytorch.org/whl"
 COPY_PACKAGES = "COPY --from=0 /usr/local/lib/python{0}/site-packages /usr/local/lib/python{0}/site-packages"
+TORCH = f"{SLIM}RUN pip install torch==2.8.0\n"
+VLLM = "FROM vllm/vllm-openai:v0.11.0\n"
+POETRY = f"{SLIM}WORKDIR /a\nCOPY pyproject.toml .\nRUN pip install poetry\n"
+FILES = {
+    "pyproject.toml": "[tool.uv.pip]\nsystem = true\n",
+    "made-up.toml": '[build-system]\nbuild-backend = "setuptools.backends.legacy:build"\n',
+    "windows.sh": "#!/bin/sh\r\necho\r\n",
+    "cuda.list": "deb https://a.example/cuda /\n",
+    "fetch.py": "import timm\nif __name__ == '__main__':\n    timm.create_model('a').cuda()\n",
+}
 USER = "RUN useradd -m app\nUSER app\n"
 
 STEPS = [
@@ -101,7 +111,38 @@ STEPS = [
     (f"{SLIM}RUN pip install torch==2.99.0 -i {PYTORCH}/cu130", ""),
     (f"{SLIM}{SLIM}{COPY_PACKAGES.format('3.10')}", "That stage has Python 3.11"),
     (f"{SLIM}{SLIM}{COPY_PACKAGES.format('3.11')}", ""),
-    (f"FROM python\n{SLIM}{COPY_PACKAGES.format('3.11')}", "has moved on from Python 3.11"),
+    (f"FROM python\n{SLIM}{COPY_PACKAGES.format('3.11')}", "That stage has Python 3.14"),
+    (f"{SLIM}{APT} libcudnn8", "Only NVIDIA's archive"),
+    (f"{SLIM}COPY cuda.list /etc/apt/sources.list.d/\n{APT} cuda-nvcc-12-4", ""),
+    (f"{SLIM}RUN dpkg -i cuda-keyring_1.1-1_all.deb\n{APT} libcudnn8", ""),
+    (f"{JAMMY}{APT} libcudnn9-cuda-12", ""),
+    (f"{JAMMY.replace('runtime', 'cudnn-runtime')}{APT} libcudnn9-cuda-12", "holds this library"),
+    (f"{JAMMY}{APT} libnccl2", "holds this library"),
+    (f"{JAMMY}{APT} --allow-change-held-packages libnccl2", ""),
+    (f"{JAMMY}{PIP}RUN ln -s pip3 /usr/bin/pip", "File exists"),
+    (f"{JAMMY}{PIP}RUN ln -sf pip3 /usr/bin/pip && ln -s python3 /usr/bin/python", ""),
+    (f"{JAMMY}{PIP}RUN rm /usr/bin/python3 && ln -s python3.10 /usr/bin/python3", ""),
+    (f"{SLIM}RUN sed -i s/a/b/ /etc/apt/sources.list", "has no /etc/apt/sources.list"),
+    (f"{JAMMY}RUN sed -i s/a/b/ /etc/apt/sources.list", ""),
+    (f"{SLIM}RUN apt-key add a.key", "needs apt-key"),
+    (f"FROM ubuntu\n{PIP}RUN pip install six", "externally-managed"),
+    (f"FROM ubuntu:jammy\n{PIP}RUN pip install six", ""),
+    (f"{TORCH}RUN python -c \"import torch; torch.ones(1).to('cuda')\"", "needs a GPU"),
+    (f"{TORCH}RUN python -c \"import torch; torch.ones(1, device='cpu')\"", ""),
+    (f"{TORCH}COPY fetch.py .\nRUN pip install timm && python fetch.py", "needs a GPU"),
+    (f"{TORCH}RUN python -c 'import timm'\nRUN pip install timm", "imports timm"),
+    (f"{TORCH}RUN pip install timm && python -c 'import timm'", ""),
+    (f"{TORCH}RUN python -c 'import timm' || true", ""),
+    (f'{SLIM}CMD ["python app.py"]', "is one word"),
+    (f'{SLIM}COPY fetch.py .\nCMD ["python", "-u", "main.py"]', "only other programs"),
+    (f'{SLIM}CMD ["python", "main.py"]', ""),
+    (f'{VLLM}CMD ["python3", "-V"]', "starts its own server"),
+    (f'{VLLM}ENTRYPOINT []\nCMD ["python3", "-V"]', ""),
+    (f'{VLLM}CMD ["--model", "a/b"]', ""),
+    (f"{POETRY}RUN poetry install", "Poetry 2 installs the project too"),
+    (f"{POETRY}RUN poetry install --no-root", ""),
+    (f"{POETRY}COPY fetch.py a/\nRUN poetry install", ""),
+    (f"{SLIM}COPY made-up.toml /a/pyproject.toml\nRUN pip install /a", "has no backend"),
     (f"{SLIM}CMD ['python', '-V']", "not valid JSON"),
     (f'{SLIM}CMD ["python" "-V"]', "not valid JSON"),
     (f"{SLIM}CMD [ -f a ] || python -V", ""),
@@ -112,8 +153,7 @@ STEPS = [
 
 @pytest.mark.parametrize(("dockerfile", "words"), STEPS)
 def test_a_slip_is_named_unless_it_was_avoided(imagegen, project, dockerfile, words):
-    files = {"pyproject.toml": "[tool.uv.pip]\nsystem = true\n", "windows.sh": "#!/bin/sh\r\necho\r\n"}
-    project(files={"Dockerfile": dockerfile, **files})
+    project(files={"Dockerfile": dockerfile, **FILES})
     findings = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580", "--json").json["findings"]
     faults = [each for each in findings if each["code"] == "known-issue" and each["severity"] != "info"]
     assert [words in each["message"] for each in faults] == [True] * bool(words), faults
@@ -136,3 +176,20 @@ def test_poetry_with_no_venvs_looks_past_its_own(imagegen, project):
     project(files={"Dockerfile": first + SLIM + COPY_PACKAGES.format("3.11"), "pyproject.toml": pyproject})
     document = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580", "--json").json
     assert (document["verdict"], document["packages"][0]["name"]) == ("ok", "torch")
+
+
+@pytest.mark.parametrize(
+    ("base", "options", "verdict"),
+    [
+        ("python", [], "fails"),
+        ("python:3-slim", [], "fails"),
+        ("python:slim", ["--python", "3.11"], "ok"),
+        ("continuumio/miniconda3", [], "fails"),
+        ("continuumio/miniconda3\nRUN conda install -y python=3.11", [], "ok"),
+    ],
+)
+def test_a_base_that_follows_pythons_releases(imagegen, project, base, options, verdict):
+    project(files={"Dockerfile": f"FROM {base}\nRUN pip install torch==2.4.1"})
+    document = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580", "--json", *options).json
+    assert document["verdict"] == verdict
+    assert any("names no release of Python" in each["message"] for each in document["findings"])

@@ -23,6 +23,7 @@ from imagegen.read.installers.system import default_python
 from imagegen.read.machine.files import File, Folder
 from imagegen.read.machine.limits import Budget
 from imagegen.read.machine.machine import Machine
+from imagegen.read.machine.newest_python import newest_python
 from imagegen.read.options import ReadOptions
 from imagegen.read.preinstalled import with_preinstalled
 
@@ -54,6 +55,8 @@ class Stage:
     home: str = "/root"
     shell: tuple[str, ...] = ("/bin/sh", "-c")
     entrypoint: tuple[str, ...] = ()
+    # Unless it does, the base's own still holds.
+    sets_entrypoint: bool = False
     default_arguments: tuple[str, ...] = ()
     start_origin: Origin | None = None
     ports: tuple[str, ...] = ()
@@ -93,6 +96,8 @@ def stage_with(image: Image, origin: Origin, options: ReadOptions, catalog: Cata
     machine.base_is_unknown = image.existence == "unknown" and not image.cuda
     tagged_system = re.search(r"ubuntu[:-]?([0-9]{2}\.04)", ref)
     machine.os = image.os or (f"ubuntu{tagged_system[1]}" if tagged_system else reference.path)
+    if machine.base.startswith("ubuntu:"):
+        machine.os = plain_system(ref, catalog) or machine.os
     machine.has_other_apt_sources = reference.path.removeprefix("library/") not in ("nvidia/cuda", "ubuntu")
     machine.system = plain_system(ref, catalog) if machine.has_other_apt_sources else machine.os
     machine.base_packages = _python_packages_of(machine.base, catalog)
@@ -114,6 +119,7 @@ def stage_with(image: Image, origin: Origin, options: ReadOptions, catalog: Cata
     )
     if reference.path.startswith("nvidia/") and system.packages:
         system.python = system.python or default_python(machine)
+    system.python = system.python or newest_python(machine, machine.base, origin)
     machine.environments.python_is_chosen = bool(system.python)
 
     stage = Stage(image, origin, machine, {"PATH": USUAL_PATH, "LD_LIBRARY_PATH": "$LD_LIBRARY_PATH"})

@@ -175,6 +175,7 @@ class Build:
             stage.shell = tuple(step.json_words or stage.shell)
         elif step.name == "ENTRYPOINT":
             stage.start_origin = self._origin(step)
+            stage.sets_entrypoint = True
             stage.entrypoint = start_words(stage, step, stage.start_origin)
         elif step.name == "CMD":
             stage.start_origin = self._origin(step)

@@ -17,9 +17,6 @@ from imagegen.read.projects.markers import python_in
 _BROUGHT_ITS_PYTHON = "a copied interpreter"
 _HOLDS_AN_INTERPRETER = r"/|/usr(/local)?(/bin(/python.*)?)?|/opt|/root|.*(pyenv|/uv|/python).*"
 _IS_ONLY_PACKAGES = r".*-packages(/.*)?"
-_NEWEST_PYTHON = ("python:latest", "python:slim", "python:3", "python:3-slim")
-# At the least.
-_MINOR_OF_NEWEST_PYTHON = 14
 _ROOTS_OWN = "/root/.local"
 _WAYS_TO_OTHER_FOLDERS = ("PYTHONPATH", "PYTHONUSERBASE", "PYTHONHOME", "HOME")
 
@@ -47,13 +44,10 @@ def report_wrong_folder(stage: Stage, source: Stage, path: str, origin: Origin) 
     if not named:
         return
     theirs, omissions = source.machine.environments, stage.machine.omissions
-    python = source.image.python
+    python = theirs.system.python
     if python and python[:2] != (3, int(named[1])) and source.machine.base.startswith("python:"):
         what = f"That stage has Python {dotted(python[:2])}, and so no {path}: COPY stops there."
-        omissions.fault(what, f"Write python{dotted(python[:2])} in the path.", origin, is_sure=False)
-    elif source.machine.base in _NEWEST_PYTHON and int(named[1]) < _MINOR_OF_NEWEST_PYTHON:
-        what = f"{source.machine.base} has moved on from Python 3.{named[1]}, so COPY finds no {path}."
-        omissions.fault(what, f"Name 3.{named[1]} in the tag of each stage.", origin, is_sure=False)
+        omissions.fault(what, "Name one release in the path and in each stage's tag.", origin, is_sure=False)
     elif not theirs.system.packages and (other := next((each for each in theirs if each.packages), None)):
         what = f"That stage seems to install its packages in {other.prefix}, and this copies another folder."
         omissions.doubt(what, f"Copy {other.prefix}. {CHECK_THE_IMAGE}", origin)

@@ -16,6 +16,7 @@ from imagegen.read.dockerfile.context import find_checkout, find_context
 from imagegen.read.dockerfile.leftovers import leftovers
 from imagegen.read.dockerfile.running import start_container, starts_a_program
 from imagegen.read.dockerfile.settings import harmful_settings
+from imagegen.read.dockerfile.start_faults import start_faults
 from imagegen.read.image_config import with_labels
 from imagegen.read.machine.disk import BuildContext
 from imagegen.read.machine.files import File, glob
@@ -59,7 +60,7 @@ def stack_of_stage(stage: Stage, name: str) -> Stack:
         raise BadInput(
             f"{stage.start_origin}: the start command is too long or too deep to follow."
         ) from error
-    machine.omissions.gaps += [*leftovers(stage), *harmful_settings(stage)]
+    machine.omissions.gaps += [*leftovers(stage), *harmful_settings(stage), *start_faults(stage)]
     default = machine.environments.of_program("python", stage.scope.get("PATH", ""), stage.folder)
     stack = stack_of(machine, name, default)._replace(
         image=_as_amended(stage),

@@ -1,4 +1,4 @@
-"""A project is built without a file that its pyproject.toml names, as after `COPY pyproject.toml .`."""
+"""A project is built without a file or a backend that its pyproject.toml names."""
 
 from imagegen.read.machine.files import absolute
 from imagegen.read.machine.unknown import quoted
@@ -13,13 +13,19 @@ _STRICT_BACKENDS = ("hatchling", "poetry", "flit_core", "pdm", "uv_build")
 
 def report_named_files(command: Command, listed: InstallList, folder: str) -> None:
     machine = command.machine
-    if not machine.is_building or machine.base_is_unknown:
-        return
     pyproject = pyproject_in(listed, folder)
     if not pyproject:
         return
-    backend = pyproject.table("build-system").text("build-backend").partition(".")[0]
-    if backend not in _STRICT_BACKENDS:
+    system = pyproject.table("build-system")
+    full_name = system.text("build-backend")
+    if full_name.startswith("setuptools.backends"):
+        what = f"setuptools has no backend {quoted(full_name)}, so the project cannot be installed."
+        is_sure = machine.is_building and command.surely_counts
+        machine.omissions.fault(
+            what, "Write setuptools.build_meta.", system.origin(full_name), is_sure=is_sure
+        )
+    backend = full_name.partition(".")[0]
+    if not machine.is_building or machine.base_is_unknown or backend not in _STRICT_BACKENDS:
         return
     for name in _named_files(pyproject.table("project")):
         if machine.files.find(absolute(name, folder)) is None:

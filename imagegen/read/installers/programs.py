@@ -11,6 +11,7 @@ from imagegen.read.installers.stops.apt_runs import note_apt_lists
 from imagegen.read.installers.stops.line_ends import report_windows_line_ends
 from imagegen.read.installers.stops.shell_setup import note_installer, report_program_off_path
 from imagegen.read.installers.stops.signs import note_signs
+from imagegen.read.installers.stops.system_files import report_system_file
 from imagegen.read.installers.stops.system_pip import report_other_python
 from imagegen.read.installers.stops.users import report_taken_number
 from imagegen.read.installers.system import add_apt_source, system_installer
@@ -57,7 +58,7 @@ _READ_IN_FULL = frozenset(
 # These see every command, before it is followed.
 _WATCHERS = (
     *(note_signs, note_program, note_apt_lists, note_installer),
-    *(report_program_off_path, report_taken_number),
+    *(report_program_off_path, report_taken_number, report_system_file),
 )
 
 

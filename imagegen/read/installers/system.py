@@ -6,7 +6,12 @@ from imagegen.model.versions import parse_version
 from imagegen.read.installers.stops.absent_programs import note_system_packages
 from imagegen.read.installers.stops.apt_names import report_dropped_names
 from imagegen.read.installers.stops.apt_runs import report_apt_run
-from imagegen.read.installers.stops.nvidias_packages import report_driver, report_open_tensorrt
+from imagegen.read.installers.stops.nvidias_packages import (
+    report_absent_archive,
+    report_driver,
+    report_held_package,
+    report_open_tensorrt,
+)
 from imagegen.read.installers.ubuntu import is_emptied_archive, note_absent_python
 from imagegen.read.machine.files import Unread
 from imagegen.read.machine.machine import Machine
@@ -45,6 +50,8 @@ def system_installer(command: Command) -> Result:
         note_absent_python(command, words)
         report_dropped_names(command, words)
         report_open_tensorrt(command, words)
+        report_absent_archive(command, words)
+        report_held_package(command, words)
         report_apt_run(command, arguments, words)
     report_driver(command, words)
     note_system_packages(machine, words)

@@ -5,6 +5,7 @@ import re
 
 from imagegen.model.versions import parse_version
 from imagegen.read.machine.files import Entry, File, Unread, absolute, unread_file
+from imagegen.read.machine.newest_python import newest_python
 from imagegen.read.machine.unknown import CHECK_THE_IMAGE, UNKNOWN, quoted
 from imagegen.read.shell.arguments import Arguments
 from imagegen.read.shell.command import DONE, NOT_FOLLOWED, Command, Result
@@ -145,5 +146,6 @@ def _install_conda(command: Command, source: str) -> Result:
     python = re.search(r"py3([0-9]{1,2})_", source)
     environments = command.machine.environments
     environments.conda_root = prefix
-    environments.at(prefix, (3, int(python[1])) if python else None)
+    release = (3, int(python[1])) if python else newest_python(command.machine, source, command.origin)
+    environments.at(prefix, release)
     return DONE

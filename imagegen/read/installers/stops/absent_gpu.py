@@ -6,8 +6,11 @@ from collections.abc import Iterable
 from imagegen.read.machine.machine import Machine
 from imagegen.read.shell.command import Command
 
-_NEEDS_A_GPU = r"assert +torch\.cuda\.is_available\(\)|torch\.cuda\.get_device_\w+\("
-_ASKS_FIRST = r"\b(if|try)\b|is_available\(\) +and\b"
+_NEEDS_A_GPU = (
+    r"(?m)^[^#\n]{0,2000}(assert +torch\.cuda\.is_available\(\)|torch\.cuda\.get_device_\w+\(|\.cuda\(\)"
+    r"""|(\.to\(|[(,] ?device(_map)? ?= ?)["']cuda)"""
+)
+_ASKS_FIRST = r"\b(if(?! __name__)|try)\b|is_available\(\) +and\b"
 _MAY_BRING_NVCC = r"nvcc|toolkit|compiler|minimal-build|^cuda(-[0-9-]+)?$|hpc|\.(deb|rpm)$"
 _WITHOUT_NVCC = r"(ubuntu|debian)[0-9.]+"
 

@@ -92,6 +92,8 @@ def report_absent(command: Command, program: str) -> None:
     remedy = f"Install {apt_packages_with(program, machine)[0]} with apt first."
     if program == "sudo":
         remedy = "Take sudo out, and run the step as root."
+    elif program == "apt-key":
+        remedy = "Save the key in /etc/apt/keyrings, and name it with signed-by."
     machine.omissions.fault(what, remedy, command.origin, is_sure=command.surely_counts)
 
 

@@ -2,12 +2,47 @@
 
 import re
 
+from imagegen.read.installers.stops.signs import ADDS_AN_ARCHIVE, RELEASES_A_HOLD, is_read_in_full
 from imagegen.read.shell.command import Command
 
 _TENSORRT = re.compile(r"tensorrt(-dev|-libs)?|(python3-)?libnvinfer(-dev|-bin|1[0-9])?")
 _DRIVER = re.compile(
     r"(nvidia-(driver|utils|headless)|libnvidia-compute|cuda-drivers)(-[0-9]+)?(-server|-open)*"
 )
+_FROM_NVIDIAS_ARCHIVE = re.compile(r"libcudnn[0-9].*|libnccl(2|-dev)|(cuda|libcu)[a-z-]*-1[0-9]-[0-9]")
+# nvidia/cuda marks these as held. Each pattern is matched with the base.
+_HELD = {
+    "libnccl2": "-(runtime|devel)-",
+    "libnccl-dev": "-(runtime|devel)-",
+    "libcudnn8": "-cudnn8-",
+    "libcudnn8-dev": "-cudnn8-",
+    "libcudnn9-cuda-12": ":12.*-cudnn-",
+    "libcudnn9-dev-cuda-12": ":12.*-cudnn-",
+}
+
+
+def report_absent_archive(command: Command, names: list[str]) -> None:
+    machine = command.machine
+    name = next((each for each in names if _FROM_NVIDIAS_ARCHIVE.fullmatch(each.partition("=")[0])), None)
+    is_on_cuda = machine.base.startswith("nvidia/") or machine.base.endswith("-devel")
+    if not name or is_on_cuda or not machine.base_is_plain or not is_read_in_full(command):
+        return
+    has_added_one = ADDS_AN_ARCHIVE in machine.signs or machine.files.names("/etc/apt")
+    if command.surely_counts and not has_added_one and machine.absent_libraries:
+        what = f"Only NVIDIA's archive has {name}, and no step adds that: Unable to locate package."
+        remedy = "Start from an nvidia/cuda image, or install NVIDIA's cuda-keyring first."
+        machine.omissions.fault(what, remedy, command.origin_of(name), is_sure=False)
+
+
+def report_held_package(command: Command, names: list[str]) -> None:
+    machine = command.machine
+    name = next((each for each in names if each in _HELD and re.search(_HELD[each], machine.base)), None)
+    if not name or not machine.base.startswith("nvidia/cuda:") or RELEASES_A_HOLD in machine.signs:
+        return
+    if command.surely_counts:
+        what = f"The base holds this library to its own release, so apt stops if it finds a newer {name}."
+        remedy = f"Take {name} out, and use a tag that has it, such as a devel one."
+        machine.omissions.fault(what, remedy, command.origin_of(name), is_sure=False)
 
 
 def report_driver(command: Command, names: list[str]) -> None:

@@ -10,6 +10,7 @@ from imagegen.read.shell.arguments import Arguments
 from imagegen.read.shell.command import Command
 
 _POETRY_2 = "Poetry 2"
+_BESIDE_A_PACKAGE = {"pyproject.toml", "poetry.lock", "poetry.toml", "README.md"}
 _OLDEST_PYTHON = (3, 9)
 _REMOVED_OPTIONS = {
     "--no-dev": "Write --only main for --no-dev.",
@@ -44,9 +45,21 @@ def report_old_usage(command: Command, arguments: Arguments, folder: str) -> Non
         what, remedy = f"Poetry 2 has no option {option}.", _REMOVED_OPTIONS[option]
     elif arguments.action == "export" and not _may_export(command, folder):
         what, remedy = "Poetry 2 has no command `export`.", "Install poetry-plugin-export beside it."
+    elif arguments.action == "install" and _lacks_the_project(command, arguments, folder):
+        what = "Poetry 2 installs the project too, and none of its files are here yet: No file/folder found."
+        remedy = "Add --no-root."
     else:
         return
     machine.omissions.fault(what, remedy, command.origin, is_sure=command.surely_counts)
+
+
+def _lacks_the_project(command: Command, arguments: Arguments, folder: str) -> bool:
+    files = command.machine.files
+    pyproject = files.find(absolute("pyproject.toml", folder))
+    if arguments.has("--no-root") or not isinstance(pyproject, File) or "package-mode" in pyproject.text():
+        return False
+    # At the top, the base's own folders are not listed.
+    return folder != "/" and files.names(folder) <= _BESIDE_A_PACKAGE
 
 
 def _may_export(command: Command, folder: str) -> bool:

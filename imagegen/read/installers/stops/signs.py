@@ -11,6 +11,8 @@ POETRY_EXPORT = "poetry[-_]plugin[-_]export"
 CONDA_TERMS = r"\btos\b|condarc|\bconfig\b.{0,80}(?:channel|plugin)"
 LATEST_MINICONDA = "Miniconda3-latest"
 APT_SETTINGS = r"(?i)assume-yes|apt\.conf"
+ADDS_AN_ARCHIVE = r"keyring|-repo|\.deb\b|sources\.list|download\.nvidia"
+RELEASES_A_HOLD = "unhold|allow-change-held|force-yes"
 TIME_ZONE = "zoneinfo|debconf"
 MENDS_LINE_ENDS = r"dos2unix|\\r|\\015|\\x0[dD]"
 LOADS_WHOLE_CHECKPOINTS = "weights_only.{0,9}False|safe_globals|NO_WEIGHTS_ONLY|torch.load ="
@@ -19,6 +21,7 @@ REMOVES_PYTHON_PACKAGE = r"(?:^| )(?:remove|purge|autoremove) |^(?:rm|find) .{0,
 _SIGNS = (
     *(UNMANAGED_PYTHON, OTHER_PIP, POETRY_EXPORT, CONDA_TERMS, LATEST_MINICONDA, APT_SETTINGS, TIME_ZONE),
     *(MENDS_LINE_ENDS, LOADS_WHOLE_CHECKPOINTS, CHANGES_A_USER, REMOVES_PYTHON_PACKAGE, *REPAIRS),
+    *(ADDS_AN_ARCHIVE, RELEASES_A_HOLD),
 )
 
 

@@ -1,0 +1,48 @@
+"""A start command that does not reach the program that it names."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from imagegen.model.steps import RiskyStep
+from imagegen.read.dockerfile.bases import Stage
+from imagegen.read.machine.files import File, absolute
+from imagegen.read.machine.unknown import quoted
+
+# Their ENTRYPOINT is a server, which takes CMD for its own arguments.
+_SERVERS = ("vllm/vllm-openai:", "ollama/ollama:")
+_INTERPRETER = re.compile(r"(.*/)?(python[0-9.]*|uvicorn|(ba)?sh)")
+
+
+def start_faults(stage: Stage) -> Iterator[RiskyStep]:
+    words = [*stage.entrypoint, *stage.default_arguments]
+    if not words:
+        return
+    starts_an_interpreter = _INTERPRETER.fullmatch(words[0].partition(" ")[0])
+    if starts_an_interpreter and " " in words[0]:
+        what = f"{quoted(words[0])} is one word here, and no program has that name."
+        remedy = "Put each word in quotes of its own, with commas between them."
+    elif starts_an_interpreter and stage.machine.base.startswith(_SERVERS) and not stage.sets_entrypoint:
+        what = f"The base starts its own server, which takes {quoted(words[0])} for an argument."
+        remedy = "Add ENTRYPOINT [] to the Dockerfile, or give this command as the entry point."
+    elif path := _absent_script(stage, words):
+        what = f"The start command runs {quoted(path)}, and the steps put only other programs there."
+        remedy = "Correct its name or WORKDIR, or COPY it there."
+    else:
+        return
+    yield RiskyStep(what, remedy, stage.start_origin, matters=False)
+
+
+def _absent_script(stage: Stage, words: list[str]) -> str | None:
+    """Only beside other programs of the project's, since a folder with none may be mounted later."""
+    machine = stage.machine
+    script = next((word for word in words[1:3] if not word.startswith("-")), "")
+    is_python = posixpath.basename(words[0]).startswith("python")
+    if not is_python or not re.fullmatch(r"[\w./-]+\.py", script) or not machine.absent_libraries:
+        return None
+    path = absolute(script, stage.folder)
+    if machine.files.find(path) is not None or machine.omissions.has_unread_steps:
+        return None
+    beside = [name for name in machine.files.names(stage.folder) if name.endswith(".py")]
+    has_others = any(isinstance(machine.files.find(absolute(name, stage.folder)), File) for name in beside)
+    return path if has_others and posixpath.dirname(path) == stage.folder else None
