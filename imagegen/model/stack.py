@@ -9,6 +9,7 @@ from imagegen.model.package import FRAMEWORKS, Contents, Package, SystemPackage
 from imagegen.model.pin import Pin
 from imagegen.model.placement import Placement
 from imagegen.model.requirement import Requirement
+from imagegen.model.steps import GpuDemand
 from imagegen.model.targets import Binary, Targets
 from imagegen.model.versions import Version
 
@@ -68,6 +69,7 @@ class Stack(NamedTuple):
     repairs: frozenset[str] = frozenset()
     # Its Dockerfile starts a program and compiles nothing, so an nvcc in its base lies unused.
     only_serves: bool = False
+    gpu_demands: tuple[GpuDemand, ...] = ()
 
     @property
     def toolkit(self) -> Version | None:

@@ -9,6 +9,8 @@ from imagegen.read.frameworks import stack_of_image
 from imagegen.read.machine.limits import Budget
 from imagegen.read.options import ReadOptions
 
+_CHOSEN_BY_OPTIONS = ("platform", "image", "image_origin", "variables", "contents", "cuda", "gcc")
+
 
 def stage_to_install_on(base: Stack, options: ReadOptions, catalog: Catalog) -> Stage:
     """As after FROM, so that an installer keeps what the image has."""
@@ -27,16 +29,11 @@ def stage_to_install_on(base: Stack, options: ReadOptions, catalog: Catalog) -> 
 
 def installed_on(base: Stack, stack: Stack) -> Stack:
     """`stack` holds what is left of the base's packages too."""
-    if stack.targets:
-        base = base._replace(targets=stack.targets, targets_origin=stack.targets_origin)
-    return base._replace(
-        name=stack.name,
-        compiles_only_programs=base.compiles_only_programs or stack.compiles_only_programs,
-        code_limits=stack.code_limits,
-        bounded_lines=stack.bounded_lines,
-        repairs=stack.repairs,
-        has_unread_source=stack.has_unread_source,
-        python=stack.python or base.python,
+    empty = Stack()
+    found = {name: value for name, value in stack._asdict().items() if value != getattr(empty, name)}
+    for name in _CHOSEN_BY_OPTIONS:
+        found.pop(name, None)
+    return base._replace(**found)._replace(
         packages=stack.packages,
         system_packages=base.system_packages + stack.system_packages,
         binaries=base.binaries + stack.binaries,

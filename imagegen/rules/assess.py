@@ -64,7 +64,13 @@ LINKS: dict[str, tuple[Rule, ...]] = {
         *declared_targets.RULES,
         *binaries.RULES,
     ),
-    "device": (device.is_known, device.run_time_compiler, device.memory_pools, device.mig),
+    "device": (
+        device.is_known,
+        device.run_time_compiler,
+        device.memory_pools,
+        device.mig,
+        device.meets_demands,
+    ),
 }
 # The host changes only the remedies of these, so where one finds no fault, it finds none on any host.
 _ALIKE_ON_EVERY_HOST: frozenset[Rule] = frozenset(

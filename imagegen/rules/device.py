@@ -131,3 +131,12 @@ def mig(chain: Chain) -> Findings:
         elif gpu.mig_instances:
             message = f"{gpu} is split by MIG. Each instance has its SM, and a process sees one instance."
             yield Finding("mig", "info", message, "Give each container one instance, by its MIG UUID.")
+
+
+def meets_demands(chain: Chain) -> Findings:
+    """Only a warning, since the line may never run."""
+    for demand in chain.stack.gpu_demands:
+        for gpu, sm in chain.gpus:
+            if sm < demand.sm:
+                message = f"{demand.what}, which needs sm_{demand.sm} or later, and so stops on {gpu}."
+                yield Finding("gpu-lacks-feature", "warning", message, demand.remedy).at(demand.origin)

@@ -389,3 +389,35 @@ def test_a_later_minor_than_a_framework_was_made_for_is_only_a_risk(judge):
 )
 def test_an_old_driver_reports_only_the_first_brand_of_a_kind(catalog, driver, brands):
     assert possible_brands(A100, Host(driver), catalog) == brands
+
+
+WHISPER = "from faster_whisper import WhisperModel\nWhisperModel('base', compute_type={})"
+ON_CUDA_12 = "FROM pytorch/pytorch:2.5.1-cuda12.4-cudnn9-devel\nRUN pip install faster-whisper==1.1.1\n"
+VLLM = "FROM vllm/vllm-openai:v0.8.5\n"
+ASKS_VLLM = "vLLM is asked for bfloat16, which needs sm_80 or later, and so stops on Tesla T4 (sm_75)."
+
+
+@pytest.mark.parametrize(
+    ("dockerfile", "program", "gpu", "said"),
+    [
+        (f'{VLLM}CMD ["--model", "a", "--dtype", "bfloat16"]', "", "T4", ASKS_VLLM),
+        (f"{VLLM}ENTRYPOINT vllm serve a --dtype=bfloat16", "", "T4", ASKS_VLLM),
+        (f'{VLLM}CMD ["--model", "a", "--dtype", "bfloat16"]', "", "A100", None),
+        (f'{VLLM}CMD ["--model", "a", "--dtype", "half"]', "", "T4", None),
+        (
+            f"{VLLM}COPY . .\nENTRYPOINT python3 app.py",
+            "import vllm\nvllm.LLM(dtype='bfloat16')",
+            "T4",
+            ASKS_VLLM,
+        ),
+        (f"{ON_CUDA_12}COPY . .\nCMD python app.py", WHISPER.format("'float16'"), "P40", "needs sm_70"),
+        (f"{ON_CUDA_12}COPY . .\nCMD python app.py", WHISPER.format("'float16'"), "V100", None),
+        (f"{ON_CUDA_12}COPY . .\nCMD python app.py", WHISPER.format("'auto'"), "P40", None),
+    ],
+)
+def test_a_line_that_needs_a_later_gpu(imagegen, project, dockerfile, program, gpu, said):
+    project(files={"Dockerfile": dockerfile, "app.py": program})
+    findings = imagegen("check", "Dockerfile", "--gpu", gpu, "--driver", "570", "--json").json["findings"]
+    found = [each for each in findings if each["code"] == "gpu-lacks-feature"]
+    assert [(each["severity"], said in each["message"]) for each in found] == [("warning", True)] * bool(said)
+    assert all(each["file"] == ("app.py" if program else "Dockerfile") for each in found)

@@ -2,6 +2,7 @@
 
 from imagegen.model.stack import Stack
 from imagegen.read.code.checkpoints import checkpoint_faults
+from imagegen.read.code.demands import demands_of_code
 from imagegen.read.code.hub_models import hub_model_faults
 from imagegen.read.code.language import language_faults
 from imagegen.read.code.loading import Loading
@@ -36,4 +37,8 @@ def with_import_faults(machine: Machine, stack: Stack) -> Stack:
         *hub_model_faults(loading, machine, stack),
         *environment_faults(loading, machine),
     ]
-    return stack._replace(gaps=(*stack.gaps, *faults), code_limits=tuple(code_limits(uses, stack)))
+    return stack._replace(
+        gaps=(*stack.gaps, *faults),
+        code_limits=tuple(code_limits(uses, stack)),
+        gpu_demands=(*stack.gpu_demands, *demands_of_code(loading, machine)),
+    )

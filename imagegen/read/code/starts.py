@@ -3,6 +3,7 @@
 import posixpath
 import re
 
+from imagegen.model.steps import GpuDemand
 from imagegen.read.machine.files import File, absolute
 from imagegen.read.machine.machine import Script
 from imagegen.read.machine.unknown import UNKNOWN
@@ -43,6 +44,19 @@ def launcher(command: Command) -> Result:
             note_file(command, command.path(word))
             break
     return NOT_FOLLOWED
+
+
+def note_demands(command: Command) -> None:
+    """For any command. On vLLM's own image, the words are its server's."""
+    machine, text = command.machine, " ".join(command.words)
+    is_vllm = "vllm" in text or machine.base.startswith("vllm/")
+    if machine.is_building or command.shell.condition or not is_vllm or "-c" in command.arguments[:1]:
+        return
+    if re.search(r"(?:^| )--dtype[ =]bfloat16\b", text) and not machine.gpu_demands:
+        origin = command.origin_of("bfloat16")
+        machine.gpu_demands += (
+            GpuDemand("vLLM is asked for bfloat16", 80, "Write --dtype float16.", origin),
+        )
 
 
 def _note(command: Command, path: str, root: str) -> None:

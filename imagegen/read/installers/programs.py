@@ -57,7 +57,7 @@ _READ_IN_FULL = frozenset(
 )
 # These see every command, before it is followed.
 _WATCHERS = (
-    *(note_signs, note_program, note_apt_lists, note_installer),
+    *(note_signs, note_program, note_apt_lists, note_installer, starts.note_demands),
     *(report_program_off_path, report_taken_number, report_system_file),
 )
 

@@ -31,6 +31,7 @@ def stack_of(machine: Machine, name: str, default: Environment) -> Stack:
         packages=packages + machine.downloaded_libraries,
         bounded_lines=tuple(lines.values()),
         repairs=machine.signs & REPAIRS,
+        gpu_demands=machine.gpu_demands,
         has_unread_source=bool(machine.from_source),
         system_packages=tuple(machine.system_packages.values()),
     )

@@ -11,6 +11,7 @@ from imagegen.catalog.limits import limits_of
 from imagegen.model.origin import Gap, Origin
 from imagegen.model.package import FRAMEWORKS, Package, SystemPackage
 from imagegen.model.requirement import Requirement
+from imagegen.model.steps import GpuDemand
 from imagegen.model.targets import Targets
 from imagegen.model.versions import Version, bounds_overlap
 from imagegen.read.installer import InstallOptions, install
@@ -119,6 +120,7 @@ class Machine:
         self.scripts: tuple[Script, ...] = ()
         # Such as uvicorn, with the line that starts it.
         self.launchers: tuple[tuple[str, Origin], ...] = ()
+        self.gpu_demands: tuple[GpuDemand, ...] = ()
         self.has_installed_a_folder = False
         # The version that each of `python` and `python3` was linked to.
         self.python_links: dict[str, Version] = {}
