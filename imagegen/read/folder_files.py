@@ -8,9 +8,9 @@ CMAKE_LISTS = "CMakeLists.txt"
 _COMPOSE_FILES = ("compose.y*ml", "docker-compose.y*ml")
 _OTHER_COMPOSE_FILES = ("compose[._-]*.y*ml", "docker-compose[._-]*.y*ml", "*[._-]docker-compose.y*ml")
 _COMPOSE_FILES_IN_DOCKER = tuple(f"[Dd]ocker/{name}" for name in (*_OTHER_COMPOSE_FILES, *_COMPOSE_FILES))
-_PLAIN_DOCKERFILES = ("Dockerfile", "Containerfile", "dockerfile")
+_PLAIN_DOCKERFILES = ("Dockerfile", "Containerfile", "dockerfile", "DockerFile", "DOCKERFILE")
 _OTHER_DOCKERFILES = (
-    "Dockerfile[._-]*",
+    "[Dd]ocker[Ff]ile[._-]*",
     "*[._-][Dd]ockerfile",
     "[Dd]ocker*/*[Dd]ockerfile*",
     "[Dd]ocker*/*/*[Dd]ockerfile*",

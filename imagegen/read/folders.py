@@ -26,6 +26,8 @@ from imagegen.read.readme import guides_in
 
 _CUDA_VERSION = re.compile(r"(?i)(?<![a-z])(cuda[-_.]?|cu)1[0-9]+(?:[._-][0-9]+)*")
 _CUDA_IN_ANY_SPELLING = re.compile(rf"{_CUDA_VERSION.pattern}|cuda(?=\.txt$)")
+# It has GPU code, and so would hide that the project's torch is installed nowhere.
+_USED_BESIDE_A_FRAMEWORK = "xgboost"
 _FOR_ARM = re.compile(r"(?i)aarch64|arm64|jetson|l4t")
 
 Reader = Callable[[Path], Iterable[Stack]]
@@ -200,7 +202,8 @@ def _names_its_framework(stack: Stack) -> bool:
         return True
     if stack.image:
         is_unread = stack.image.existence == "unknown"
-        return is_unread or bool(stack.targets) or any(map(decides_gpu_code, stack.packages))
+        engines = [each for each in stack.packages if each.name != _USED_BESIDE_A_FRAMEWORK]
+        return is_unread or bool(stack.targets) or any(map(decides_gpu_code, engines))
     return any(package.name in FRAMEWORKS for package in stack.packages)
 
 

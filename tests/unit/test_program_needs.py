@@ -65,6 +65,9 @@ def says_only(words, messages):
         (PYANNOTE, DIARIZE, "Weights only load failed"),
         (f"{PYANNOTE} 'lightning<2.6'", DIARIZE, ""),
         (PYANNOTE, f"{DIARIZE}load = partial(torch.load, weights_only=False)", ""),
+        ("torchaudio==2.8.0 pyannote.audio", DIARIZE, "torchcodec"),
+        ("torchaudio==2.8.0 pyannote.audio torchcodec==0.7.0", DIARIZE, ""),
+        ("torchaudio==2.8.0 pyannote.audio", DIARIZE + "pipeline({'waveform': samples})", ""),
         (OLD_YOLO, "from ultralytics import YOLO\nYOLO('a.pt')", "Weights only load failed"),
         (f"{OLD_YOLO} torch==2.5.1", "from ultralytics import YOLO\nYOLO('a.pt')", ""),
     ],
@@ -148,3 +151,17 @@ FACES = "import cv2\ncv2.CascadeClassifier('a')"
 )
 def test_a_use_that_a_later_release_has_changed(faults, packages, program, words):
     assert says_only(words, faults(packages, program))
+
+
+def test_a_release_that_is_not_on_record_is_not_taken_for_the_newest(imagegen, project):
+    base = "FROM runpod/pytorch:2.8.0-py3.11-cuda12.8.1-cudnn-devel-ubuntu22.04"
+    program = "import torchaudio\ntorchaudio.save('a.wav', samples, 16000)"
+    project(files={"Dockerfile": f"{base}\nCOPY . .\nCMD python app.py", "app.py": program})
+    assert imagegen("check", ".", "--gpu", "A100", "--driver", "580", "--json").json["verdict"] == "ok"
+
+
+@pytest.mark.parametrize("name", ["Dockerfile", "DockerFile", "dockerfile.gpu"])
+def test_xgboost_does_not_stand_in_for_the_torch_that_a_project_imports(imagegen, project, name):
+    project(files={name: "FROM python:3.11\nRUN pip install xgboost", "model.py": "import torch"})
+    findings = imagegen("check", ".", "--gpu", "A100", "--driver", "580", "--json").json["findings"]
+    assert any("imports torch" in each["message"] and each["severity"] == "unknown" for each in findings)

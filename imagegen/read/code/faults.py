@@ -3,6 +3,7 @@
 from imagegen.model.stack import Stack
 from imagegen.read.code.checkpoints import checkpoint_faults
 from imagegen.read.code.demands import demands_of_code
+from imagegen.read.code.diarization import decoder_faults
 from imagegen.read.code.hub_models import hub_model_faults
 from imagegen.read.code.language import language_faults
 from imagegen.read.code.loading import Loading
@@ -34,6 +35,7 @@ def with_import_faults(machine: Machine, stack: Stack) -> Stack:
         *opencv_faults(loading, machine),
         *unmet_needs(loading, installed, machine, stack),
         *checkpoint_faults(loading, machine, stack),
+        *decoder_faults(loading, machine, stack),
         *hub_model_faults(loading, machine, stack),
         *environment_faults(loading, machine),
     ]

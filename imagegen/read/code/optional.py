@@ -53,6 +53,9 @@ def _is_for_this_release(row: Json, machine: Machine, stack: Stack) -> bool:
         return True
     releases = Releases(machine, stack)
     known = releases.known(row["of"])
+    if not known and stack.package(row["of"]):
+        # Such as an image's own, of a release that is not on record.
+        return False
     return bounds_overlap(known.versions if known else releases.bounds_on(row["of"]), row["releases"])
 
 

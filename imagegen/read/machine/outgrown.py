@@ -1,6 +1,6 @@
 """Releases that let pip take a later release of another package, with which they cannot be imported."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from imagegen.catalog.broken_imports import broken_by_unlisted, broken_imports
 from imagegen.catalog.brought import UNREAD, may_bring
@@ -72,10 +72,11 @@ def _may_lack_pkg_resources(machine: Machine, environment: Environment) -> bool:
     return environment.has_newest_setuptools or (starts_without and not sees_apts)
 
 
-def pair_faults(machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
-    """One for each package that is too new."""
+def pair_faults(machine: Machine, stack: Stack, also_used: Collection[str] = ()) -> Iterator[RiskyStep]:
+    """One for each package that is too new. A program uses `also_used`, though no line asks for them."""
     releases = Releases(machine, stack)
     asked = {each.name for each in machine.requested_with_dependencies}
+    asked.update(also_used)
     asked |= {"torch"} if stack.package("torch") else set()
     # PyTorch's index may end at the release that suits.
     told = set(machine.from_makers_index)
