@@ -29,6 +29,8 @@ def check(imagegen, tmp_path):
 @pytest.mark.parametrize(
     ("steps", "host", "verdict", "code"),
     [
+        ("cnstark/pytorch:2.0.1-py3.9.17-cuda11.8.0-ubuntu20.04", A100, "ok", None),
+        ("cnstark/pytorch:2.3.1-py3.10.15-cuda12.1.0-devel-ubuntu22.04", RTX_5090, "fails", "sm-not-built"),
         ("tensorflow/tensorflow:1.15.5-gpu-py3", T4, "ok", None),
         ("tensorflow/tensorflow:1.15.5-gpu-py3", A100, "fails", "toolkit-too-old-for-gpu"),
         ("pytorch/pytorch:1.6.0-cuda10.1-cudnn7-runtime", A100, "risky", "toolkit-too-old-for-gpu"),
