@@ -5,6 +5,7 @@ from pathlib import Path
 from imagegen.catalog.catalog import Catalog
 from imagegen.files.text import read_text
 from imagegen.model.build import pythons_for
+from imagegen.model.origin import Origin
 from imagegen.model.package import FRAMEWORKS
 from imagegen.model.stack import Stack
 from imagegen.model.versions import dotted
@@ -12,10 +13,11 @@ from imagegen.read import kinds
 from imagegen.read.code.mains import main_programs, mentioned_packages
 from imagegen.read.dockerfile.switches import switches_for_gpu
 from imagegen.read.machine.inventory import decides_gpu_code
-from imagegen.read.options import ReadOptions
+from imagegen.read.options import FirstStep, ReadOptions
 from imagegen.read.readme import (
     MANIFESTS,
     guides_in,
+    hints_in,
     install_steps,
     is_left_over,
     named_python,
@@ -24,6 +26,8 @@ from imagegen.read.readme import (
     torch_steps,
 )
 from imagegen.read.subjects import read_subject
+
+_COME_WITH_TORCH = ("torch", "torchvision", "torchaudio", "xformers")
 
 
 def read_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Stack]:
@@ -40,6 +44,8 @@ def read_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Sta
     if not is_for_pip:
         return stacks
     stack, options = _on_the_readmes_python(stacks[0], path, folder, options, catalog)
+    if with_the_rest := _before_the_main_list(stack, path, folder, options, catalog):
+        return [with_the_rest]
     return [_after_the_readmes_torch(stack, path, folder, options, catalog)]
 
 
@@ -90,6 +96,27 @@ def _on_the_readmes_python(
         return stack, options
     what = f"Here an environment is made with Python {dotted(python)}, so {path.name} was judged on that."
     return other.with_note(what, "Name another with --python.", origin), on_python
+
+
+def _before_the_main_list(
+    stack: Stack, path: Path, folder: Path, options: ReadOptions, catalog: Catalog
+) -> Stack | None:
+    """A list such as requirements-cu121.txt that only chooses torch says nothing of the other packages."""
+    from imagegen.read.project_files import ProjectFile, listed_in
+
+    main = folder / "requirements.txt"
+    if path == main or path.suffix != ".txt" or not main.is_file() or not stack.package("torch"):
+        return None
+    own = listed_in(ProjectFile(path, hints_in(path), kinds.REQUIREMENTS), catalog)
+    rest = listed_in(ProjectFile(main, hints_in(main), kinds.REQUIREMENTS), catalog)
+    is_only_torch = all(each.name in _COME_WITH_TORCH for each in own.requirements)
+    has_its_own = any(each.name in _COME_WITH_TORCH and each.has_upper_bound for each in rest.requirements)
+    if not is_only_torch or has_its_own or rest.invalid or not rest.requirements:
+        return None
+    step = FirstStep(("pip", "install", "-r", path.absolute().as_posix()), Origin(str(path)))
+    (both,) = read_subject(main, options._replace(first_steps=(step,), python=stack.python), catalog)
+    what = f"{path.name} only chooses torch, so {main.name} was judged after it."
+    return both._replace(name=stack.name).with_note(what, "To judge one by itself, name the file.")
 
 
 def _measured(stack: Stack) -> set[str]:

@@ -166,7 +166,7 @@ def test_an_export_leaves_out_what_is_for_windows(imagegen, project):
     ("name", "text"),
     [
         ("cuda-Dockerfile", "FROM python:3.12\nRUN pip install torch==2.7.1"),
-        ("requirements-torch.txt", "torch==2.7.1"),
+        ("requirements-torch.txt", "torch==2.7.1\ntorchvision==0.22.1"),
     ],
 )
 def test_the_file_that_chooses_torch_comes_before_the_open_list(imagegen, project, name, text):
@@ -998,4 +998,19 @@ def test_another_guide_serves_where_the_readme_says_nothing(imagegen, project, g
 def test_an_image_that_code_defines_is_a_gap(imagegen, project, options, verdict):
     program = f"import modal\napp = modal.App()\n@app.function({options})\ndef serve(): ..."
     project(files={"requirements.txt": "requests", "service.py": program})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("for_gpu", "main", "verdict"),
+    [
+        ("torch==2.2.2", "numpy==1.26.4", "ok"),
+        ("torch==2.2.2", "torch\nnumpy==2.1.0", "risky"),
+        ("torch==2.5.1", "transformers==5.20.2", "fails"),
+        ("torch==2.5.1", "torch==2.6.0\ntransformers==5.20.2", "ok"),
+        ("torch==2.5.1\nflask", "transformers==5.20.2", "ok"),
+    ],
+)
+def test_a_list_that_only_chooses_torch_comes_before_the_main_one(imagegen, project, for_gpu, main, verdict):
+    project(files={"requirements-cuda.txt": for_gpu, "requirements.txt": main})
     assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
