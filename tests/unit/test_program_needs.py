@@ -165,3 +165,13 @@ def test_xgboost_does_not_stand_in_for_the_torch_that_a_project_imports(imagegen
     project(files={name: "FROM python:3.11\nRUN pip install xgboost", "model.py": "import torch"})
     findings = imagegen("check", ".", "--gpu", "A100", "--driver", "580", "--json").json["findings"]
     assert any("imports torch" in each["message"] and each["severity"] == "unknown" for each in findings)
+
+
+@pytest.mark.parametrize(("wanted", "verdict"), [("mcp", "risky"), ("mcp<2", "ok")])
+def test_a_command_that_the_project_installs_is_one_of_its_programs(imagegen, project, wanted, verdict):
+    pyproject = (
+        f'[project]\nname = "a"\ndependencies = ["torch==2.8.0", "{wanted}"]\n'
+        '[project.scripts]\na = "a.tools:main"\n'
+    )
+    project(files={"pyproject.toml": pyproject, "src/a/tools.py": "from mcp.server.fastmcp import FastMCP"})
+    assert imagegen("check", ".", "--gpu", "A100", "--driver", "580", "--json").json["verdict"] == verdict

@@ -3,7 +3,11 @@
 import re
 from pathlib import Path
 
+from imagegen.model.errors import BadInput
+from imagegen.model.origin import Origin
+from imagegen.read.machine.files import File
 from imagegen.read.projects.markers import canonical
+from imagegen.read.projects.tables import read_toml
 from imagegen.read.readme import hints_in
 
 _STARTED = re.compile(r"\b(?:python3?|torchrun|deepspeed|launch|run) [^\n`]{0,200}?([\w./-]{1,99}\.py)\b")
@@ -26,13 +30,27 @@ def main_programs(folder: Path) -> tuple[Path, ...]:
     lines = [line[:_LONGEST_LINE] for line in _joined(folder, _STARTERS).split("\n")]
     commands = "\n".join([line for line in lines if any(sign in line for sign in _SIGNS)][:_MOST_LINES])
     started = [folder / name for name in _STARTED.findall(commands) if not name.startswith(("/", ".."))]
-    for module in (*_STARTED_MODULE.findall(commands), *_SERVED_MODULE.findall(commands)):
+    modules = [*_STARTED_MODULE.findall(commands), *_SERVED_MODULE.findall(commands)]
+    for module in (*modules, *_modules_of_commands(folder)):
         name = module.replace(".", "/").lstrip("/")
         started += [root / f"{name}{end}" for root in (folder, folder / "src") for end in _MODULE_ENDINGS]
     near_the_top = [*sorted(folder.glob("*.py")), *sorted(folder.glob("src/*.py"))]
     named = [path for path in near_the_top if _MAIN_NAME.fullmatch(path.name)]
     programs = [path for path in dict.fromkeys([*named, *started]) if _is_program(path)]
     return tuple((programs or _in_subfolders(folder))[:_MOST_FILES])
+
+
+def _modules_of_commands(folder: Path) -> list[str]:
+    """Those that pyproject.toml installs a command for."""
+    path = folder / "pyproject.toml"
+    text = hints_in(path)
+    if "[project.scripts]" not in text:
+        return []
+    try:
+        commands = read_toml(File(Origin(str(path)), text)).table("project", "scripts")
+    except BadInput:
+        return []
+    return [commands.text(name).partition(":")[0][:_LONGEST_LINE] for name in commands][:_MOST_FILES]
 
 
 def _in_subfolders(folder: Path) -> list[Path]:
