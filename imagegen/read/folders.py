@@ -10,6 +10,7 @@ from imagegen.model.origin import Gap
 from imagegen.model.package import FRAMEWORKS
 from imagegen.model.stack import Stack
 from imagegen.read.code.gpu_signs import unlisted_gpu_code
+from imagegen.read.code.unused import without_unused_torchaudio
 from imagegen.read.folder_files import (
     CMAKE_LISTS,
     FOR_GPU,
@@ -54,6 +55,7 @@ def read_folder(folder: Path, read: Reader) -> list[Stack]:
     if not stacks:
         raise _nothing_to_read(folder)
     gaps = [Gap(str(error), "Name the files to check, or mend that one.") for error in errors.values()]
+    stacks = [without_unused_torchaudio(stack, folder) for stack in stacks]
     return [stack._replace(gaps=(*stack.gaps, *gaps)) for stack in stacks]
 
 

@@ -1014,3 +1014,27 @@ def test_an_image_that_code_defines_is_a_gap(imagegen, project, options, verdict
 def test_a_list_that_only_chooses_torch_comes_before_the_main_one(imagegen, project, for_gpu, main, verdict):
     project(files={"requirements-cuda.txt": for_gpu, "requirements.txt": main})
     assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("others", "code", "verdict"),
+    [
+        ("", "import torch", "risky"),
+        ("", "import torchaudio", "fails"),
+        ("transformers", "import torch", "fails"),
+    ],
+)
+def test_a_torchaudio_that_nothing_imports_does_not_fail_the_project(
+    imagegen, project, others, code, verdict
+):
+    project(files={"requirements.txt": f"torch==2.7.0\ntorchaudio\n{others}", "model.py": code})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
+def test_the_only_script_is_the_program_whatever_its_name(imagegen, project):
+    script = (
+        "from transformers import AutoModel\nif __name__ == '__main__':\n"
+        "    AutoModel.from_pretrained('deepseek-ai/DeepSeek-OCR', trust_remote_code=True)\n"
+    )
+    project(files={"requirements.txt": "torch==2.6.0\ntransformers==4.57.1", "ocr.py": script})
+    assert "LlamaFlashAttention2" in imagegen("check", ".", *A100).said

@@ -57,6 +57,12 @@ def unlisted_gpu_code(folder: Path, installed: set[str], has_toolkit: bool) -> G
     return note
 
 
+def is_never_named(folder: Path, module: str) -> bool:
+    """False where the project has no source, or more than is read."""
+    paths = list(islice(_sources(folder), _MOST_FILES))
+    return 0 < len(paths) < _MOST_FILES and not any(module.encode() in path.read_bytes() for path in paths)
+
+
 def _origin(path: Path, text: bytes, found: re.Match[bytes]) -> Origin:
     return Origin(str(path), text.count(b"\n", 0, found.start()) + 1)
 

@@ -21,7 +21,8 @@ def hub_model_faults(loading: Loading, machine: Machine, stack: Stack) -> Iterat
         return
     for row in machine.catalog.section("notes/hub_models")["rows"]:
         # Its full name is often in a file of settings.
-        is_loaded = re.search(row["sign"], text) and row["unless"] not in text
+        # vLLM has code of its own for these models.
+        is_loaded = re.search(row["sign"], text) and row["unless"] not in text and not stack.package("vllm")
         if is_loaded and release_matches(transformers.version, f">={row['from']}"):
             what = (
                 f"The code of {row['model']} is reported to fail from transformers {row['from']}, "

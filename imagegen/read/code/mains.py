@@ -37,7 +37,7 @@ def main_programs(folder: Path) -> tuple[Path, ...]:
     near_the_top = [*sorted(folder.glob("*.py")), *sorted(folder.glob("src/*.py"))]
     named = [path for path in near_the_top if _MAIN_NAME.fullmatch(path.name)]
     programs = [path for path in dict.fromkeys([*named, *started]) if _is_program(path)]
-    return tuple((programs or _in_subfolders(folder))[:_MOST_FILES])
+    return tuple((programs or _in_subfolders(folder) or _only_script(near_the_top))[:_MOST_FILES])
 
 
 def _modules_of_commands(folder: Path) -> list[str]:
@@ -56,6 +56,11 @@ def _modules_of_commands(folder: Path) -> list[str]:
 def _in_subfolders(folder: Path) -> list[Path]:
     paths = [path for name in ("main.py", "app.py", "train.py") for path in sorted(folder.glob(f"*/{name}"))]
     return [path for path in paths if path.is_file() and not path.parent.name.startswith(_ASIDE)]
+
+
+def _only_script(paths: list[Path]) -> list[Path]:
+    scripts = [path for path in paths[:_MOST_FILES] if _is_program(path) and "__main__" in hints_in(path)]
+    return scripts if len(scripts) == 1 else []
 
 
 def _is_program(path: Path) -> bool:
