@@ -29,6 +29,7 @@ _NVCC = {"cuda-compiler", "cuda-minimal-build", "cuda-nvcc-tools", "cuda-nvcc-im
 _SEPARATE_LIBRARIES = {
     "cudnn": "libcudnn",
     "libcudnn": "libcudnn",
+    "nvidia-cudnn": "libcudnn",
     "tensorrt": "libnvinfer",
     "tensorrt-libs": "libnvinfer",
     "libnvinfer": "libnvinfer",
@@ -68,6 +69,10 @@ def _release(text: str | None) -> Version | None:
 def _add_separate_library(inventory: Inventory, library: str, package: SystemPackage) -> None:
     # libcudnn9-cuda-12 names its own major first, and CUDA's after it.
     release = _release(package.version) or _release(package.name.partition("-cuda")[0])
+    if not release and package.name == "nvidia-cudnn":
+        release = _release(
+            inventory.catalog.section("notes/bases")["distribution_cudnn"].get(inventory.system)
+        )
     if release:
         inventory.add_library(library, release)
     else:

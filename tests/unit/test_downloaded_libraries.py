@@ -64,3 +64,10 @@ def test_it_does_not_speak_for_code_that_is_compiled_beside_it(check):
 def test_nvidias_archive_of_cudnn(check, archive, verdict):
     steps = f"{GET} https://example.com/{archive}\nRUN apt-get install -y python3-pip"
     assert check(f"{PLAIN}\n{steps} && pip install onnxruntime-gpu==1.22.0").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("release", "verdict"), [("1.18.0", "ok"), ("1.22.0", "fails")])
+def test_the_cudnn_of_ubuntus_own_archive_is_8(check, release, verdict):
+    base = PLAIN.replace("12.4.1", "11.8.0") if release == "1.18.0" else PLAIN
+    steps = "RUN apt-get update && apt-get install -y python3-pip nvidia-cudnn"
+    assert check(f"{base}\n{steps} && pip install onnxruntime-gpu=={release}").json["verdict"] == verdict

@@ -17,6 +17,7 @@ LISTED_DEADSNAKES = (
     "| tee /etc/apt/sources.list.d/python.list && DEBIAN_FRONTEND=noninteractive apt-get install -y "
 )
 VENV = f"{JAMMY}{PIP}RUN apt-get install python3-venv && python3 -m venv /venv && /venv/bin/{TORCH}\n"
+PYTHONS_VENV = f"FROM python:3.10\nRUN python -m venv /venv && /venv/bin/{TORCH}\n"
 MAKE_VENV = "apt install python3-venv && python3 -m venv /v && . /v/bin/activate"
 COPY_VENV = "COPY --from=0 /venv /venv\n"
 RUNTIME = "FROM nvidia/cuda:12.4.1-runtime-ubuntu22.04\n"
@@ -112,6 +113,9 @@ STEPS = [
     (f"{JAMMY}{LISTED_DEADSNAKES}python3.12-full", ""),
     (f"{VENV}{JAMMY}{COPY_VENV}", "warning: no step here installs one"),
     (f"{VENV}{JAMMY}{PIP}{COPY_VENV}", ""),
+    (f"{PYTHONS_VENV}{JAMMY}{PIP}{COPY_VENV}", "warning: is a link into /usr/local/bin"),
+    (f"{PYTHONS_VENV}{JAMMY}{PIP}{COPY_VENV}RUN ln -s /usr/bin/python3 /usr/local/bin/python", ""),
+    (f"{PYTHONS_VENV}FROM python:3.10-slim\n{COPY_VENV}", ""),
     (f"{VENV}{JAMMY}{COPY_VENV}COPY --from=0 /usr /usr", ""),
     (f"{VENV}FROM python:3.10\n{COPY_VENV}", ""),
     (f"{FOR_311}{JAMMY}{PIP}{COPY_PREFIX}", "warning: are for Python 3.11, and this stage has only 3.10"),

@@ -38,6 +38,7 @@ class CopiedPackages(NamedTuple):
     target: str
     # As Python's own image lays them out. Debian's Python has dist-packages.
     to_site_packages: bool
+    is_a_venv: bool
     origin: Origin
 
 

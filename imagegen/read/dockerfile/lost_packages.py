@@ -8,6 +8,7 @@ from imagegen.model.steps import RiskyStep
 from imagegen.model.versions import Version, dotted
 from imagegen.read.dockerfile.bases import CopiedPackages, Stage
 from imagegen.read.dockerfile.copying import Copied
+from imagegen.read.installers.stops.signs import MENDS_A_VENV
 from imagegen.read.installers.system import default_python
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import is_within
@@ -33,8 +34,10 @@ def note_packages(
     if environment.python and environment.packages and not _has_python_of_a_manager(source):
         is_from_pythons_image = source.image.python is not None and not source.image.cuda
         to_site_packages = is_from_pythons_image and "dist-packages" not in copied.target
+        is_whole = is_within(environment.prefix, copied.source)
+        is_a_venv = is_whole and environment is not source.machine.environments.system
         stage.copied_packages += (
-            CopiedPackages(environment.python, copied.target, to_site_packages, origin),
+            CopiedPackages(environment.python, copied.target, to_site_packages, is_a_venv, origin),
         )
 
 
@@ -79,6 +82,11 @@ def lost_packages(stage: Stage) -> Iterator[RiskyStep]:
                 "These packages land in site-packages, and the Python from apt looks only in dist-packages."
             )
             remedy = f"Copy them to /usr/local/lib/python{dotted(copied.python)}/dist-packages."
+            yield RiskyStep(what, remedy, copied.origin, matters=False)
+            return
+        if is_debians and copied.to_site_packages and copied.is_a_venv and MENDS_A_VENV not in machine.signs:
+            what = "This venv's python is a link into /usr/local/bin, and the Python from apt is in /usr/bin."
+            remedy = "Make the venv in a stage with the same base and Python as this one."
             yield RiskyStep(what, remedy, copied.origin, matters=False)
             return
 
