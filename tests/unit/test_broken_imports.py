@@ -39,6 +39,7 @@ def warnings_in(report):
         ("monai==1.6.2", "3.10", None),
         ("timm==0.9.12", "3.12", "Ask for 'torch<2.16', or use timm 1.0."),
         ("timm==1.0.32", "3.12", None),
+        ("nemo_toolkit[asr]==3.0.0", "3.12", "Ask for 'torch<2.16'."),
         ("speechbrain==1.0.3", "3.12", "Ask for 'torchaudio<2.9'"),
         ("speechbrain==1.0.3 torchaudio==2.8.0", "3.12", None),
     ],

@@ -1038,3 +1038,13 @@ def test_the_only_script_is_the_program_whatever_its_name(imagegen, project):
     )
     project(files={"requirements.txt": "torch==2.6.0\ntransformers==4.57.1", "ocr.py": script})
     assert "LlamaFlashAttention2" in imagegen("check", ".", *A100).said
+
+
+@pytest.mark.parametrize(
+    ("channels", "is_pytorchs_last"), [("pytorch, conda-forge", True), ("conda-forge, pytorch", False)]
+)
+def test_the_first_channel_serves_an_open_torch(imagegen, project, channels, is_pytorchs_last):
+    project(files={"environment.yml": f"channels: [{channels}]\ndependencies: [python=3.12, pytorch]"})
+    document = imagegen("check", "environment.yml", "--gpu", "A100", "--driver", "580", "--json").json
+    [torch] = [each for each in document["packages"] if each["name"] == "torch"]
+    assert (torch["version"] == "2.5.1") == is_pytorchs_last

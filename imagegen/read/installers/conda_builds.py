@@ -138,7 +138,9 @@ class _CondaInstall:
         is_pinned = any(spec.version for spec in family)
         # Conda takes from the first channel what it can, though a later one has a newer release.
         is_served_there = _comes_first("pytorch", channels) and all(map(_may_be_last, requirements))
-        is_capped = is_pytorchs_own and (not is_pinned or is_served_there) and not self.has_torch
+        is_conda_forges = _comes_first("conda-forge", channels) and "pytorch-cuda" not in self.specs
+        is_from_pytorch = is_pytorchs_own and not is_conda_forges
+        is_capped = is_from_pytorch and (not is_pinned or is_served_there) and not self.has_torch
         cap = Requirement("torch", f"<={_LAST_ON_PYTORCH_CHANNEL['torch']}")
         options = InstallOptions(
             index_url=f"https://download.pytorch.org/whl/{variant}" if variant else None,
