@@ -70,9 +70,8 @@ def _add_separate_library(inventory: Inventory, library: str, package: SystemPac
     # libcudnn9-cuda-12 names its own major first, and CUDA's after it.
     release = _release(package.version) or _release(package.name.partition("-cuda")[0])
     if not release and package.name == "nvidia-cudnn":
-        release = _release(
-            inventory.catalog.section("notes/bases")["distribution_cudnn"].get(inventory.system)
-        )
+        by_system = inventory.catalog.section("notes/bases")["distribution_cudnn"]
+        release = _release(by_system.get(inventory.system))
     if release:
         inventory.add_library(library, release)
     else:

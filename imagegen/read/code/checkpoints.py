@@ -20,13 +20,15 @@ def checkpoint_faults(loading: Loading, machine: Machine, stack: Stack) -> Itera
     torch = stack.package("torch")
     if not torch or not torch.version or torch.release < _FIRST_THAT_REFUSES:
         return
-    text = "\n".join(loading.texts)
+    text = loading.all_text
     is_told = _SWITCH in machine.variable_origins or LOADS_WHOLE_CHECKPOINTS in machine.signs
+    if is_told or re.search(LOADS_WHOLE_CHECKPOINTS, text):
+        return
     for row in machine.catalog.section("notes/checkpoints")["rows"]:
         package = stack.package(row["package"])
         if not package or not package.version or not release_matches(package.version, row["releases"]):
             continue
-        if is_told or not re.search(row["sign"], text) or re.search(LOADS_WHOLE_CHECKPOINTS, text):
+        if not re.search(row["sign"], text):
             continue
         beside = f"torch {torch.version}"
         if first := row.get("with_lightning"):

@@ -11,6 +11,6 @@ from imagegen.read.machine.outgrown import pair_faults
 
 def decoder_faults(loading: Loading, machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
     """A program that hands it a waveform needs no decoder."""
-    pyannote, text = stack.package("pyannote-audio"), "\n".join(loading.texts)
+    pyannote, text = stack.package("pyannote-audio"), loading.all_text
     if pyannote and pyannote.release >= (4,) and "pyannote.audio" in text and "waveform" not in text:
         yield from (each for each in pair_faults(machine, stack, ["torchcodec"]) if each not in stack.gaps)

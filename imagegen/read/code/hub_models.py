@@ -16,7 +16,7 @@ def hub_model_faults(loading: Loading, machine: Machine, stack: Stack) -> Iterat
     origins = [origin for _, keyword, origin in loading.keywords if keyword == "trust_remote_code"]
     if not transformers or not transformers.version or not origins:
         return
-    text = "\n".join(loading.texts)
+    text = loading.all_text
     if "trust_remote_code=True" not in text:
         return
     for row in machine.catalog.section("notes/hub_models")["rows"]:

@@ -37,8 +37,9 @@ def language_faults(loading: Loading, python: Version, asked_for: set[str]) -> I
 def _absent_names(loading: Loading, python: Version, has_stand_in: bool) -> Iterator[RiskyStep]:
     too_new = {name: first for first, names in _ADDED.items() if python < first for name in names.split()}
     gone = {name: first for first, names in _REMOVED.items() if python >= first for name in names.split()}
+    absent = too_new | gone
     for imported in loading.from_outside:
-        name = imported.name if imported.name in too_new | gone else imported.top
+        name = imported.name if imported.name in absent else imported.top
         if name in too_new:
             what = f"{name} came with Python {dotted(too_new[name])}, and this is {dotted(python)}."
             remedy = f"Use Python {dotted(too_new[name])} or later, or change this line."

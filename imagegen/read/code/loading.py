@@ -3,7 +3,7 @@
 import ast
 import posixpath
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from imagegen.catalog.keywords import names_a_recorded_module
@@ -53,6 +53,10 @@ class Loading:
         self.names_used: list[Import] = []
         for script in scripts:
             self._follow(script)
+
+    @cached_property
+    def all_text(self) -> str:
+        return "\n".join(self.texts)
 
     def _follow(self, script: Script) -> None:
         roots = list(script.roots)

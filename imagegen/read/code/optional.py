@@ -24,7 +24,7 @@ def unmet_needs(
 ) -> Iterator[RiskyStep]:
     """`installed` is None where that is not known."""
     imported = {PACKAGES.get(each.top, each.top) for each in loading.from_outside}
-    text = "\n".join(loading.texts)
+    text = loading.all_text
     reported: set[str] = set()
     for row in machine.catalog.section(NOTES)["rows"]:
         need = row.get("program") or row["needs"].split()[0]

@@ -105,4 +105,4 @@ def _report(command: Command, pin: Requirement, home: str, remedy: str, listed: 
         omissions.note(what, remedy, pin.origin)
         return
     what = f"PyPI has no {pin}, and this install names no index that has it: No matching distribution found."
-    omissions.fault(what, remedy, pin.origin, is_sure=command.surely_counts and command.machine.is_building)
+    omissions.fault(what, remedy, pin.origin, is_sure=command.is_a_sure_step)

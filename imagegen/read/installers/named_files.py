@@ -20,10 +20,8 @@ def report_named_files(command: Command, listed: InstallList, folder: str) -> No
     full_name = system.text("build-backend")
     if full_name.startswith("setuptools.backends"):
         what = f"setuptools has no backend {quoted(full_name)}, so the project cannot be installed."
-        is_sure = machine.is_building and command.surely_counts
-        machine.omissions.fault(
-            what, "Write setuptools.build_meta.", system.origin(full_name), is_sure=is_sure
-        )
+        remedy = "Write setuptools.build_meta."
+        machine.omissions.fault(what, remedy, system.origin(full_name), is_sure=command.is_a_sure_step)
     backend = full_name.partition(".")[0]
     if not machine.is_building or machine.base_is_unknown or backend not in _STRICT_BACKENDS:
         return

@@ -51,17 +51,13 @@ def python(command: Command) -> Result:
         forget_lists(command, _WRITES_A_LIST.findall(text))
         if text:
             report_need_of_a_gpu(command, text)
-        if "import " in text and _is_a_sure_step(command):
+        if "import " in text and command.is_a_sure_step:
             from imagegen.read.code.in_a_step import report_imports_of_code
 
             report_imports_of_code(command, text)
         answer = torch_version_printed_by(text, command.environment.packages)
         return Result(output=f"{answer}\n") if answer else NOT_FOLLOWED
     return run_python_file(command, words) if not words[0].startswith("-") else NOT_FOLLOWED
-
-
-def _is_a_sure_step(command: Command) -> bool:
-    return command.machine.is_building and command.surely_counts
 
 
 def _note_installer(command: Command, url: str) -> None:
@@ -124,12 +120,13 @@ def run_python_file(command: Command, words: list[str]) -> Result:
         return DONE
     starts.note_file(command, path)
     if isinstance(entry, File) and not entry.is_large:
-        helpers = _installing_modules(command, entry.text(), posixpath.dirname(path))
-        _report_pip_calls(command, "\n".join([entry.text(), *helpers]), quoted(words[0]))
-        if entry.text() and _is_a_sure_step(command):
+        text = entry.text()
+        helpers = _installing_modules(command, text, posixpath.dirname(path))
+        _report_pip_calls(command, "\n".join([text, *helpers]), quoted(words[0]))
+        if text and command.is_a_sure_step:
             from imagegen.read.code.in_a_step import report_imports_of_file
 
-            report_need_of_a_gpu(command, entry.text())
+            report_need_of_a_gpu(command, text)
             report_imports_of_file(command, path)
     elif re.search(r"install|setup|requirement", name):
         what = f"The script {quoted(words[0])} was not read: it {why_unread(entry)}."

@@ -74,6 +74,11 @@ class Command(NamedTuple):
         """It runs whatever the tests around it say, and its failure stops the build."""
         return self.shell.must_succeed and not self.shell.condition
 
+    @property
+    def is_a_sure_step(self) -> bool:
+        """It surely counts, and is of a build: not a start command, or a list by itself."""
+        return self.machine.is_building and self.surely_counts
+
     def environment_of(self, program: str) -> Environment:
         return self.machine.environments.of_program(program, self.variables.get("PATH", ""), self.folder)
 

@@ -18,7 +18,7 @@ _WITHOUT_NVCC = r"(ubuntu|debian)[0-9.]+"
 def report_need_of_a_gpu(command: Command, code: str = "") -> None:
     """For nvidia-smi, or for Python code. Only a warning, since a builder can be set up to show one."""
     is_needed = not code or (re.search(_NEEDS_A_GPU, code) and not re.search(_ASKS_FIRST, code))
-    if is_needed and command.machine.is_building and command.surely_counts:
+    if is_needed and command.is_a_sure_step:
         what = f"{command} needs a GPU, and `docker build` shows none, so the build stops here."
         command.machine.omissions.fault(
             what, "Run it when the container starts.", command.origin, is_sure=False
@@ -33,7 +33,7 @@ def was_asked_for_nvcc(machine: Machine, other_names: Iterable[str] = ()) -> boo
 
 def report_absent_nvcc(command: Command) -> None:
     machine = command.machine
-    if machine.nvcc or not machine.is_building or not command.surely_counts:
+    if machine.nvcc or not command.is_a_sure_step:
         return
     may_be_there = machine.omissions.has_unread_steps or was_asked_for_nvcc(machine, machine.asked_for)
     has_other_source = machine.environments.conda_root or "cuda" in machine.last_download

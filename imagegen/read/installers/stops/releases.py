@@ -58,7 +58,7 @@ def _report_too_new(command: Command, pins: list[Requirement], python: Version) 
             oldest = min(pythons.oldest or () for _, pythons in allowed_releases(pin))
             what = f"{pin} needs Python {dotted(oldest)} or later, and this is {dotted(python)}: {_NO_MATCH}"
             remedy = f"Use a later Python, or an earlier {pin.name}."
-            is_sure = command.machine.is_building and command.surely_counts
+            is_sure = command.is_a_sure_step
             command.machine.omissions.fault(what, remedy, pin.origin, is_sure=is_sure)
             return
 
@@ -75,7 +75,7 @@ def _report_too_old(
         elif all(pythons.are_before(python) for _, pythons in allowed_releases(pin)):
             what = f"{pin} is not for Python {dotted(python)}: {_NO_MATCH}"
             # uv passes over a release's upper limit on Python.
-            is_sure = not options.first_index and command.machine.is_building and command.surely_counts
+            is_sure = not options.first_index and command.is_a_sure_step
         else:
             what = f"{pin} {has_no_wheel}"
         if what:

@@ -45,7 +45,7 @@ def report_conda_activate(command: Command) -> None:
     is_known = machine.base_is_plain or machine.base.startswith(("continuumio/", "condaforge/"))
     if command.name != "conda" or command.shell.is_set_up or not is_known:
         return
-    if machine.is_building and command.surely_counts:
+    if command.is_a_sure_step:
         what = f"{command} needs conda's shell function, which this step has not loaded: Run 'conda init'."
         remedy = "Start each command with `conda run -n NAME`, or put the environment's bin first on PATH."
         machine.omissions.fault(what, remedy, command.origin, is_sure=False)
