@@ -51,7 +51,7 @@ def add_system_package(inventory: Inventory, package: SystemPackage) -> None:
     elif name in ("nccl", "libnccl"):
         inventory.add_library("libnccl", (2,))
     elif name in ("python", "libpython", "python3-all"):
-        if package.installer == "conda" or full_name.endswith(("-dev", "-devel")):
+        if package.is_from_a_manager or full_name.endswith(("-dev", "-devel")):
             inventory.tools.add("Python.h")
     elif name in _SEPARATE_LIBRARIES:
         _add_separate_library(inventory, _SEPARATE_LIBRARIES[name], package)

@@ -90,9 +90,14 @@ class SystemPackage(NamedTuple):
 
     name: str
     version: str | None = None
-    # apt, dnf or conda.
+    # apt, dnf, apk, conda, copy or download.
     installer: str = "apt"
     origin: Origin | None = None
+
+    @property
+    def is_from_a_manager(self) -> bool:
+        """Conda's, or a Python that uv or pyenv fetched. It lies in a folder of its own, with its headers."""
+        return self.installer == "conda" or (self.installer, self.name) == ("download", "python")
 
 
 class Contents(NamedTuple):

@@ -140,6 +140,7 @@ STEPS = [
     (f"{TORCH}RUN python -c 'import timm' || true", ""),
     (f'{SLIM}CMD ["python app.py"]', "is one word"),
     (f'{SLIM}COPY fetch.py .\nCMD ["python", "-u", "main.py"]', "only other programs"),
+    (f'{SLIM}COPY fetch.py .\nRUN pip install https://a.test/a.zip\nCMD ["python", "a.py"]', "only other"),
     (f'{SLIM}CMD ["python", "main.py"]', ""),
     (f'{VLLM}CMD ["python3", "-V"]', "starts its own server"),
     (f'{VLLM}ENTRYPOINT []\nCMD ["python3", "-V"]', ""),

@@ -325,3 +325,38 @@ def test_a_new_conda_environment_has_no_pkg_resources(imagegen, project, made, i
     if "conda" in made:
         project(files={"Dockerfile": f"{dockerfile}RUN pip install {' '.join(listed.split())}"})
         assert ("pkg_resources" in imagegen("check", ".", "--gpu", "A100", "--driver", "580").said) == is_told
+
+
+@pytest.mark.parametrize(
+    ("python", "steps", "broken"),
+    [
+        ("3.12", ["scikit-learn", "'numpy<2'"], "scipy 1.18"),
+        ("3.11", ["scikit-learn", "'numpy<2'"], ""),
+        ("3.11", ["seaborn", "numpy==1.26.4", "flask"], "pandas 3.1"),
+        ("3.11", ["'numpy<2'", "seaborn", "--no-deps numpy==1.26.4"], "pandas 3.1"),
+        ("3.10", ["onnx", "'numpy<2'"], "ml-dtypes 0.7"),
+        ("3.11", ["seaborn 'numpy<2'"], ""),
+        ("3.11", ["seaborn 'numpy<2'", "'numpy<2'"], ""),
+        ("3.11", ["seaborn", "'numpy<2' pandas"], ""),
+        ("3.11", ["seaborn 'pandas<3'", "'numpy<2'"], ""),
+        ("3.11", ["seaborn", "'numpy<2'", "opencv-python-headless"], ""),
+        ("3.11", ["seaborn", "'numpy<3'"], ""),
+        ("3.11", ["--no-deps seaborn", "'numpy<2'"], ""),
+    ],
+)
+def test_numpy_1_after_packages_that_need_numpy_2(warnings, python, steps, broken):
+    told = warnings(f"FROM python:{python}\n" + "".join(f"RUN pip install {each}\n" for each in steps))
+    assert ("goes back to NumPy 1" in told) == bool(broken)
+    assert broken in told
+
+
+@pytest.mark.parametrize(
+    ("start", "is_told"),
+    [
+        ("FROM ubuntu:22.04\nRUN uv venv --python 3.12 && uv pip install", True),
+        ("FROM condaforge/miniforge3\nRUN conda install -y python=3.12 ffmpeg && pip install", True),
+        ("FROM condaforge/miniforge3\nRUN conda install -y python=3.12 datasets && pip install", False),
+    ],
+)
+def test_a_python_from_uv_or_conda_brings_no_other_packages(warnings, start, is_told):
+    assert ("pyarrow requires NumPy 2" in warnings(f"{start} pyarrow numpy==1.26.4")) == is_told

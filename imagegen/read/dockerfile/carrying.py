@@ -62,9 +62,9 @@ def from_stage(stage: Stage, source: Stage, copied: Copied, origin: Origin) -> N
             ours.base_packages = None
         ours.passed_over += theirs.passed_over
         ours.passed_over_by_conda += theirs.passed_over_by_conda
-        conda = {key: each for key, each in theirs.system_packages.items() if each.installer == "conda"}
-        ours.system_packages = conda | ours.system_packages
-        if any(each.name in CONDAS_NVCC for each in conda.values()):
+        managed = {key: each for key, each in theirs.system_packages.items() if each.is_from_a_manager}
+        ours.system_packages = managed | ours.system_packages
+        if any(each.name in CONDAS_NVCC for each in managed.values()):
             ours.nvcc = ours.nvcc or theirs.nvcc
     ours.take_compiled_code(theirs)
     if source.image.cuda or theirs.nvcc:

@@ -94,7 +94,7 @@ def lost_packages(stage: Stage) -> Iterator[RiskyStep]:
 def _has_python_of_a_manager(stage: Stage) -> bool:
     """Such as conda, pyenv or uv."""
     environments = stage.machine.environments
-    has_own = any(each.installer == "conda" for each in stage.machine.system_packages.values())
+    has_own = any(each.is_from_a_manager for each in stage.machine.system_packages.values())
     return has_own or bool(environments.conda_root or environments.managed_python)
 
 

@@ -41,7 +41,7 @@ def _absent_script(stage: Stage, words: list[str]) -> str | None:
     if not is_python or not re.fullmatch(r"[\w./-]+\.py", script) or not machine.is_known_throughout:
         return None
     path = absolute(script, stage.folder)
-    if machine.files.find(path) is not None or machine.omissions.has_unread_steps:
+    if machine.files.find(path) is not None or machine.omissions.matter:
         return None
     beside = [name for name in machine.files.names(stage.folder) if name.endswith(".py")]
     has_others = any(isinstance(machine.files.find(absolute(name, stage.folder)), File) for name in beside)

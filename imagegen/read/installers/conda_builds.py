@@ -47,6 +47,8 @@ def install_specs(
         if wanted and environment.python and wanted != environment.python:
             _lose_pips_packages(environment, python)
         environment.python = wanted or environment.python
+    known = (*_TOOLS, *_TORCH_FAMILY, "pytorch-cuda", "setuptools", "wheel", "ffmpeg")
+    command.machine.has_condas_libraries |= not all(_is_among(name, known) for name in install.specs)
     if torch_family := [spec for spec in install.specs.values() if spec.name in _TORCH_FAMILY]:
         install.add_torch(torch_family, is_locked)
     settled = {*_TORCH_FAMILY, *install.add_tensorflow()}
@@ -64,6 +66,10 @@ def _lose_pips_packages(environment: Environment, python: Spec) -> None:
         what = f"This changes the Python for which pip installed {torch}, which is then no longer found."
         remedy = "Keep the image's Python, or install torch again."
         environment.lost_torch = RiskyStep(what, remedy, python.origin, matters=False)
+
+
+def _is_among(name: str, patterns: Sequence[str]) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in patterns)
 
 
 def _comes_first(channel: str, channels: str) -> bool:
@@ -264,7 +270,7 @@ class _CondaInstall:
             self.machine.passed_over_by_conda += (Requirement(spec.name, origin=spec.origin),)
 
     def _may_hold_gpu_code(self, name: str) -> bool:
-        is_tool = any(fnmatchcase(name, pattern) for pattern in _TOOLS)
+        is_tool = _is_among(name, _TOOLS)
         return name in _WITH_CUDA_BUILDS or not (is_tool or is_everyday(name))
 
     def _add_numpy(self, spec: Spec) -> None:

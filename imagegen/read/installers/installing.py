@@ -31,7 +31,7 @@ from imagegen.read.installers.stops.releases import report_releases
 from imagegen.read.installers.unavailable import report_not_on_pypi, report_unavailable
 from imagegen.read.installers.unreleased import leave_out_nightlies, report_branch_for_later_python
 from imagegen.read.installers.wheel_tags import report_foreign_wheels
-from imagegen.read.machine.environments import Environment
+from imagegen.read.machine.environments import Environment, Install
 from imagegen.read.machine.files import File, Subtree, absolute
 from imagegen.read.machine.unknown import CHECK_THE_IMAGE, UNKNOWN, quoted
 from imagegen.read.projects.install_list import SET_THE_VALUE, InstallList, LocalPath, RemoteSource
@@ -135,8 +135,11 @@ def carry_out(
     if "--require-hashes" in command.arguments:
         # pip then installs nothing that the list does not name.
         machine.passed_over = strangers
-    machine.requested += (*listed.constraints, *listed.requirements)
-    machine.requested_with_dependencies += tuple(listed.requirements) if with_dependencies else ()
+    lines = (*listed.constraints, *listed.requirements)
+    followed = tuple(listed.requirements) if with_dependencies else ()
+    environment.installs += (Install(command.origin, lines, followed, environment.packages),)
+    machine.requested += lines
+    machine.requested_with_dependencies += followed
     is_pip = not (options.first_index or listed.is_locked or command.name == "uv")
     machine.opencvs = opencvs_after(machine.opencvs, listed.requirements, with_dependencies, is_pip)
     machine.from_makers_index -= named

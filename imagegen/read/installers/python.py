@@ -184,5 +184,5 @@ def pyenv(command: Command) -> Result:
         command.machine.environments.system.other_folders += (
             command.path(command.variables.get("PYENV_ROOT") or "~/.pyenv"),
         )
-        command.machine.add_system_package("python", dotted(version), "conda", command.origin)
+        command.machine.add_system_package("python", dotted(version), "download", command.origin)
     return NOT_FOLLOWED

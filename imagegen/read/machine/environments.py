@@ -4,13 +4,27 @@ import copy
 import posixpath
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
+from imagegen.model.origin import Origin
 from imagegen.model.package import Package
+from imagegen.model.requirement import Requirement
 from imagegen.model.steps import RiskyStep
 from imagegen.model.versions import Version
 from imagegen.read.machine.files import absolute
 
 SYSTEM_PREFIXES = ("/usr/local", "/usr", "/")
+
+
+class Install(NamedTuple):
+    """One run of pip or its like."""
+
+    origin: Origin
+    # With its constraints.
+    lines: tuple[Requirement, ...]
+    # Those whose dependencies it looks at.
+    with_dependencies: tuple[Requirement, ...]
+    packages_after: tuple[Package, ...]
 
 
 @dataclass
@@ -36,6 +50,7 @@ class Environment:
     damaged: tuple[tuple[Package, RiskyStep], ...] = ()
     # The step after which its torch was no longer found.
     lost_torch: RiskyStep | None = None
+    installs: tuple[Install, ...] = ()
 
     @property
     def damage(self) -> list[RiskyStep]:

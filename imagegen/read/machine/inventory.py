@@ -10,6 +10,7 @@ from imagegen.model.stack import Stack
 from imagegen.model.steps import REPAIRS
 from imagegen.model.targets import Targets, merge
 from imagegen.read.machine.environments import Environment
+from imagegen.read.machine.late_numpy import late_numpy_faults
 from imagegen.read.machine.machine import Certainty, Compilation, Machine
 from imagegen.read.machine.outgrown import (
     pair_faults,
@@ -44,7 +45,9 @@ def stack_of(machine: Machine, name: str, default: Environment) -> Stack:
         gaps += tuple(_passed_over(machine, stack))
     gaps += (*protobuf_faults(machine, stack), *pkg_resources_faults(machine, stack, default))
     gaps += (*pair_faults(machine, stack), *unseen_dependency_faults(machine, stack), *default.damage)
-    stack = stack._replace(gaps=(*gaps, *release_candidate_faults(machine, default)))
+    stack = stack._replace(
+        gaps=(*gaps, *release_candidate_faults(machine, default), *late_numpy_faults(machine))
+    )
     if (machine.scripts or machine.opencvs) and not machine.omissions.matter:
         from imagegen.read.code.faults import with_import_faults
 

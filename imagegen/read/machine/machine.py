@@ -95,6 +95,8 @@ class Machine:
         self.system: str | None = None
         # The well-known Python packages that the base image may hold. None where they could be any.
         self.base_packages: frozenset[str] | None = frozenset()
+        # Conda was asked for more than Python, tools and PyTorch. What that depends on is not on record.
+        self.has_condas_libraries = False
         self.base_has_python = False
         self.base_may_protect_python = False
         self.base_has_tensorflow = False
@@ -161,12 +163,13 @@ class Machine:
 
     @property
     def packages_beside_pips(self) -> frozenset[str] | None:
-        """Those of the base. None where it, conda or apt may have brought any other."""
-        for each in self.system_packages.values():
-            if each.installer == "conda" or _LIBRARY_OF_APTS.match(each.name):
-                return None
-        has_added_conda = self.environments.conda_root and not self.base_packages
-        return None if has_added_conda else self.base_packages
+        """Those of the base, and conda's own. None where they or apt may have brought any other."""
+        has_apts = any(_LIBRARY_OF_APTS.match(each.name) for each in self.system_packages.values())
+        if self.base_packages is None or self.has_condas_libraries or has_apts:
+            return None
+        if not self.environments.conda_root:
+            return self.base_packages
+        return self.base_packages.union(self.catalog.section("notes/base_packages")["conda"].split())
 
     @property
     def has_only_what_pip_installs(self) -> bool:

@@ -1,6 +1,6 @@
 """Which release of a package an image ends up with, also of one that the catalog does not measure."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from imagegen.catalog.brought import may_bring
 from imagegen.catalog.limits import limits_of
@@ -13,11 +13,13 @@ from imagegen.read.machine.machine import Machine
 
 
 class Releases:
-    def __init__(self, machine: Machine, stack: Stack) -> None:
+    def __init__(self, machine: Machine, stack: Stack, lines: Sequence[Requirement] | None = None) -> None:
+        """With `lines`, those of the other steps are left out."""
         self._machine = machine
         self._stack = stack
+        self._requested = machine.requested if lines is None else lines
         # The last line with a version for each name.
-        self._lines = {each.name: each for each in machine.requested if each.versions}
+        self._lines = {each.name: each for each in self._requested if each.versions}
 
     def known(self, name: str) -> Requirement | None:
         """As a pin, where a line or the catalog settles it."""
@@ -53,12 +55,12 @@ class Releases:
             return False
         if known := self.known(name):
             return release_matches(known.exact_version or "", f">={release}")
-        if self.python < python or name not in may_bring(machine.requested):
+        if self.python < python or name not in may_bring(self._requested):
             return False
         return bounds_overlap(self.bounds_on(name), f">={release}")
 
     def bounds_on(self, name: str) -> str:
-        wishes = (*self._machine.requested, *self._limits())
+        wishes = (*self._requested, *self._limits())
         bounds = [each.versions for each in wishes if each.name == name]
         if name == "numpy":
             bounds += [each.build.numpy_limit for each in self._stack.packages if each.build]

@@ -54,8 +54,8 @@ def choose_python(command: Command, arguments: Arguments, folder: str, bounds: s
 
 
 def note_downloaded_python(command: Command, python: Version | None) -> None:
-    """Like conda's, it comes with its headers."""
-    command.machine.add_system_package("python", dotted(python) if python else None, "conda", command.origin)
+    version = dotted(python) if python else None
+    command.machine.add_system_package("python", version, "download", command.origin)
 
 
 def configured_list(command: Command, arguments: Arguments, environment: Environment) -> InstallList:
