@@ -19,6 +19,7 @@ PYTHON_312 = (
 )
 PYTORCH = "https://download.pytorch.org/whl"
 COPY_PACKAGES = "COPY --from=0 /usr/local/lib/python{0}/site-packages /usr/local/lib/python{0}/site-packages"
+PADDLE = "FROM paddlepaddle/paddle:3.0.0-gpu-cuda12.6-cudnn9.5-trt10.5\n"
 TORCH = f"{SLIM}RUN pip install torch==2.8.0\n"
 VLLM = "FROM vllm/vllm-openai:v0.11.0\n"
 POETRY = f"{SLIM}WORKDIR /a\nCOPY pyproject.toml .\nRUN pip install poetry\n"
@@ -138,6 +139,10 @@ STEPS = [
     (f"{TORCH}RUN python -c 'import timm'\nRUN pip install timm", "imports timm"),
     (f"{TORCH}RUN pip install timm && python -c 'import timm'", ""),
     (f"{TORCH}RUN python -c 'import timm' || true", ""),
+    (f"{PADDLE}RUN python -c 'import paddle'", "needs libcuda.so.1"),
+    (f"{PADDLE}RUN python -c 'from paddleocr import PaddleOCR; PaddleOCR()'", "needs libcuda.so.1"),
+    (f"{PADDLE}RUN python -c 'import paddleocr'", ""),
+    (f"{PADDLE}RUN LD_LIBRARY_PATH=/usr/local/cuda/compat python -c 'import paddle'", ""),
     (f'{SLIM}CMD ["python app.py"]', "is one word"),
     (f'{SLIM}COPY fetch.py .\nCMD ["python", "-u", "main.py"]', "only other programs"),
     (f'{SLIM}COPY fetch.py .\nRUN pip install https://a.test/a.zip\nCMD ["python", "a.py"]', "only other"),

@@ -360,3 +360,11 @@ def test_numpy_1_after_packages_that_need_numpy_2(warnings, python, steps, broke
 )
 def test_a_python_from_uv_or_conda_brings_no_other_packages(warnings, start, is_told):
     assert ("pyarrow requires NumPy 2" in warnings(f"{start} pyarrow numpy==1.26.4")) == is_told
+
+
+@pytest.mark.parametrize(("more", "is_told"), [("", True), (', "setuptools<81"', False)])
+def test_uv_sync_leaves_no_setuptools_of_its_own(imagegen, project, more, is_told):
+    pyproject = f'[project]\nname = "a"\ndependencies = ["torch==2.6.0", "librosa==0.10.1"{more}]\n'
+    project(files={"pyproject.toml": pyproject, ".python-version": "3.11"})
+    done = imagegen("check", "pyproject.toml", "--gpu", "A100", "--driver", "580", "--json")
+    assert any("pkg_resources" in each["message"] for each in done.json["findings"]) == is_told

@@ -44,7 +44,7 @@ def protobuf_faults(machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
 def pkg_resources_faults(machine: Machine, stack: Stack, environment: Environment) -> Iterator[RiskyStep]:
     if not _may_lack_pkg_resources(machine, environment):
         return
-    lines = {each.name: each for each in machine.requested_with_dependencies}
+    lines = {each.name: each for each in machine.requested}
     importers = dict(machine.catalog.section(_NOTES)["pkg_resources"]["packages"])
     for package in environment.packages:
         lines[package.name] = Requirement(package.name, f"=={package.version}", origin=package.origin)
@@ -56,7 +56,9 @@ def pkg_resources_faults(machine: Machine, stack: Stack, environment: Environmen
         if not line or (mended and bounds_overlap(line.versions, f">={mended}")):
             continue
         if bounds_overlap(Releases(machine, stack).bounds_on("setuptools"), _WITHOUT_PKG_RESOURCES):
-            what = f"{line} imports pkg_resources, which this environment's setuptools no longer has."
+            what = (
+                f"{line} imports pkg_resources, which only a setuptools before 82 has, and none is installed."
+            )
             remedy = "Add 'setuptools<82'" + (f", or use {name} {mended} or later." if mended else ".")
             yield RiskyStep(what, remedy, line.origin, matters=False)
             return

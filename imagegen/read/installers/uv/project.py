@@ -70,6 +70,8 @@ class Project:
         listed = self.requirements(environment)
         if removes_others and not self.command.shell.condition:
             environment.packages = ()
+            # It keeps none, so any that it gets is the lock's or today's.
+            environment.has_newest_setuptools = True
         if not self.arguments.has("--no-install-project"):
             listed.built_folders.append(self.folder)
         if self._builds_itself():
