@@ -149,6 +149,7 @@ STEPS = [
     (f'{SLIM}CMD ["python", "main.py"]', ""),
     (f'{VLLM}CMD ["python3", "-V"]', "starts its own server"),
     (f'{VLLM}ENTRYPOINT []\nCMD ["python3", "-V"]', ""),
+    (f'{VLLM}CMD ["vllm", "serve", "a/b"]', "starts its own server"),
     (f'{VLLM}CMD ["--model", "a/b"]', ""),
     (f"{POETRY}RUN poetry install", "Poetry 2 installs the project too"),
     (f"{POETRY}RUN poetry install --no-root", ""),

@@ -368,3 +368,18 @@ def test_uv_sync_leaves_no_setuptools_of_its_own(imagegen, project, more, is_tol
     project(files={"pyproject.toml": pyproject, ".python-version": "3.11"})
     done = imagegen("check", "pyproject.toml", "--gpu", "A100", "--driver", "580", "--json")
     assert any("pkg_resources" in each["message"] for each in done.json["findings"]) == is_told
+
+
+@pytest.mark.parametrize(
+    ("channel", "torch", "release"),
+    [
+        ("pytorch", "pytorch>=1.8", "2.5.1"),
+        ("pytorch", "pytorch=2.4.0", "2.4.0"),
+        ("conda-forge", "pytorch=2.6", "2.6.0"),
+    ],
+)
+def test_condas_torchaudio_follows_its_torch(imagegen, project, channel, torch, release):
+    project(files={"environment.yml": f"channels: [{channel}]\ndependencies: [{torch}, torchaudio]"})
+    done = imagegen("check", "environment.yml", "--gpu", "A100", "--driver", "580", "--json")
+    releases = {each["name"]: each["version"] for each in done.json["packages"]}
+    assert releases["torch"] == releases["torchaudio"] == release

@@ -19,10 +19,11 @@ def start_faults(stage: Stage) -> Iterator[RiskyStep]:
     if not words:
         return
     starts_an_interpreter = _INTERPRETER.fullmatch(words[0].partition(" ")[0])
+    is_a_command = starts_an_interpreter or words[0] in ("vllm", "ollama") or words[0].endswith(".sh")
     if starts_an_interpreter and " " in words[0]:
         what = f"{quoted(words[0])} is one word here, and no program has that name."
         remedy = "Put each word in quotes of its own, with commas between them."
-    elif starts_an_interpreter and stage.machine.base.startswith(_SERVERS) and not stage.sets_entrypoint:
+    elif is_a_command and stage.machine.base.startswith(_SERVERS) and not stage.sets_entrypoint:
         what = f"The base starts its own server, which takes {quoted(words[0])} for an argument."
         remedy = "Add ENTRYPOINT [] to the Dockerfile, or give this command as the entry point."
     elif path := _absent_script(stage, words):

@@ -24,6 +24,7 @@ _TORCH_FAMILY = (*_TORCH, "torchvision", "torchaudio", "torchtext")
 _CUDA_CHOOSERS = ("pytorch-cuda", "cudatoolkit", "cuda-version", "cuda-toolkit", "cuda", "cuda-runtime")
 # PyTorch's own channel has nothing later.
 _LAST_ON_PYTORCH_CHANNEL = {"torch": "2.5.1", "torchvision": "0.20.1", "torchaudio": "2.5.1"}
+_FIRST_OPEN_TORCHAUDIO = "2.11"
 _GPU_LIBRARIES = ("tensorflow", "jax", "jaxlib", "cupy", "cudf", "cuml", "rapids", "paddlepaddle", "vllm")
 # Conda picks the build that suits its PyTorch, so that one mostly decides.
 _TORCH_EXTENSIONS = ("pytorch3d", "xformers", "flash-attn", "dgl", "pytorch-scatter", "pytorch-sparse")
@@ -154,7 +155,7 @@ class _CondaInstall:
             caps = self._conda_forges_newest(requirements)
         options = InstallOptions(
             index_url=f"https://download.pytorch.org/whl/{variant}" if variant else None,
-            constraints=caps,
+            constraints=(*caps, *self._torchaudio_for([*requirements, *caps])),
             build_unsaid=not variant,
         )
         before = self.environment.packages
@@ -163,6 +164,13 @@ class _CondaInstall:
         self.environment.stand_ins |= {each.name for each in added if each.is_nvidia_library}
         if is_solved_there and not self.machine.is_building:
             self._leave_the_build_to_conda(family[0])
+
+    def _torchaudio_for(self, requirements: Sequence[Requirement]) -> list[Requirement]:
+        """Conda's always names its torch, which the later wheels do not."""
+        present = [f"=={each.version}" for each in self.environment.packages if each.name == "torch"]
+        bounds = [each.versions for each in requirements if each.name == "torch"] or present
+        suits_a_later_one = all(bounds_overlap(each, f">={_FIRST_OPEN_TORCHAUDIO}") for each in bounds)
+        return [] if suits_a_later_one else [Requirement("torchaudio", f"<{_FIRST_OPEN_TORCHAUDIO}")]
 
     def _leave_the_build_to_conda(self, spec: Spec) -> None:
         packages = self.environment.packages
