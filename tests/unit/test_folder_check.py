@@ -884,7 +884,10 @@ CU126 = "pip install torch==2.7.1 --index-url https://download.pytorch.org/whl/c
         (f"{CU126}\nconda install pytorch -c pytorch", None),
         ("You could pip install torch yourself.", None),
         ("pip install torch-utils", None),
-        ("conda install pytorch==2.1.0 pytorch-cuda=11.8 -c pytorch -c nvidia\npip install 'numpy<2'", "ok"),
+        (
+            "conda install pytorch==2.1.0 mkl=2024.0 pytorch-cuda=11.8 -c pytorch\npip install 'numpy<2'",
+            "ok",
+        ),
         ("conda install pytorch==1.6.0 cudatoolkit=10.2 -c pytorch", "fails"),
         ("conda install pytorch cpuonly -c pytorch", None),
         ("# Needs\n\n- python == 3.11\n- `PyTorch==2.7.1`\n- tqdm", "ok"),

@@ -142,7 +142,7 @@ def test_a_pin_that_a_later_companion_breaks(warnings, python, words, cause):
 @pytest.mark.parametrize(
     ("name", "step"),
     [
-        ("README.md", "conda install pytorch==2.4.1 pytorch-cuda=11.8 -c pytorch -c nvidia"),
+        ("README.md", "conda install pytorch==2.4.1 mkl=2024.0 pytorch-cuda=11.8 -c pytorch -c nvidia"),
         ("README.md", "pip install torch==2.4.1 --index-url [{0}]({0})"),
         ("setup.sh", "pip install torch==2.4.1 \\\n  --index-url {0} >&3"),
     ],
@@ -383,3 +383,33 @@ def test_condas_torchaudio_follows_its_torch(imagegen, project, channel, torch, 
     done = imagegen("check", "environment.yml", "--gpu", "A100", "--driver", "580", "--json")
     releases = {each["name"]: each["version"] for each in done.json["packages"]}
     assert releases["torch"] == releases["torchaudio"] == release
+
+
+@pytest.mark.parametrize(
+    ("base", "words", "is_told"),
+    [
+        ("continuumio/miniconda3", "python=3.11 pytorch=2.5.1 pytorch-cuda=12.1", True),
+        ("continuumio/miniconda3", "python=3.8 pytorch=2.4.1 pytorch-cuda=12.1", False),
+        ("continuumio/miniconda3", "python=3.11 numpy=1.26 pytorch=2.4.1 pytorch-cuda=12.1", False),
+        ("continuumio/miniconda3", "python=3.11 'mkl<2024.1' pytorch=2.4.1 pytorch-cuda=12.1", False),
+        ("condaforge/miniforge3", "python=3.11 pytorch=2.4.1 pytorch-cuda=12.1", False),
+        ("condaforge/miniforge3", "python=3.8 pytorch=1.12.1 cudatoolkit=11.6", True),
+    ],
+)
+def test_pytorchs_conda_build_beside_a_later_mkl(warnings, base, words, is_told):
+    told = warnings(f"FROM {base}\nRUN conda install -y {words} -c pytorch -c nvidia")
+    assert ("iJIT_NotifyEvent" in told) == is_told
+
+
+@pytest.mark.parametrize(
+    ("cuda", "is_told"),
+    [
+        ("cudatoolkit=12.1", True),
+        ("'cudatoolkit>=11'", False),
+        ("pytorch-cuda=12.8", True),
+        ("pytorch-cuda=12.4", False),
+    ],
+)
+def test_a_cuda_that_conda_does_not_have_under_that_name(warnings, cuda, is_told):
+    told = warnings(f"FROM condaforge/miniforge3\nRUN conda install -y pytorch {cuda} -c pytorch -c nvidia")
+    assert ("nothing provides" in told) == is_told

@@ -227,7 +227,7 @@ DOCKERFILES = [
     (f"FROM {RUNTIME}\nRUN apt-get update && apt-get install -y python3-pip libcudnn8 && pip install ctranslate2==4.5.0", "error missing-library ctranslate2"),
     (f"FROM {SLIM}\nRUN pip install ctranslate2==4.5.0\nCOPY setup.sh .\nRUN ./setup.sh", "unknown not-read"),
     (f"FROM {SLIM}\nRUN pip install --no-deps torch==2.5.1", "error missing-library torch"),
-    ("FROM continuumio/miniconda3\nRUN conda install -y python=3.11 pytorch=2.4.1 pytorch-cuda=12.1 -c pytorch -c nvidia", ""),
+    ("FROM continuumio/miniconda3\nRUN conda install -y python=3.11 pytorch=2.4.1 mkl=2024.0 pytorch-cuda=12.1 -c pytorch", ""),
     (f"FROM {RUNTIME}\n{GET_PIP}\nENV LD_LIBRARY_PATH=/usr/local/cuda/lib64\nRUN pip install torch==2.5.1", ""),
     (f"FROM {CUDNN_8}\n{GET_PIP}\nENV LD_LIBRARY_PATH=/usr/local/cuda/lib64\nRUN pip install torch==2.5.1", "error missing-library torch", "cuSPARSE finds an undefined symbol"),
     (f"FROM {CUDNN_9}\n{GET_PIP}\nENV LD_LIBRARY_PATH=/usr/lib/x86_64-linux-gnu\nRUN pip install torch==2.7.1", "warning missing-library torch", "of 9.1, in place of pip's 9.5"),

@@ -10,6 +10,7 @@ from imagegen.model.steps import RiskyStep
 from imagegen.model.versions import bounds_overlap, parse_version
 from imagegen.read.installer import InstallOptions
 from imagegen.read.installers import conda_tensorflow
+from imagegen.read.installers.stops.conda_pytorch import report_absent_cuda, report_new_mkl
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.everyday import is_everyday
 from imagegen.read.machine.machine import CONDAS_NVCC
@@ -48,6 +49,7 @@ def install_specs(
         if wanted and environment.python and wanted != environment.python:
             _lose_pips_packages(environment, python)
         environment.python = wanted or environment.python
+    report_absent_cuda(command, install.specs)
     known = (*_TOOLS, *_TORCH_FAMILY, "pytorch-cuda", "setuptools", "wheel", "ffmpeg")
     command.machine.has_condas_libraries |= not all(_is_among(name, known) for name in install.specs)
     if torch_family := [spec for spec in install.specs.values() if spec.name in _TORCH_FAMILY]:
@@ -160,7 +162,10 @@ class _CondaInstall:
         )
         before = self.environment.packages
         self.machine.install(self.environment, requirements, options, self.command.shell.condition)
-        added = (each for each in self.environment.packages if each not in before)
+        added = [each for each in self.environment.packages if each not in before]
+        torch = next((each for each in added if each.name == "torch"), None)
+        if torch and is_from_pytorch and not is_locked:
+            report_new_mkl(self.command, torch, self.specs, self.channels)
         self.environment.stand_ins |= {each.name for each in added if each.is_nvidia_library}
         if is_solved_there and not self.machine.is_building:
             self._leave_the_build_to_conda(family[0])

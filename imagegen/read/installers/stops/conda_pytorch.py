@@ -1,0 +1,60 @@
+"""Ways to ask conda for PyTorch that no longer work, or never did. Only warnings, since channels differ."""
+
+from collections.abc import Mapping
+
+from imagegen.model.package import Package
+from imagegen.model.versions import Version, bounds_overlap
+from imagegen.read.projects.conda import Spec
+from imagegen.read.shell.command import Command
+
+# conda-forge's cudatoolkit ends at 11.8. The others are those of PyTorch's install page.
+_RELEASES = {
+    "cudatoolkit": ("<12", "Conda's cudatoolkit ends at 11.8"),
+    "pytorch-cuda": ("<12.5", "pytorch-cuda ends at 12.4"),
+}
+_HOLD_MKL_BACK = ("mkl", "mkl-include", "mkl-devel", "mkl-service", "mkl_fft", "intel-openmp")
+_FIRST_TORCH_SEEN_TO_FAIL = (1, 10)
+# It needs an llvm-openmp before 16, which holds conda-forge's MKL at 2022.
+_FIRST_TORCH_WITH_LLVM_OPENMP = (2, 1)
+# For an older Python, Anaconda's NumPy was built for an older MKL, and holds it back.
+_FIRST_PYTHON_WITH_ANACONDAS_NEW_MKL = (3, 10)
+
+
+def report_absent_cuda(command: Command, specs: Mapping[str, Spec]) -> None:
+    for name, (releases, what) in _RELEASES.items():
+        if name in specs and not bounds_overlap(specs[name].versions, releases):
+            remedy = "For PyTorch, ask for pytorch-cuda=12.4 or an older one, or install torch with pip."
+            command.machine.omissions.fault(
+                f"{what}, so nothing provides this one.", remedy, specs[name].origin, is_sure=False
+            )
+
+
+def report_new_mkl(command: Command, torch: Package, specs: Mapping[str, Spec], channels: str) -> None:
+    """For a torch from PyTorch's own channel: github.com/pytorch/pytorch/issues/123097"""
+    is_held = any(name in specs and specs[name].versions for name in _HOLD_MKL_BACK)
+    if is_held or torch.release < _FIRST_TORCH_SEEN_TO_FAIL or command.machine.options.platform != "amd64":
+        return
+    if _takes_mkl_from_conda_forge(command, channels):
+        is_too_new = torch.release < _FIRST_TORCH_WITH_LLVM_OPENMP
+    else:
+        is_too_new = _takes_anacondas_newest(torch.python, specs)
+    if is_too_new:
+        what = (
+            f"Conda may take an MKL after 2024.0, with which its pytorch {torch.version} cannot be imported: "
+            "undefined symbol: iJIT_NotifyEvent."
+        )
+        command.machine.omissions.fault(
+            what, "Add 'mkl<2024.1' to this install.", torch.origin, is_sure=False
+        )
+
+
+def _takes_mkl_from_conda_forge(command: Command, channels: str) -> bool:
+    for channel in channels.split():
+        if channel in ("conda-forge", "defaults", "anaconda"):
+            return channel == "conda-forge"
+    return command.name != "conda" or "forge" in (command.machine.environments.conda_root or "")
+
+
+def _takes_anacondas_newest(python: Version | None, specs: Mapping[str, Spec]) -> bool:
+    has_older_numpy = "numpy" in specs and not bounds_overlap(specs["numpy"].versions, ">=2.1")
+    return not has_older_numpy and (python is None or python >= _FIRST_PYTHON_WITH_ANACONDAS_NEW_MKL)
