@@ -23,10 +23,11 @@ _OTHER_LISTS = (
     "req.txt",
     "reqs*.txt",
 )
+_CONDA_FILE = ("environment.y*ml",)
 # The usual names, of which one is enough, and the others, which come first if they are named for a GPU.
 _PROJECT_FILES = (
     (("uv.lock", "poetry.lock", "pixi.lock", "pylock.toml", "Pipfile.lock"), ()),
-    (("environment.y*ml",), ("environment*.y*ml",)),
+    (_CONDA_FILE, ("environment*.y*ml",)),
     (("requirements.txt",), _OTHER_LISTS),
     (("pixi.toml", "pyproject.toml"), ()),
     (("setup.py",), ()),
@@ -71,15 +72,18 @@ def choices(folder: Path) -> Iterator[list[Path]]:
     yield _gpu_dockerfiles_of_parts(folder)
     yield [path for path in _matching(folder, _OTHER_DOCKERFILES) if _FOR_A_GPU_CLOUD.search(path.name)]
     yield [path for path in other_compose_files if _builds_for_gpu(path, False)][:1]
+    conda_files = _conda_files(folder, "*.y*ml")
     for usual, others in _PROJECT_FILES:
         other_files = _matching(folder, others)
+        if usual == _CONDA_FILE:
+            other_files = list(dict.fromkeys([*other_files, *conda_files]))
         usual_files = _matching(folder, usual)
         for_gpu = _named_for_gpu(folder, other_files)
         yield [path for path in for_gpu if not (usual_files and _is_for_windows(path))]
         yield [path for path in other_files if _FOR_TORCH.search(path.name)]
         yield usual_files[:1]
     yield _matching(folder, _OTHER_LISTS)
-    yield _conda_files(folder, "*.y*ml")
+    yield conda_files
     yield _matching(folder, ("matrix.yaml",))
     of_parts = _matching(folder, _DOCKERFILES_OF_PARTS)
     yield _named_for_gpu(folder, of_parts) or of_parts

@@ -87,6 +87,7 @@ def _first_for_a_gpu(folder: Path, read: Reader) -> list[Stack]:
             what = f"{paths[0]} installs a build for the CPU, so {for_cuda.name} was judged in its place."
             return [_with_note(stack, what) for stack in read(for_cuda)] or relevant
         elif relevant:
+            relevant = _without_twins_for_the_cpu(relevant)
             relevant = _without_additions([*relevant, *_lists_that_choose_torch(relevant, folder, read)])
             if not any(map(_names_its_framework, relevant)):
                 relevant = _with_its_framework(relevant, folder, read) or _doubted(relevant, folder)
@@ -135,6 +136,15 @@ def _without_additions(stacks: list[Stack]) -> list[Stack]:
     what = f"{names} adds to the torch of {mains[0].name}, and was not judged."
     remedy = "To judge them together, list each with -r in one file."
     return [stack.with_note(what, remedy) for stack in stacks if stack not in additions]
+
+
+def _without_twins_for_the_cpu(stacks: list[Stack]) -> list[Stack]:
+    """Of several lists, the user takes the one for a GPU."""
+    twins = [stack for stack in stacks if not stack.image and _is_for_the_cpu(stack)]
+    others = [stack for stack in stacks if stack not in twins]
+    if not twins or not any(decides_gpu_code(each) for stack in others for each in stack.packages):
+        return stacks
+    return [_with_note(stack, f"{twins[0].name} is for the CPU, and was not judged.") for stack in others]
 
 
 def _is_for_the_cpu(stack: Stack) -> bool:

@@ -1092,3 +1092,13 @@ def test_a_conda_file_that_only_makes_the_place_for_a_list(imagegen, project, in
     document = imagegen("check", ".", "--gpu", "A100", "--driver", "580", "--json").json
     versions = {each["name"]: each["version"] for each in document["packages"]}
     assert ("peft" in versions, versions["torch"]) == (is_judged, "2.8.0")
+
+
+@pytest.mark.parametrize(
+    ("name", "more"), [("env_gpu.yml", {"requirements.txt": "torch==1.4.0"}), ("lab.yml", {})]
+)
+def test_a_conda_file_for_a_gpu_comes_before_its_twin_under_any_name(imagegen, project, name, more):
+    start = "channels: [pytorch, conda-forge]\ndependencies: [pytorch=2.5.1, "
+    project(files={"env.yml": start + "cpuonly]", name: start + "pytorch-cuda=12.1]", **more})
+    answer = imagegen("check", ".", "--gpu", "A100", "--driver", "550", "--json").json
+    assert ([each["name"] for each in answer["subjects"]], answer["verdict"]) == ([name], "ok")
