@@ -196,3 +196,9 @@ def test_a_replaced_torch_names_the_dependency_that_needs_it(check):
 def test_a_published_prerelease_is_not_the_images_own(check):
     packages = check(VLLM, "pip install transformers==5.0.0rc1")["packages"]
     assert [each["version"] for each in packages if each["name"] == "transformers"] == ["5.0.0rc1"]
+
+
+def test_pip_tools_is_followed_as_a_module_too(check):
+    steps = "echo torch==2.6.0 > requirements.in && python -m piptools compile && python -m piptools sync"
+    answer = check("python:3.11", steps)
+    assert (answer["verdict"], answer["packages"][0]["version"]) == ("ok", "2.6.0")

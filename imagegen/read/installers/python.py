@@ -83,6 +83,8 @@ def _module(command: Command, module: str, words: list[str]) -> Result:
         return pip(command._replace(words=as_program))
     if module in _MODULES:
         return command.run(as_program)
+    if module == "piptools" and words[:1] in (["sync"], ["compile"]):
+        return command.run([as_program[0].removesuffix(module) + f"pip-{words[0]}", *words[1:]])
     if module == "ensurepip":
         report_disabled_ensurepip(command)
     if module == "venv":
