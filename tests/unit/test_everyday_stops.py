@@ -21,6 +21,8 @@ PYTORCH = "https://download.pytorch.org/whl"
 COPY_PACKAGES = "COPY --from=0 /usr/local/lib/python{0}/site-packages /usr/local/lib/python{0}/site-packages"
 PADDLE = "FROM paddlepaddle/paddle:3.0.0-gpu-cuda12.6-cudnn9.5-trt10.5\n"
 TORCH = f"{SLIM}RUN pip install torch==2.8.0\n"
+IN_APP = f"{SLIM}WORKDIR /app\nCOPY fetch.py .\n"
+RECORDS = "RUN pip install sounddevice && echo 'import sounddevice' > a.py\nCMD python a.py"
 VLLM = "FROM vllm/vllm-openai:v0.11.0\n"
 POETRY = f"{SLIM}WORKDIR /a\nCOPY pyproject.toml .\nRUN pip install poetry\n"
 FILES = {
@@ -147,6 +149,19 @@ STEPS = [
     (f'{SLIM}COPY fetch.py .\nCMD ["python", "-u", "main.py"]', "only other programs"),
     (f'{SLIM}COPY fetch.py .\nRUN pip install https://a.test/a.zip\nCMD ["python", "a.py"]', "only other"),
     (f'{SLIM}CMD ["python", "main.py"]', ""),
+    (f"{IN_APP}CMD python -m app.main", "only other programs"),
+    (f"{IN_APP}CMD python -m http.server", ""),
+    (f"{IN_APP}CMD python tools/run.py", "only other programs"),
+    (f"{IN_APP}CMD python /mounted/run.py", ""),
+    (f"{IN_APP}CMD bash start.sh", "only other programs"),
+    (f"{IN_APP}RUN pip install uvicorn\nCMD uvicorn main:app", "only other programs"),
+    (f"{IN_APP}RUN pip install uvicorn\nCMD uvicorn --app-dir /srv main:app", ""),
+    (f"{SLIM}{APT} gcc\nRUN pip install psycopg2", "pg_config"),
+    (f"{SLIM}{APT} gcc libpq-dev\nRUN pip install psycopg2", ""),
+    (f"{SLIM}{APT} gcc libgdal-dev\nRUN pip install psycopg2", ""),
+    ("FROM python:3.11\nRUN pip install psycopg2", ""),
+    (f"{SLIM}{APT} ffmpeg\n{RECORDS}", "PortAudio library not found"),
+    (f"{SLIM}{APT} libportaudio2\n{RECORDS}", ""),
     (f'{VLLM}CMD ["python3", "-V"]', "starts its own server"),
     (f'{VLLM}ENTRYPOINT []\nCMD ["python3", "-V"]', ""),
     (f'{VLLM}CMD ["vllm", "serve", "a/b"]', "starts its own server"),
@@ -203,3 +218,20 @@ def test_a_base_that_follows_pythons_releases(imagegen, project, base, options, 
     document = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580", "--json", *options).json
     assert document["verdict"] == verdict
     assert any("names no release of Python" in each["message"] for each in document["findings"])
+
+
+@pytest.mark.parametrize(
+    ("mode", "option", "more", "is_told"),
+    [
+        (0o644, "", ".git/HEAD", True),
+        (0o755, "", ".git/HEAD", False),
+        (0o644, "--chmod=755", ".git/HEAD", False),
+        (0o644, "", "notes", False),
+    ],
+)
+def test_a_start_script_that_is_not_executable(imagegen, project, mode, option, more, is_told):
+    dockerfile = f'{TORCH}COPY {option} start.sh /\nCMD ["/start.sh"]'
+    root = project(files={"Dockerfile": dockerfile, "start.sh": "#!/bin/sh\necho", more: ""})
+    (root / "start.sh").chmod(mode)
+    findings = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580", "--json").json["findings"]
+    assert any("permission denied" in each["message"] for each in findings) == is_told

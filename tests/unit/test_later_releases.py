@@ -413,3 +413,21 @@ def test_pytorchs_conda_build_beside_a_later_mkl(warnings, base, words, is_told)
 def test_a_cuda_that_conda_does_not_have_under_that_name(warnings, cuda, is_told):
     told = warnings(f"FROM condaforge/miniforge3\nRUN conda install -y pytorch {cuda} -c pytorch -c nvidia")
     assert ("nothing provides" in told) == is_told
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("pytorch=2.1.0 torchvision", "built against NumPy 1"),
+        ("pytorch=2.1.0 torchvision 'numpy<2'", None),
+        ("pytorch=2.1.0 torchvision scipy=1.10", None),
+        ("pytorch=2.1.0 torchvision && pip install 'numpy<2'", None),
+        ("pytorch=2.4.0 torchvision", None),
+        ("pytorch=2.4.0 opencv-python", "no package named opencv-python"),
+        ("pytorch=2.4.0 opencv-python -c fastai", None),
+    ],
+)
+def test_what_conda_takes_beside_pytorch(warnings, words, cause):
+    install = "conda install -y -c pytorch -c nvidia python=3.10 pytorch-cuda=12.1"
+    told = warnings(f"FROM condaforge/miniforge3\nRUN {install} {words}")
+    assert cause in told if cause else not told

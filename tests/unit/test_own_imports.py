@@ -263,3 +263,28 @@ def test_a_model_that_brings_its_own_code(imagegen, project, line, model, trusts
     project(files={"requirements.txt": f"{TORCH}\n{line}", "main.py": code})
     findings = imagegen("check", ".", "--gpu", "A100", "--driver", "580", "--json").json["findings"]
     assert [each["severity"] for each in findings if each["file"] == "main.py"] == told
+
+
+@pytest.mark.parametrize(
+    ("start", "code", "words"),
+    [
+        ("python lab/run.py", "from lab.helper import load", "is started by itself"),
+        ("python lab/run.py", "from .helper import load", "is started by itself"),
+        ("python lab/run.py", "import sys\nsys.path.append('.')\nfrom lab.helper import load", None),
+        ("PYTHONPATH=. python lab/run.py", "from lab.helper import load", None),
+        ("python -m lab.run", "from .helper import load\nfrom lab.helper import load", None),
+        ("fastapi run lab/run.py", "from .helper import load\nfrom lab.helper import load", None),
+        ("python lab/run.py", "from helper import save", "has no save"),
+        ("python -m lab.run", "from .helper import save", "has no save"),
+        ("python -m lab.run", "from .gone import save", "which is not there"),
+        ("python -m lab.run", "from .everything import save", None),
+    ],
+)
+def test_a_program_and_its_own_package(faults, start, code, words):
+    files = {
+        "lab/__init__.py": "",
+        "lab/helper.py": "def load(): ...",
+        "lab/everything.py": "from os import *",
+    }
+    found = faults({"Dockerfile": image("'fastapi[standard]'", start), "lab/run.py": code, **files})
+    assert [words in each["message"] for each in found] == ([True] if words else [])

@@ -1,6 +1,7 @@
-"""A part of the project's own package that the program imports, and that is not there."""
+"""A module of the project's, or a name in one, that the program imports, and that is not there."""
 
 import re
+import sys
 from collections.abc import Iterator
 
 from imagegen.model.steps import RiskyStep
@@ -10,6 +11,7 @@ from imagegen.read.machine.machine import Machine
 
 # A build or a generator makes these.
 _MADE_LATER = re.compile(r"_.*|.*(_pb2|_grpc|_ext|_cuda|_cpp|version|proto|generated).*")
+_MAKES_NAMES = re.compile(r"import \*|__getattr__|globals\(|locals\(|vars\(|exec\(|sys\.modules")
 
 
 def absent_modules(loading: Loading, machine: Machine) -> Iterator[RiskyStep]:
@@ -17,13 +19,28 @@ def absent_modules(loading: Loading, machine: Machine) -> Iterator[RiskyStep]:
         return
     asked_for = machine.asked_for
     for imported, root in loading.from_the_project:
-        if imported.may_be_installed(asked_for):
+        if imported.may_be_installed(asked_for) or imported.top in sys.stdlib_module_names:
             continue
         if module := _first_absent(imported.name, root, machine.files):
             what = f"The program imports the project's {module}, which is not there: ModuleNotFoundError."
             remedy = "Add it. A line in .gitignore or .dockerignore, such as `models/`, may keep it out."
             yield RiskyStep(what, remedy, imported.origin, matters=False)
             return
+        if file := _module_without(imported.name, root, machine.files):
+            what = f"{file.start.file} has no {imported.name.rpartition('.')[2]}. The program stops here."
+            yield RiskyStep(what, "Define it there, or change this line.", imported.origin, matters=False)
+            return
+
+
+def _module_without(name: str, folder: str, tree: Tree) -> File | None:
+    """Where the last part is not so much as mentioned in the module."""
+    module, _, last = name.rpartition(".")
+    start = absolute(module.replace(".", "/"), folder)
+    file = tree.find(f"{start}.py")
+    if not module or not isinstance(file, File) or tree.find(start) is not None or last.startswith("__"):
+        return None
+    text = text_or_nothing(file)
+    return file if text and "\0" not in text and last not in text and not _MAKES_NAMES.search(text) else None
 
 
 def _first_absent(name: str, folder: str, tree: Tree) -> str | None:

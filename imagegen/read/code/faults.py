@@ -12,9 +12,11 @@ from imagegen.read.code.opencv import opencv_faults
 from imagegen.read.code.optional import unmet_needs
 from imagegen.read.code.other_environment import environment_faults
 from imagegen.read.code.stale import code_limits, stale_imports, stale_uses
+from imagegen.read.code.system_needs import absent_system_libraries
 from imagegen.read.code.uncopied import uncopied_modules
 from imagegen.read.code.undeclared import undeclared_needs
 from imagegen.read.code.unlisted import absent_launchers, installed_names, unlisted_imports
+from imagegen.read.code.wrong_folder import imports_from_the_wrong_folder
 from imagegen.read.machine.limits import PastLimit
 from imagegen.read.machine.machine import Machine
 
@@ -34,9 +36,11 @@ def with_import_faults(machine: Machine, stack: Stack) -> Stack:
         *(unlisted_imports(loading, installed) if installed else ()),
         *undeclared_needs(loading, machine, stack),
         *uncopied_modules(loading, machine),
+        *imports_from_the_wrong_folder(loading, machine),
         *absent_modules(loading, machine),
         *(language_faults(loading, stack.python, machine.asked_for) if stack.python else ()),
         *opencv_faults(loading, machine),
+        *absent_system_libraries(loading, machine),
         *unmet_needs(loading, installed, machine, stack),
         *checkpoint_faults(loading, machine, stack),
         *decoder_faults(loading, machine, stack),

@@ -87,7 +87,9 @@ class Loading:
                 roots = list(dict.fromkeys(roots + near))
             for level, name, line in imports:
                 if level:
-                    waiting += self._files_for(name, absolute("../" * level, path))
+                    package = absolute("../" * level, path)
+                    waiting += self._files_for(name, package)
+                    self.from_the_project.append((Import(name, file.origin(line)), package))
                 elif root := self._root_of(name.partition(".")[0], roots):
                     waiting += self._files_for(name, root)
                     self.from_the_project.append((Import(name, file.origin(line)), root))

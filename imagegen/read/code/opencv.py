@@ -1,12 +1,12 @@
 """The system's libraries that OpenCV's wheels link to, and that a base for servers lacks."""
 
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 
 from imagegen.model.steps import RiskyStep
 from imagegen.model.versions import bounds_overlap
 from imagegen.read.code.loading import Import, Loading
 from imagegen.read.installers.opencv_order import HEADLESS, WITH_WINDOWS
+from imagegen.read.installers.stops.absent_libraries import lacks_all_of
 from imagegen.read.installers.stops.absent_programs import LIBRARY_NOTES
 from imagegen.read.machine.machine import Machine
 
@@ -20,7 +20,12 @@ def opencv_faults(loading: Loading, machine: Machine) -> Iterator[RiskyStep]:
         return
     versions = ",".join(each.versions for each in machine.requested if each.name in WITH_WINDOWS)
     libraries = machine.catalog.section(LIBRARY_NOTES)["libraries"]
-    missing = [each for each in _still_absent(machine) if bounds_overlap(versions, libraries[each]["opencv"])]
+    needed = [
+        each
+        for each in sorted(machine.absent_libraries)
+        if bounds_overlap(versions, libraries[each]["opencv"])
+    ]
+    missing = [each for each in needed if lacks_all_of(machine, libraries[each]["brought_by"])]
     if missing:
         what = (
             f"OpenCV needs {' and '.join(missing)}, which no step installs, so `import {imported.top}` fails."
@@ -41,18 +46,3 @@ def _import_of(loading: Loading, machine: Machine) -> Import | None:
         if module in _LOAD_OPENCV and line.origin and (not loading.texts or module in loading.all_text):
             return Import(module, line.origin)
     return None
-
-
-def _still_absent(machine: Machine) -> list[str]:
-    notes = machine.catalog.section(LIBRARY_NOTES)
-    known = notes["packages_that_bring_no_others"].split()
-    installed = {each.name for each in machine.system_packages.values()}
-    for name in installed:
-        if not any(fnmatchcase(name, pattern) for pattern in known):
-            return []
-    libraries = notes["libraries"]
-    return [
-        each
-        for each in sorted(machine.absent_libraries)
-        if installed.isdisjoint(libraries[each]["brought_by"])
-    ]

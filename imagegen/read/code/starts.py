@@ -20,11 +20,36 @@ LAUNCHERS = (
     "torchrun",
     "uvicorn",
 )
+_OF_PROJECTS = ("api", "app", "backend", "main", "server", "src")
+_ADDS_A_ROOT = re.compile(r"--(app-dir|chdir|pythonpath|config)|(^| )-c ")
 _APP = re.compile(r"([A-Za-z_][\w.-]*):[A-Za-z_][\w.()]*")
 
 
 def note_file(command: Command, path: str) -> None:
     _note(command, path, posixpath.dirname(path))
+    note_if_absent(command, path)
+
+
+def note_if_absent(command: Command, path: str) -> None:
+    machine = command.machine
+    is_sure = command.surely_counts and not machine.is_building and UNKNOWN not in path
+    if is_sure and machine.files.find(path) is None:
+        machine.absent_scripts += (path,)
+
+
+def note_main_module(command: Command, module: str) -> None:
+    """Where it is absent, only a name that no library has is sure to be the project's."""
+    note_module(command, module)
+    machine = command.machine
+    has_other_roots = python_path(command.variables) or _ADDS_A_ROOT.search(" ".join(command.arguments))
+    if (
+        module.partition(".")[0] in _OF_PROJECTS
+        and not has_other_roots
+        and not machine.has_installed_a_folder
+    ):
+        start = command.path(module.replace(".", "/"))
+        if machine.files.find(start) is None:
+            note_if_absent(command, f"{start}.py")
 
 
 def note_module(command: Command, module: str) -> None:
@@ -43,7 +68,12 @@ def launcher(command: Command) -> Result:
         return NOT_FOLLOWED
     for word in command.arguments:
         if app := _APP.fullmatch(word):
-            note_module(command, app[1])
+            note_main_module(command, app[1])
+            break
+        if word.endswith(".py") and command.name == "fastapi":
+            # It looks for the top of the file's package.
+            path = command.path(word)
+            _note(command, path, posixpath.dirname(path), command.folder)
             break
         if word.endswith(".py") and command.name != "gunicorn":
             note_file(command, command.path(word))
@@ -74,12 +104,12 @@ def note_demands(command: Command) -> None:
             machine.gpu_demands += (GpuDemand(row["what"], row["sm"], row["remedy"], origin),)
 
 
-def _note(command: Command, path: str, root: str) -> None:
+def _note(command: Command, path: str, *roots: str) -> None:
     machine = command.machine
     if not machine.is_building and isinstance(machine.files.find(path), File):
-        machine.scripts += (
-            Script(path, (root, *map(command.path, python_path(command.variables))), _environment(command)),
-        )
+        all_roots = dict.fromkeys((*roots, *map(command.path, python_path(command.variables))))
+        is_sure = command.name != "fastapi" and UNKNOWN not in "".join(all_roots)
+        machine.scripts += (Script(path, tuple(all_roots), _environment(command), is_sure),)
 
 
 def _environment(command: Command) -> str | None:

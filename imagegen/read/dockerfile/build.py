@@ -20,6 +20,7 @@ from imagegen.read.dockerfile.copying import (
 from imagegen.read.dockerfile.running import run, start_words
 from imagegen.read.dockerfile.syntax import Instruction, bind_mounts, escape_character, parse_instructions
 from imagegen.read.image_config import targets_in
+from imagegen.read.installers.stops.signs import SETS_MODES
 from imagegen.read.machine.disk import BuildContext
 from imagegen.read.machine.downloads import note_download
 from imagegen.read.machine.files import File, Files, Folder, Subtree, Tree, absolute, is_clone
@@ -39,6 +40,8 @@ _INSTRUCTIONS = (
 class Build:
     def __init__(self, text: str, name: str, options: ReadOptions, catalog: Catalog) -> None:
         self.name, self.options, self.catalog = name, options, catalog
+        # COPY may set a mode, or another stage.
+        self._signs = {SETS_MODES} if "chmod" in text else set()
         self.context: Tree | None = None
         # The repository's name and its files, for a build that clones it.
         self.checkout: tuple[str, Tree] | None = None
@@ -132,6 +135,7 @@ class Build:
     def _image(self, ref: str, step: Instruction) -> Stage:
         stage = stage_on(ref, self._origin(step), self.options, self.catalog, self._budget)
         stage.machine.checkout, stage.machine.context = self.checkout, self.context
+        stage.machine.signs |= self._signs
         return stage
 
     @contextmanager

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from imagegen.model.steps import RiskyStep
 from imagegen.read.dockerfile.bases import Stage
-from imagegen.read.machine.files import File, absolute
+from imagegen.read.machine.files import File, absolute, folders_above, glob, is_within
 from imagegen.read.machine.unknown import quoted
 
 # Their ENTRYPOINT is a server, which takes CMD for its own arguments.
@@ -26,7 +26,7 @@ def start_faults(stage: Stage) -> Iterator[RiskyStep]:
     elif is_a_command and stage.machine.base.startswith(_SERVERS) and not stage.sets_entrypoint:
         what = f"The base starts its own server, which takes {quoted(words[0])} for an argument."
         remedy = "Add ENTRYPOINT [] to the Dockerfile, or give this command as the entry point."
-    elif path := _absent_script(stage, words):
+    elif path := _absent_script(stage):
         what = f"The start command runs {quoted(path)}, and the steps put only other programs there."
         remedy = "Correct its name or WORKDIR, or COPY it there."
     else:
@@ -34,16 +34,23 @@ def start_faults(stage: Stage) -> Iterator[RiskyStep]:
     yield RiskyStep(what, remedy, stage.start_origin, matters=False)
 
 
-def _absent_script(stage: Stage, words: list[str]) -> str | None:
+def _absent_script(stage: Stage) -> str | None:
     """Only beside other programs of the project's, since a folder with none may be mounted later."""
     machine = stage.machine
-    script = next((word for word in words[1:3] if not word.startswith("-")), "")
-    is_python = posixpath.basename(words[0]).startswith("python")
-    if not is_python or not re.fullmatch(r"[\w./-]+\.py", script) or not machine.is_known_throughout:
+    if not machine.absent_scripts or not machine.is_known_throughout or machine.omissions.matter:
         return None
-    path = absolute(script, stage.folder)
-    if machine.files.find(path) is not None or machine.omissions.matter:
+    path = machine.absent_scripts[0]
+    nearest = next(
+        each
+        for each in folders_above(posixpath.dirname(path))
+        if machine.files.find(each) is not None or each == "/"
+    )
+    if not is_within(nearest, stage.folder) or (nearest == "/" and posixpath.dirname(path) != "/"):
         return None
-    beside = [name for name in machine.files.names(stage.folder) if name.endswith(".py")]
-    has_others = any(isinstance(machine.files.find(absolute(name, stage.folder)), File) for name in beside)
-    return path if has_others and posixpath.dirname(path) == stage.folder else None
+    patterns = (absolute(each, nearest) for each in ("*.py", "*/*.py"))
+    has_others = any(
+        isinstance(machine.files.find(other), File)
+        for each in patterns
+        for other in glob(machine.files, each)
+    )
+    return path if has_others else None

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 
-from imagegen.model.package import BASE_IMAGE
+from imagegen.catalog.numpy_bounds import missing_numpy_bound
+from imagegen.model.package import BASE_IMAGE, Package
 from imagegen.model.requirement import Requirement
 from imagegen.model.steps import RiskyStep
 from imagegen.model.versions import bounds_overlap, parse_version
 from imagegen.read.installer import InstallOptions
 from imagegen.read.installers import conda_tensorflow
-from imagegen.read.installers.stops.conda_pytorch import report_absent_cuda, report_new_mkl
+from imagegen.read.installers.stops.absent_programs import is_among
+from imagegen.read.installers.stops.conda_pytorch import report_absent_cuda, report_new_mkl, report_pips_names
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.everyday import is_everyday
 from imagegen.read.machine.machine import CONDAS_NVCC
@@ -36,6 +37,7 @@ _TOOLS = (
     "python", "pip", "git", "make", "cmake", "ninja", "ccache", "pkg-config", "gcc*", "gxx*", "*compiler*",
     "sysroot*", "binutils*", "cuda*", "cudnn", "nccl", "nvcc*", "nsight*", "libcu*", "libnpp*", "libnv*",
 )  # fmt: skip
+_BRING_NO_LIBRARIES = (*_TOOLS, *_TORCH_FAMILY, "pytorch-cuda", "mkl", "setuptools", "wheel", "ffmpeg")
 # Everyday on PyPI, while conda-forge's index lists builds of them for CUDA.
 _WITH_CUDA_BUILDS = ("catboost", "lightgbm", "ollama", "openmm")
 
@@ -50,8 +52,10 @@ def install_specs(
             _lose_pips_packages(environment, python)
         environment.python = wanted or environment.python
     report_absent_cuda(command, install.specs)
-    known = (*_TOOLS, *_TORCH_FAMILY, "pytorch-cuda", "setuptools", "wheel", "ffmpeg")
-    command.machine.has_condas_libraries |= not all(_is_among(name, known) for name in install.specs)
+    report_pips_names(command, install.specs, install.channels)
+    command.machine.has_condas_libraries |= not all(
+        is_among(name, _BRING_NO_LIBRARIES) for name in install.specs
+    )
     if torch_family := [spec for spec in install.specs.values() if spec.name in _TORCH_FAMILY]:
         install.add_torch(torch_family, is_locked)
     settled = {*_TORCH_FAMILY, *install.add_tensorflow()}
@@ -69,10 +73,6 @@ def _lose_pips_packages(environment: Environment, python: Spec) -> None:
         what = f"This changes the Python for which pip installed {torch}, which is then no longer found."
         remedy = "Keep the image's Python, or install torch again."
         environment.lost_torch = RiskyStep(what, remedy, python.origin, matters=False)
-
-
-def _is_among(name: str, patterns: Sequence[str]) -> bool:
-    return any(fnmatchcase(name, pattern) for pattern in patterns)
 
 
 def _comes_first(channel: str, channels: str) -> bool:
@@ -166,9 +166,25 @@ class _CondaInstall:
         torch = next((each for each in added if each.name == "torch"), None)
         if torch and is_from_pytorch and not is_locked:
             report_new_mkl(self.command, torch, self.specs, self.channels)
+            self._add_open_numpy(torch)
         self.environment.stand_ins |= {each.name for each in added if each.is_nvidia_library}
         if is_solved_there and not self.machine.is_building:
             self._leave_the_build_to_conda(family[0])
+
+    def _add_open_numpy(self, torch: Package) -> None:
+        """Like its wheels, PyTorch's older builds do not say that they need NumPy 1."""
+        bringer = self.specs.get("numpy") or self.specs.get("torchvision")
+        has_numpy = any(each.name == "numpy" for each in self.environment.packages)
+        others = (spec for spec in self.specs.values() if not is_among(spec.name, _BRING_NO_LIBRARIES))
+        may_be_held = has_numpy or any(spec.version or "<" in spec.versions for spec in others)
+        if (
+            bringer
+            and torch.python
+            and not may_be_held
+            and missing_numpy_bound(torch, torch.python, self.machine.catalog)
+        ):
+            wanted = Requirement("numpy", ">=2", origin=bringer.origin)
+            self.machine.install(self.environment, [wanted], InstallOptions(), self.command.shell.condition)
 
     def _torchaudio_for(self, requirements: Sequence[Requirement]) -> list[Requirement]:
         """Conda's always names its torch, which the later wheels do not."""
@@ -283,7 +299,7 @@ class _CondaInstall:
             self.machine.passed_over_by_conda += (Requirement(spec.name, origin=spec.origin),)
 
     def _may_hold_gpu_code(self, name: str) -> bool:
-        is_tool = _is_among(name, _TOOLS)
+        is_tool = is_among(name, _TOOLS)
         return name in _WITH_CUDA_BUILDS or not (is_tool or is_everyday(name))
 
     def _add_numpy(self, spec: Spec) -> None:

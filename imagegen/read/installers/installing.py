@@ -20,6 +20,7 @@ from imagegen.read.installers.old_setup import note_old_setup
 from imagegen.read.installers.opencv_order import opencvs_after
 from imagegen.read.installers.repositories import take_tags_for_releases
 from imagegen.read.installers.stops import poetry_2
+from imagegen.read.installers.stops.absent_libraries import report_absent_headers
 from imagegen.read.installers.stops.absent_programs import report_absent, report_absent_compiler
 from imagegen.read.installers.stops.other_python import report_required_python
 from imagegen.read.installers.stops.pins import (
@@ -124,6 +125,7 @@ def carry_out(
             *numpy_brought_along(command, environment, listed),
         ]
     report_deleted(command, environment, listed)
+    report_absent_headers(command, listed)
     report_absent_compiler(command, listed)
     report_foreign_wheels(command, listed)
     report_releases(command, listed, environment.python, options)

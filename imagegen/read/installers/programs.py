@@ -8,7 +8,7 @@ from imagegen.read.installers import compilers, pip, python
 from imagegen.read.installers.stops.absent_gpu import report_need_of_a_gpu
 from imagegen.read.installers.stops.absent_programs import note_program
 from imagegen.read.installers.stops.apt_runs import note_apt_lists
-from imagegen.read.installers.stops.line_ends import report_windows_line_ends
+from imagegen.read.installers.stops.script_files import report_not_executable, report_windows_line_ends
 from imagegen.read.installers.stops.shell_setup import note_installer, report_program_off_path
 from imagegen.read.installers.stops.signs import note_signs
 from imagegen.read.installers.stops.system_files import report_system_file
@@ -97,6 +97,8 @@ def _run_file(command: Command) -> Result:
     is_found = "/" in word or path != command.path(word)
     if isinstance(entry, File) and is_found:
         return _run_by_first_line(command, path, entry)
+    if "/" in word and word.endswith(".sh"):
+        starts.note_if_absent(command, path)
     # What comes from another stage, and has no suffix, is a compiled program.
     is_missing = (
         isinstance(entry, Unread) and "stage" not in entry.why and command.machine.files.was_placed(path)
@@ -111,6 +113,7 @@ def _run_by_first_line(command: Command, path: str, file: File) -> Result:
     start = "" if file.is_large else file.text()[:200]
     interpreter = start.partition("\n")[0] if start.startswith("#!") else "sh"
     report_windows_line_ends(command, file)
+    report_not_executable(command, file)
     if path.endswith(".py") or "python" in interpreter:
         words = [path, *command.arguments]
         return python.run_python_file(command._replace(words=["python", *words]), words)

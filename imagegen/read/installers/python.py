@@ -97,7 +97,7 @@ def _module(command: Command, module: str, words: list[str]) -> Result:
         return DONE
     if module in starts.LAUNCHERS:
         return command.run(as_program)
-    starts.note_module(command, module)
+    starts.note_main_module(command, module)
     return NOT_FOLLOWED
 
 

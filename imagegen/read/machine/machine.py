@@ -64,6 +64,8 @@ class Script(NamedTuple):
     roots: tuple[str, ...]
     # The prefix of the Python that runs it: empty for the system's, and None where that is not sure.
     environment: str | None = None
+    # By a command that was followed, in a way that is known. Otherwise it only looks like a main program.
+    is_started_for_sure: bool = False
 
 
 class Machine:
@@ -122,6 +124,8 @@ class Machine:
         # The line of the start command, once it is followed.
         self.start_origin: Origin | None = None
         self.scripts: tuple[Script, ...] = ()
+        # The files that the start command is sure to run, and that were not found.
+        self.absent_scripts: tuple[str, ...] = ()
         # Such as uvicorn, with the line that starts it.
         self.launchers: tuple[tuple[str, Origin], ...] = ()
         self.gpu_demands: tuple[GpuDemand, ...] = ()

@@ -4,6 +4,7 @@ import posixpath
 import re
 
 from imagegen.model.versions import parse_version
+from imagegen.read.code.starts import note_if_absent
 from imagegen.read.machine.files import Entry, File, Unread, absolute, unread_file
 from imagegen.read.machine.newest_python import newest_python
 from imagegen.read.machine.unknown import CHECK_THE_IMAGE, UNKNOWN, quoted
@@ -55,6 +56,7 @@ def run_shell(command: Command) -> Result:
         shell.is_sh = command.name == "sh"
         return shell.run_to_end(Script(operands[0], command.origin, command.joins), operands[2:])
     if operands and operands[0] != "-" and not arguments.has("-s"):
+        note_if_absent(command, find_script(command._replace(words=operands))[0])
         return run_script_file(command._replace(words=operands))
     if not command.input:
         return DONE

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from imagegen.model.references import Reference
@@ -44,13 +45,13 @@ def note_system_packages(machine: Machine, names: list[str]) -> None:
     plain = machine.catalog.section(_NOTES)["packages_that_bring_none"].split()
     for word in names:
         name = word.partition("=")[0]
-        is_plain = _is_among(name, plain) and not re.search("gtk|opencv", name)
+        is_plain = is_among(name, plain) and not re.search("gtk|opencv", name)
         for program in machine.absent_programs:
-            if not is_plain or _is_among(name, apt_packages_with(program, machine)):
+            if not is_plain or is_among(name, apt_packages_with(program, machine)):
                 machine.absent_programs -= {program}
 
 
-def _is_among(name: str, patterns: list[str]) -> bool:
+def is_among(name: str, patterns: Sequence[str]) -> bool:
     return any(fnmatchcase(name, each) if "*" in each else name == each for each in patterns)
 
 

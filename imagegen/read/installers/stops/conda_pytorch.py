@@ -1,4 +1,4 @@
-"""Ways to ask conda for PyTorch that no longer work, or never did. Only warnings, since channels differ."""
+"""Ways to ask conda for PyTorch and its like that do not work. Only warnings, since channels differ."""
 
 from collections.abc import Mapping
 
@@ -12,6 +12,12 @@ _RELEASES = {
     "cudatoolkit": ("<12", "Conda's cudatoolkit ends at 11.8"),
     "pytorch-cuda": ("<12.5", "pytorch-cuda ends at 12.4"),
 }
+# conda-forge has none of the first names.
+_CONDAS_NAMES = {
+    **dict.fromkeys(("cv2", "opencv-python", "opencv-contrib-python", "opencv-python-headless"), "opencv"),
+    **{"torch": "pytorch", "sklearn": "scikit-learn", "skimage": "scikit-image"},
+}
+_WELL_KNOWN_CHANNELS = {"conda-forge", "defaults", "nodefaults", "nvidia", "pytorch"}
 _HOLD_MKL_BACK = ("mkl", "mkl-include", "mkl-devel", "mkl-service", "mkl_fft", "intel-openmp")
 _FIRST_TORCH_SEEN_TO_FAIL = (1, 10)
 # It needs an llvm-openmp before 16, which holds conda-forge's MKL at 2022.
@@ -27,6 +33,17 @@ def report_absent_cuda(command: Command, specs: Mapping[str, Spec]) -> None:
             command.machine.omissions.fault(
                 f"{what}, so nothing provides this one.", remedy, specs[name].origin, is_sure=False
             )
+
+
+def report_pips_names(command: Command, specs: Mapping[str, Spec], channels: str) -> None:
+    """Somebody's own channel may have any name."""
+    if not set(channels.split()) <= _WELL_KNOWN_CHANNELS:
+        return
+    for name, right in _CONDAS_NAMES.items():
+        if name in specs and not specs[name].channel:
+            what = f"Conda has no package named {name}, so nothing provides it."
+            remedy = f"Write {right}, or install it with pip."
+            command.machine.omissions.fault(what, remedy, specs[name].origin, is_sure=False)
 
 
 def report_new_mkl(command: Command, torch: Package, specs: Mapping[str, Spec], channels: str) -> None:
