@@ -33,6 +33,14 @@ def image(packages, start='["python", "main.py"]', base="python:3.11"):
         ("peft==0.10.0", INT8, "'peft<0.10.0'"),
         ("peft==0.9.0", INT8, None),
         ("peft", "from peft import LoraConfig", None),
+        ("transformers", "from transformers import AdamW", "'transformers<4.50.0'"),
+        ("transformers", "from transformers import AutoModelForVision2Seq", "'transformers<5.0.0'"),
+        ("transformers", "from transformers import BertTokenizerFast, ElectraTokenizer", None),
+        ("timm", "from timm.models.layers.helpers import to_2tuple", "'timm<0.9.0'"),
+        ("timm", "from timm.models import coat_tiny", None),
+        ("scikit-image", "from skimage.measure import compare_ssim", "'scikit-image<0.18.0'"),
+        ("librosa", "import librosa\nlibrosa.resample(sound, 44100, 16000)", "'librosa<0.10.0'"),
+        ("librosa", "import librosa\nlibrosa.resample(sound, orig_sr=44100, target_sr=16000)", None),
         ("peft", "import peft as p\nprepare = p.prepare_model_for_int8_training", "'peft<0.10.0'"),
         ("peft", "import peft\n@peft.prepare_model_for_int8_training\ndef f(): ...", "'peft<0.10.0'"),
         ("peft", "import peft\ndef f():\n    peft.prepare_model_for_int8_training()", "'peft<0.10.0'"),
@@ -288,3 +296,43 @@ def test_a_program_and_its_own_package(faults, start, code, words):
     }
     found = faults({"Dockerfile": image("'fastapi[standard]'", start), "lab/run.py": code, **files})
     assert [words in each["message"] for each in found] == ([True] if words else [])
+
+
+def test_the_updater_reads_stubs_and_passes_over_a_star_of_an_absent_module(index, tmp_path):
+    lazy = "__getattr__, __dir__, __all__ = lazy.attach_stub(__name__, __file__)"
+    start = {"__init__.py": "from .core import *\nfrom .gone import *", "io/__init__.py": lazy}
+    for version, names in {"1.0": "a, b", "2.0": "b"}.items():
+        core = f"__all__ = {names.split(', ')}"
+        files = start | {"core.py": core, "io/__init__.pyi": f"from ._files import {names}"}
+        sources = {f"plots/{name}": text.encode() for name, text in files.items()}
+        index.days[index.publish("plots", version, sources, [])] = "2024-01-01"
+    update_removed(["plots", "--data", str(tmp_path), "--index-url", index.url])
+    assert json.loads((tmp_path / "packages/removed/plots.json").read_text())["2.0"]["names"] == "a io.a"
+
+
+@pytest.mark.parametrize(
+    ("python", "packages", "code", "words"),
+    [
+        ("3.11", "sqlalchemy", "from sqlalchemy.ext.asyncio import AsyncSession", "needs greenlet"),
+        ("3.10", "sqlalchemy", "from sqlalchemy.ext.asyncio import AsyncSession", None),
+        ("3.11", "'sqlalchemy[asyncio]'", "from sqlalchemy.ext.asyncio import AsyncSession", None),
+        (
+            "3.11",
+            "sqlalchemy",
+            "import sqlalchemy as s\ns.create_engine('postgresql://a/b')",
+            "needs psycopg",
+        ),
+        ("3.11", "sqlalchemy", "import sqlalchemy as s\ns.create_engine(address)", None),
+        ("3.11", "pandas", "import pandas\npandas.read_parquet('a')", "needs pyarrow"),
+        ("3.11", "", "import subprocess\nsubprocess.run(['ffmpeg', '-i', path])", "needs ffmpeg"),
+        ("3.11", "whisper", "import whisper", "another project"),
+        ("3.11", "whisper openai-whisper", "import whisper", None),
+        ("3.11", "whisper", "import torch", None),
+        ("3.11", "torchtext", "import torchtext", "libtorchtext.so"),
+    ],
+)
+def test_what_a_program_needs_beyond_its_list(imagegen, project, python, packages, code, words):
+    project(files={"Dockerfile": image(packages, base=f"python:{python}"), "main.py": code})
+    findings = imagegen("check", ".", "--gpu", "A100", "--driver", "580", "--json").json["findings"]
+    warnings = [each["message"] for each in findings if each["severity"] != "info"]
+    assert [words in each for each in warnings] == ([True] if words else [])

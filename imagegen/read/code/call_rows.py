@@ -40,6 +40,8 @@ def _may_hold_it(row: Json, text: str) -> bool:
 
 
 def _has_the_value(row: Json, call: ast.Call) -> bool:
+    if "most_by_position" in row:
+        return len(call.args) > int(row["most_by_position"])
     if "value" not in row:
         return True
     values = [each.value for each in call.keywords if each.arg and each.arg == row.get("keyword")]

@@ -8,6 +8,7 @@ from imagegen.read.code.diarization import decoder_faults
 from imagegen.read.code.hub_models import hub_model_faults
 from imagegen.read.code.language import language_faults
 from imagegen.read.code.loading import Loading
+from imagegen.read.code.namesakes import namesake_faults
 from imagegen.read.code.opencv import opencv_faults
 from imagegen.read.code.optional import unmet_needs
 from imagegen.read.code.other_environment import environment_faults
@@ -35,6 +36,7 @@ def with_import_faults(machine: Machine, stack: Stack) -> Stack:
         *(absent_launchers(installed, machine) if installed else ()),
         *(unlisted_imports(loading, installed) if installed else ()),
         *undeclared_needs(loading, machine, stack),
+        *namesake_faults(loading, machine),
         *uncopied_modules(loading, machine),
         *imports_from_the_wrong_folder(loading, machine),
         *absent_modules(loading, machine),

@@ -7,7 +7,7 @@ from imagegen.model.findings import Json
 from imagegen.model.origin import Origin
 from imagegen.model.stack import Stack
 from imagegen.model.steps import RiskyStep
-from imagegen.model.versions import bounds_overlap
+from imagegen.model.versions import bounds_overlap, parse_version
 from imagegen.read.code.call_rows import first_call
 from imagegen.read.code.loading import Loading
 from imagegen.read.code.modules import PACKAGES
@@ -16,6 +16,7 @@ from imagegen.read.machine.machine import Machine
 from imagegen.read.machine.releases import Releases
 
 NOTES = "notes/optional_needs"
+_ONLY_CALL_IT = ("ffmpeg-python", "ffmpy")
 _PLACE_OF_PROGRAMS = "/usr/local/bin"
 
 
@@ -32,9 +33,19 @@ def unmet_needs(
             continue
         if not _is_for_this_release(row, machine, stack) or _is_provided_for(row, need, text):
             continue
-        if found := first_call(row, loading, row.get("also_in_branches", False)):
+        if found := _first_use(row, loading):
             reported.add(need)
             yield _fault(row, need, *found, machine)
+
+
+def _first_use(row: Json, loading: Loading) -> tuple[str, Origin] | None:
+    """As a message names it, and where it is."""
+    if "imports" in row:
+        imports = (each for each in loading.from_outside if f"{each.name}.".startswith(f"{row['imports']}."))
+        return next(((row["imports"], each.origin) for each in imports), None)
+    call = first_call(row, loading, row.get("also_in_branches", False))
+    keyword = f"{row['keyword']}=" if "keyword" in row else ""
+    return (f"{call[0]}({keyword})", call[1]) if call else None
 
 
 def _is_missing(row: Json, installed: set[str] | None, machine: Machine) -> bool:
@@ -43,8 +54,8 @@ def _is_missing(row: Json, installed: set[str] | None, machine: Machine) -> bool
     program = row["program"]
     if program not in machine.absent_programs or machine.omissions.has_unread_steps:
         return False
-    # Such as static-ffmpeg. ffmpeg-python only calls it.
-    from_pip = [name for name in machine.asked_for if program in name and name != f"{program}-python"]
+    # Such as static-ffmpeg.
+    from_pip = [name for name in machine.asked_for if program in name and name not in _ONLY_CALL_IT]
     return not from_pip and not machine.files.find(f"{_PLACE_OF_PROGRAMS}/{program}")
 
 
@@ -52,6 +63,8 @@ def _is_for_this_release(row: Json, machine: Machine, stack: Stack) -> bool:
     if "releases" not in row:
         return True
     releases = Releases(machine, stack)
+    if releases.python < parse_version(row.get("python", "3")):
+        return False
     known = releases.known(row["of"])
     if not known and stack.package(row["of"]):
         # Such as an image's own, of a release that is not on record.
@@ -63,13 +76,14 @@ def _is_provided_for(row: Json, need: str, text: str) -> bool:
     """The program asks whether it is there, has a function just for it, or replaces the call."""
     module = need.replace("-", "_")
     asks = re.search(rf"(import |is_|def \w{{0,40}}|find_spec\(.|which\(.){module}", text)
-    is_replaced = any(f"{call} = " in text for call in row["calls"].split())
-    return bool(asks or is_replaced or ("unless" in row and re.search(row["unless"], text)))
+    is_replaced = any(f"{call} = " in text for call in row.get("calls", "").split())
+    is_not_meant = "anywhere" in row and row["anywhere"] not in text
+    return bool(asks or is_replaced or is_not_meant or ("unless" in row and re.search(row["unless"], text)))
 
 
-def _fault(row: Json, need: str, called: str, origin: Origin, machine: Machine) -> RiskyStep:
-    keyword = f"{row['keyword']}=" if "keyword" in row else ""
-    what = f"For {called}({keyword}), {row['of']} needs {need}, which no line installs. This call fails."
+def _fault(row: Json, need: str, use: str, origin: Origin, machine: Machine) -> RiskyStep:
+    effect = "The program stops here." if "imports" in row else "This call fails."
+    what = f"For {use}, {row['of']} needs {need}, which no line installs. {effect}"
     remedy = f"Add {need}. {row.get('advice', '')}".strip()
     if "program" in row:
         remedy = f"Install {apt_packages_with(need, machine)[0]} with apt."
