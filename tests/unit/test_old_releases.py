@@ -46,3 +46,25 @@ def test_nothing_is_inferred_across_a_leap_in_size():
     sizes = {"1.0": 100, "1.1": 110, "1.2": 400, "1.3": 110}
     runs = of_like_size([Build("acme", version) for version in sizes], sizes)
     assert [[build.version for build in run] for run in runs] == [["1.0", "1.1"], ["1.2"], ["1.3"]]
+
+
+@pytest.mark.parametrize(
+    ("torch", "gpu", "verdict"), [("1.1.0", "T4", "risky"), ("1.1.0", "V100", "ok"), ("1.2.0", "T4", "ok")]
+)
+def test_a_torch_for_cuda_9_on_turing(imagegen, project, torch, gpu, verdict):
+    project(files={"requirements.txt": f"torch=={torch}"})
+    assert imagegen("check", ".", "--gpu", gpu, "--driver", "470", "--json").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("line", "gpu", "verdict"),
+    [
+        ("faiss-gpu==1.7.2", "A100", "risky"),
+        ("faiss-gpu==1.7.2", "T4", "ok"),
+        ("faiss-gpu-cu12", "A100", "ok"),
+        ("paddlepaddle-gpu==2.3.2", "A100", "risky"),
+    ],
+)
+def test_other_wheels_with_the_cublas_of_cuda_10(imagegen, project, line, gpu, verdict):
+    project(files={"requirements.txt": line})
+    assert imagegen("check", ".", "--gpu", gpu, "--driver", "550", "--json").json["verdict"] == verdict
