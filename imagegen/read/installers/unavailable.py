@@ -9,6 +9,7 @@ from imagegen.read.shell.command import Command
 
 # By the files that PyPI lists for each, or for the pywin32 that it needs.
 _NOT_FOR_LINUX = (
+    "metatrader5",
     "onnxruntime-directml",
     "onnxruntime-silicon",
     "pkg-resources",
