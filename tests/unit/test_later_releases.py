@@ -431,3 +431,16 @@ def test_what_conda_takes_beside_pytorch(warnings, words, cause):
     install = "conda install -y -c pytorch -c nvidia python=3.10 pytorch-cuda=12.1"
     told = warnings(f"FROM condaforge/miniforge3\nRUN {install} {words}")
     assert cause in told if cause else not told
+
+
+@pytest.mark.parametrize(
+    ("torch", "is_told"), [("pytorch", True), ("pytorch=2.5", False), ("pytorch-gpu", False)]
+)
+def test_cudatoolkit_beside_conda_forges_later_pytorch(warnings, torch, is_told):
+    told = warnings(f"FROM condaforge/miniforge3\nRUN conda install -y {torch} cudatoolkit=11.8")
+    assert ("no PyTorch after 2.5" in told) == is_told
+
+
+@pytest.mark.parametrize(("gradio", "is_told"), [("3.33.1", True), ("3.41.0", False)])
+def test_a_gradio_that_leaves_its_client_open(warnings, gradio, is_told):
+    assert ("gradio-client" in warnings(f"FROM python:3.10\nRUN pip install gradio=={gradio}")) == is_told

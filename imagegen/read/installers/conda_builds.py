@@ -11,7 +11,12 @@ from imagegen.model.versions import bounds_overlap, parse_version
 from imagegen.read.installer import InstallOptions
 from imagegen.read.installers import conda_tensorflow
 from imagegen.read.installers.stops.absent_programs import is_among
-from imagegen.read.installers.stops.conda_pytorch import report_absent_cuda, report_new_mkl, report_pips_names
+from imagegen.read.installers.stops.conda_pytorch import (
+    report_absent_cuda,
+    report_cuda_11_on_conda_forge,
+    report_new_mkl,
+    report_pips_names,
+)
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.everyday import is_everyday
 from imagegen.read.machine.machine import CONDAS_NVCC
@@ -155,6 +160,7 @@ class _CondaInstall:
         is_solved_there = "conda-forge" in channels and not (is_from_pytorch or is_locked or self.has_torch)
         if is_solved_there:
             caps = self._conda_forges_newest(requirements)
+            report_cuda_11_on_conda_forge(self.command, self.specs)
         options = InstallOptions(
             index_url=f"https://download.pytorch.org/whl/{variant}" if variant else None,
             constraints=(*caps, *self._torchaudio_for([*requirements, *caps])),

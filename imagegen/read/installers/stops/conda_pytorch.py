@@ -18,6 +18,7 @@ _CONDAS_NAMES = {
     **{"torch": "pytorch", "sklearn": "scikit-learn", "skimage": "scikit-image"},
 }
 _WELL_KNOWN_CHANNELS = {"conda-forge", "defaults", "nodefaults", "nvidia", "pytorch"}
+_WITHOUT_CUDA_11_ON_CONDA_FORGE = ">=2.6"
 _HOLD_MKL_BACK = ("mkl", "mkl-include", "mkl-devel", "mkl-service", "mkl_fft", "intel-openmp")
 _FIRST_TORCH_SEEN_TO_FAIL = (1, 10)
 # It needs an llvm-openmp before 16, which holds conda-forge's MKL at 2022.
@@ -44,6 +45,18 @@ def report_pips_names(command: Command, specs: Mapping[str, Spec], channels: str
             what = f"Conda has no package named {name}, so nothing provides it."
             remedy = f"Write {right}, or install it with pip."
             command.machine.omissions.fault(what, remedy, specs[name].origin, is_sure=False)
+
+
+def report_cuda_11_on_conda_forge(command: Command, specs: Mapping[str, Spec]) -> None:
+    """The solver prefers the newest release to an older one that has a build for this CUDA."""
+    torch = specs.get("pytorch")
+    toolkit = specs.get("cudatoolkit")
+    if not torch or not toolkit or torch.build or "pytorch-gpu" in specs:
+        return
+    if bounds_overlap(torch.versions, _WITHOUT_CUDA_11_ON_CONDA_FORGE):
+        what = "conda-forge has no PyTorch after 2.5 for a cudatoolkit, so conda takes a build for the CPU."
+        remedy = "Take cudatoolkit out, and ask for pytorch-gpu."
+        command.machine.omissions.fault(what, remedy, toolkit.origin, is_sure=False)
 
 
 def report_new_mkl(command: Command, torch: Package, specs: Mapping[str, Spec], channels: str) -> None:
