@@ -47,7 +47,7 @@ def _report_need_of_a_driver(command: Command, loading: Loading) -> None:
         if not row or not package.build or not package.build.cuda:
             continue
         is_linked = not package.version or release_matches(package.version, row["releases"])
-        starts = tuple(f"{name}." for name in row["imports"].split())
-        if is_linked and any(f"{each.name}.".startswith(starts) for each in loading.from_outside):
+        modules = row["imports"].split()
+        if is_linked and any(any(map(each.is_within, modules)) for each in loading.from_outside):
             what = f"This step loads {package}, which needs libcuda.so.1, and `docker build` has no driver."
             machine.omissions.fault(what, "Run it when the container starts.", command.origin, is_sure=False)

@@ -32,6 +32,9 @@ class Import(NamedTuple):
     def top(self) -> str:
         return self.name.partition(".")[0]
 
+    def is_within(self, module: str) -> bool:
+        return f"{self.name}.".startswith(f"{module}.")
+
     def may_be_installed(self, asked_for: set[str]) -> bool:
         """A file or folder of the project's may only share its name with a package."""
         return self.top in PACKAGES or self.top.replace("_", "-") in asked_for

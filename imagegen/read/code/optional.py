@@ -41,7 +41,7 @@ def unmet_needs(
 def _first_use(row: Json, loading: Loading) -> tuple[str, Origin] | None:
     """As a message names it, and where it is."""
     if "imports" in row:
-        imports = (each for each in loading.from_outside if f"{each.name}.".startswith(f"{row['imports']}."))
+        imports = (each for each in loading.from_outside if each.is_within(row["imports"]))
         return next(((row["imports"], each.origin) for each in imports), None)
     call = first_call(row, loading, row.get("also_in_branches", False))
     keyword = f"{row['keyword']}=" if "keyword" in row else ""

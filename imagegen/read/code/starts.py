@@ -42,14 +42,11 @@ def note_main_module(command: Command, module: str) -> None:
     note_module(command, module)
     machine = command.machine
     has_other_roots = python_path(command.variables) or _ADDS_A_ROOT.search(" ".join(command.arguments))
-    if (
-        module.partition(".")[0] in _OF_PROJECTS
-        and not has_other_roots
-        and not machine.has_installed_a_folder
-    ):
-        start = command.path(module.replace(".", "/"))
-        if machine.files.find(start) is None:
-            note_if_absent(command, f"{start}.py")
+    if module.partition(".")[0] not in _OF_PROJECTS or has_other_roots or machine.has_installed_a_folder:
+        return
+    start = command.path(module.replace(".", "/"))
+    if machine.files.find(start) is None:
+        note_if_absent(command, f"{start}.py")
 
 
 def note_module(command: Command, module: str) -> None:

@@ -40,17 +40,13 @@ def _absent_script(stage: Stage) -> str | None:
     if not machine.absent_scripts or not machine.is_known_throughout or machine.omissions.matter:
         return None
     path = machine.absent_scripts[0]
-    nearest = next(
-        each
-        for each in folders_above(posixpath.dirname(path))
-        if machine.files.find(each) is not None or each == "/"
-    )
-    if not is_within(nearest, stage.folder) or (nearest == "/" and posixpath.dirname(path) != "/"):
+    folder = posixpath.dirname(path)
+    nearest = next((each for each in folders_above(folder) if machine.files.find(each) is not None), "/")
+    is_of_the_base = nearest == "/" and folder != "/"
+    if is_of_the_base or not is_within(nearest, stage.folder):
         return None
-    patterns = (absolute(each, nearest) for each in ("*.py", "*/*.py"))
-    has_others = any(
-        isinstance(machine.files.find(other), File)
-        for each in patterns
-        for other in glob(machine.files, each)
-    )
-    return path if has_others else None
+    for pattern in ("*.py", "*/*.py"):
+        for other in glob(machine.files, absolute(pattern, nearest)):
+            if isinstance(machine.files.find(other), File):
+                return path
+    return None
