@@ -10,6 +10,7 @@ from imagegen.api.project import find_project, fleet_of, project_subjects, waive
 from imagegen.api.stacks import StackOptions
 from imagegen.catalog.catalog import Catalog
 from imagegen.files import git
+from imagegen.files.repository import enclosing_repository
 from imagegen.model.errors import BadInput
 from imagegen.model.host import Host
 from imagegen.model.stack import Stack
@@ -74,7 +75,7 @@ class _Reader(NamedTuple):
     def read_commit(self, subjects: Sequence[str], ref: str, folder: Path) -> tuple[list[Stack], list[str]]:
         """The subjects as they were, and a note for each that was not there."""
         first = Path(subjects[0])
-        repository = git.enclosing_repository(first if first.is_dir() else first.parent)
+        repository = enclosing_repository(first if first.is_dir() else first.parent)
         if not repository:
             raise BadInput(f"--against: {first} is not in a git repository. Give OLD and NEW instead.")
         commit = git.find_commit(repository, ref)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from imagegen.files.repository import enclosing_repository
 from imagegen.files.text import MEGABYTE
 from imagegen.model.errors import BadInput, BrokenEnvironment
 
@@ -22,11 +23,6 @@ class _Entry(NamedTuple):
     mode: str
     id: str
     path: str
-
-
-def enclosing_repository(folder: Path) -> Path | None:
-    folder = folder.resolve()
-    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
 
 
 def find_commit(repository: Path, ref: str) -> str | None:

@@ -34,7 +34,7 @@ def note_if_absent(command: Command, path: str) -> None:
     machine = command.machine
     is_sure = command.surely_counts and not machine.is_building and UNKNOWN not in path
     if is_sure and machine.files.find(path) is None:
-        machine.absent_scripts += (path,)
+        machine.absent_script = machine.absent_script or path
 
 
 def note_main_module(command: Command, module: str) -> None:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from imagegen.files.repository import enclosing_repository
 from imagegen.files.text import read_text
 from imagegen.read.dockerfile.syntax import Instruction, bind_mounts
 from imagegen.read.machine.disk import BuildContext, ContextAbove
@@ -26,9 +27,8 @@ def folders_above(dockerfile: Path) -> list[Path]:
     """Its own folder and those above it, up to the top of the repository or to the working folder."""
     folders = [dockerfile.parent]
     real = dockerfile.parent.resolve()
-    tops = [each for each in (real, *real.parents) if (each / ".git").exists()][:1]
-    tops = tops or [each for each in (real, *real.parents) if each == Path.cwd()]
-    while tops and folders[-1].resolve() != tops[0] and len(folders) <= len(real.parents):
+    top = enclosing_repository(real) or (Path.cwd() if real.is_relative_to(Path.cwd()) else None)
+    while top and folders[-1].resolve() != top and len(folders) <= len(real.parents):
         folders.append(Path(os.path.normpath(folders[-1] / "..")))
     return folders
 

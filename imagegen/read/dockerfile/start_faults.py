@@ -36,10 +36,9 @@ def start_faults(stage: Stage) -> Iterator[RiskyStep]:
 
 def _absent_script(stage: Stage) -> str | None:
     """Only beside other programs of the project's, since a folder with none may be mounted later."""
-    machine = stage.machine
-    if not machine.absent_scripts or not machine.is_known_throughout or machine.omissions.matter:
+    machine, path = stage.machine, stage.machine.absent_script
+    if not path or not machine.is_known_throughout or machine.omissions.matter:
         return None
-    path = machine.absent_scripts[0]
     folder = posixpath.dirname(path)
     nearest = next((each for each in folders_above(folder) if machine.files.find(each) is not None), "/")
     is_of_the_base = nearest == "/" and folder != "/"

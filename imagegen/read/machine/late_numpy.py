@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from imagegen.catalog.brought import UNREAD, may_bring
+from imagegen.catalog.numpy_bounds import FIRST_PYTHON_OF_NUMPY_2
 from imagegen.model.findings import Json
 from imagegen.model.stack import Stack
 from imagegen.model.steps import RiskyStep
@@ -10,8 +11,6 @@ from imagegen.model.versions import parse_version
 from imagegen.read.machine.environments import Environment, Install
 from imagegen.read.machine.machine import Machine
 from imagegen.read.machine.releases import Releases
-
-_FIRST_PYTHON_OF_NUMPY_2 = (3, 9)
 
 
 def late_numpy_faults(machine: Machine) -> Iterator[RiskyStep]:
@@ -24,6 +23,9 @@ def late_numpy_faults(machine: Machine) -> Iterator[RiskyStep]:
         last = lowering[-1]
         if may_bring(line for each in installs[last + 1 :] for line in each.lines) & {"numpy", UNREAD}:
             # That may bring NumPy 2 back.
+            continue
+        if UNREAD in may_bring(installs[last].with_dependencies):
+            # That may take older releases of them all.
             continue
         for row in machine.catalog.section("notes/outgrown")["need_numpy_2"]["rows"]:
             if _is_left_behind(row, installs[: last + 1], machine, environment):
@@ -46,8 +48,6 @@ def _is_left_behind(
 ) -> bool:
     """An install that needs the package and NumPy 1 takes a release that suits both."""
     name = row["package"]
-    if UNREAD in may_bring(installs[-1].with_dependencies):
-        return False
     bringing = [each for each in installs if name in may_bring(each.with_dependencies)]
     lines = [line for each in bringing for line in each.lines]
     if name not in may_bring(lines, in_any_release=False):
@@ -55,4 +55,4 @@ def _is_left_behind(
     packages = tuple(each for each in bringing[-1].packages_after if each.name != "numpy")
     releases = Releases(machine, Stack(python=environment.python, packages=packages), lines)
     is_newest = releases.reaches(name, row["from"], parse_version(row["python"]))
-    return is_newest and releases.reaches("numpy", "2", _FIRST_PYTHON_OF_NUMPY_2)
+    return is_newest and releases.reaches("numpy", "2", FIRST_PYTHON_OF_NUMPY_2)

@@ -124,8 +124,8 @@ class Machine:
         # The line of the start command, once it is followed.
         self.start_origin: Origin | None = None
         self.scripts: tuple[Script, ...] = ()
-        # The files that the start command is sure to run, and that were not found.
-        self.absent_scripts: tuple[str, ...] = ()
+        # The first file that the start command is sure to run, and that was not found.
+        self.absent_script: str | None = None
         # Such as uvicorn, with the line that starts it.
         self.launchers: tuple[tuple[str, Origin], ...] = ()
         self.gpu_demands: tuple[GpuDemand, ...] = ()

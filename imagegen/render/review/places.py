@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from imagegen.files.git import enclosing_repository
+from imagegen.files.repository import enclosing_repository
 
 
 def from_root(file: str) -> str | None:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from imagegen.files.repository import enclosing_repository
 from imagegen.read.installers.stops.signs import MENDS_LINE_ENDS, SETS_MODES
 from imagegen.read.machine.files import File
 from imagegen.read.shell.command import Command
@@ -33,8 +34,8 @@ def report_not_executable(command: Command, script: File) -> None:
         or not command.surely_counts
     ):
         return
-    is_in_a_checkout = any((folder / ".git").exists() for folder in path.absolute().parents)
-    if is_in_a_checkout and not path.stat().st_mode & 0o111:
+    is_executable = path.stat().st_mode & 0o111
+    if not is_executable and enclosing_repository(path.parent):
         what = f"{script.start.file} is not executable, so it does not start: permission denied."
         remedy = "Run `chmod +x` on it and commit that, or copy it with COPY --chmod=755."
         machine.omissions.fault(what, remedy, command.origin, is_sure=False)
