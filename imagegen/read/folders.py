@@ -54,7 +54,9 @@ def read_folder(folder: Path, read: Reader) -> list[Stack]:
         stacks = stacks or list(read(guide))
     if not stacks:
         raise _nothing_to_read(folder)
-    gaps = [Gap(str(error), "Name the files to check, or mend that one.") for error in errors.values()]
+    # A Dockerfile and the lock that it installs stop at the same file.
+    by_file = {str(error).partition(":")[0]: str(error) for error in reversed(errors.values())}
+    gaps = [Gap(what, "Name the files to check, or mend that one.") for what in reversed(by_file.values())]
     stacks = [without_unused_torchaudio(stack, folder) for stack in stacks]
     return [stack._replace(gaps=(*stack.gaps, *gaps)) for stack in stacks]
 

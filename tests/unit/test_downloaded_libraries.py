@@ -71,3 +71,20 @@ def test_the_cudnn_of_ubuntus_own_archive_is_8(check, release, verdict):
     base = PLAIN.replace("12.4.1", "11.8.0") if release == "1.18.0" else PLAIN
     steps = "RUN apt-get update && apt-get install -y python3-pip nvidia-cudnn"
     assert check(f"{base}\n{steps} && pip install onnxruntime-gpu=={release}").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("image", "path", "verdict"),
+    [
+        ("ghcr.io/ggml-org/llama.cpp:server-cuda", "/app", "unknown"),
+        ("ghcr.io/ggml-org/llama.cpp:server", "/app", "ok"),
+        ("ghcr.io/ggml-org/llama.cpp:server-cuda", "/app/README.md", "ok"),
+        ("ollama/ollama:0.12.0", "/usr/lib/ollama", "unknown"),
+        ("nvcr.io/nvidia/tritonserver:24.08-py3", "/opt/tritonserver", "unknown"),
+        ("nvcr.io/nvidia/tensorrt:24.08-py3", "/usr/lib/x86_64-linux-gnu/libnvinfer*", "unknown"),
+        ("pytorch/pytorch:2.5.1-cuda12.4-cudnn9-runtime", "/opt/conda/x/torch/lib", "unknown"),
+        ("pytorch/pytorch:2.5.1-cuda12.4-cudnn9-runtime", "/workspace/weights", "ok"),
+    ],
+)
+def test_gpu_code_that_is_taken_out_of_its_image_is_not_called_fine(check, image, path, verdict):
+    assert check(f"{PLAIN}\nCOPY --from={image} {path} /opt/a/").json["verdict"] == verdict

@@ -230,7 +230,7 @@ def test_a_cmake_project_for_cuda_is_not_hidden_by_its_tools_list(imagegen, proj
 
 @pytest.mark.parametrize(("numpy", "verdict"), [("1.24.3", "ok"), ("2.1", "risky")])
 def test_condas_numpy_counts(imagegen, project, numpy, verdict):
-    listed = f"dependencies: [python=3.11, pytorch::pytorch=2.2.1, pytorch-cuda=11.8, numpy={numpy}]"
+    listed = f"dependencies: [python=3.11, pytorch::pytorch=2.2.1, pytorch-cuda=12.1, numpy={numpy}]"
     project(files={"environment.yml": listed})
     done = imagegen("check", ".", *A100, "--json")
     assert (done.json["verdict"], "holds it back" in done.said) == (verdict, False)
@@ -885,7 +885,8 @@ CU126 = "pip install torch==2.7.1 --index-url https://download.pytorch.org/whl/c
         ("You could pip install torch yourself.", None),
         ("pip install torch-utils", None),
         (
-            "conda install pytorch==2.1.0 mkl=2024.0 pytorch-cuda=11.8 -c pytorch\npip install 'numpy<2'",
+            "conda install pytorch==2.1.0 mkl=2024.0 pytorch-cuda=11.8 -c pytorch -c nvidia\n"
+            "pip install 'numpy<2'",
             "ok",
         ),
         ("conda install pytorch==1.6.0 cudatoolkit=10.2 -c pytorch", "fails"),
@@ -1102,3 +1103,11 @@ def test_a_conda_file_for_a_gpu_comes_before_its_twin_under_any_name(imagegen, p
     project(files={"env.yml": start + "cpuonly]", name: start + "pytorch-cuda=12.1]", **more})
     answer = imagegen("check", ".", "--gpu", "A100", "--driver", "550", "--json").json
     assert ([each["name"] for each in answer["subjects"]], answer["verdict"]) == ([name], "ok")
+
+
+def test_a_broken_lock_is_one_gap_though_a_dockerfile_installs_it_too(imagegen, project):
+    dockerfile = "FROM python:3.12\nCOPY . .\nRUN pip install uv && uv sync --frozen"
+    files = {"pyproject.toml": '[project]\nname = "a"', "uv.lock": "=", "requirements.txt": "torch==2.7.1"}
+    project(files=files | {"Dockerfile": dockerfile})
+    done = imagegen("check", ".", *A100)
+    assert (done.out.count("[not-read] uv.lock"), "Verdict: unknown" in done.out) == (1, True)

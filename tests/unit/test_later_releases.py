@@ -444,3 +444,18 @@ def test_cudatoolkit_beside_conda_forges_later_pytorch(warnings, torch, is_told)
 @pytest.mark.parametrize(("gradio", "is_told"), [("3.33.1", True), ("3.41.0", False)])
 def test_a_gradio_that_leaves_its_client_open(warnings, gradio, is_told):
     assert ("gradio-client" in warnings(f"FROM python:3.10\nRUN pip install gradio=={gradio}")) == is_told
+
+
+@pytest.mark.parametrize(
+    ("words", "is_told"),
+    [
+        ("pytorch-cuda=11.8", True),
+        ("pytorch-cuda=11.8 -c nvidia", False),
+        ("pytorch-cuda=11.8 -c nvidia/label/cuda-11.8.0", False),
+        ("pytorch-cuda=12.4", False),
+        ("pytorch-cuda", False),
+    ],
+)
+def test_pytorch_cuda_11_needs_nvidias_channel(warnings, words, is_told):
+    told = warnings(f"FROM condaforge/miniforge3\nRUN conda install -y -c pytorch pytorch {words}")
+    assert ("only the channel nvidia" in told) == is_told

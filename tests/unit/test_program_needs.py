@@ -323,3 +323,21 @@ def test_a_package_whose_first_file_is_too_large_to_read_is_no_error(imagegen, p
     files = {"main.py": "from shop.models import Item", "shop/__init__.py": "# a table\n" * 200_000}
     project(files={"requirements.txt": "torch==2.8.0", **files})
     assert imagegen("check", ".", "--gpu", "A100", "--driver", "580", "--json").json["verdict"] == "ok"
+
+
+BOOST = "import lightgbm\nlightgbm.LGBMClassifier(device={!r})"
+GPU_MAT = "import cv2\nframe = cv2.cuda_GpuMat()\n"
+
+
+@pytest.mark.parametrize(
+    ("packages", "program", "words"),
+    [
+        ("lightgbm", BOOST.format("cuda"), "CUDA Tree Learner"),
+        ("lightgbm", BOOST.format("cpu"), ""),
+        ("lightgbm --no-binary lightgbm -C cmake.define.USE_CUDA=ON", BOOST.format("cuda"), ""),
+        ("opencv-python-headless", GPU_MAT, "compiled without CUDA"),
+        ("opencv-python-headless", f"{GPU_MAT}print(cv2.cuda.getCudaEnabledDeviceCount())", ""),
+    ],
+)
+def test_a_call_for_cuda_in_a_wheel_without_it(faults, packages, program, words):
+    assert says_only(words, faults(packages, program, f"{APT} libgomp1"))

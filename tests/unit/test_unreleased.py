@@ -37,6 +37,7 @@ def test_a_default_branch_needs_the_python_of_the_newest_release(check, python, 
         (f"pip install vllm {NIGHTLY}", False),
         (f"pip install vllm==0.10.2 --pre {NIGHTLY}", False),
         ("pip install vllm --pre", False),
+        ("pip install --pre torch --index-url https://download.pytorch.org/whl/nightly/cu128", True),
     ],
 )
 def test_a_nightly_build_is_not_taken_for_the_newest_release(check, steps, is_a_gap):

@@ -13,7 +13,8 @@ from imagegen.read.dockerfile.copying import Copied
 from imagegen.read.dockerfile.leftovers import note_copy
 from imagegen.read.dockerfile.lost_packages import note_interpreter, note_packages, report_wrong_folder
 from imagegen.read.machine.environments import Environment
-from imagegen.read.machine.files import absolute, glob, is_within
+from imagegen.read.machine.files import File, absolute, glob, is_within
+from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.machine.machine import CONDAS_NVCC
 from imagegen.read.machine.unknown import CHECK_THE_IMAGE, Omissions, quoted
 
@@ -27,6 +28,9 @@ _PACKAGE_FOLDER = re.compile(r"/python[^/]*(/(site|dist)-packages(/\*|/torch\*?)
 _NO_PROGRAM = re.compile(r"\.(css|js|html|json|ya?ml|conf|crt|pem|md)$")
 # Images that lend a tool, and hold no GPU code.
 _TOOL_IMAGES = ("astral-sh/", "micromamba", "pixi", "distroless", "ffmpeg", "lambda-adapter", "oven/bun")
+# Their programs and libraries have many names.
+_SERVERS = ("llama.cpp", "ollama")
+_OF_NVIDIAS_SERVERS = re.compile(r"tritonserver|tensorrt|nvinfer")
 _TOOLKIT_PARTS = {
     "include": "cuda_runtime.h",
     "bin/ptxas": "ptxas",
@@ -84,6 +88,21 @@ def from_stage(stage: Stage, source: Stage, copied: Copied, origin: Origin) -> N
         what = f"{quoted(copied.source)} is copied from {source.image.ref}, which the catalog does not know."
         report = ours.omissions.gap if may_hold_packages else ours.omissions.doubt
         report(what, CHECK_THE_IMAGE, origin)
+    elif not has_packages and _takes_gpu_code_of_base(source, copied.source):
+        what = f"A part of {source.image.ref} is copied, and the GPU code in that part was not read."
+        if all(each.what != what for each in ours.omissions.doubts):
+            ours.omissions.doubt(what, CHECK_THE_IMAGE, origin)
+
+
+def _takes_gpu_code_of_base(source: Stage, path: str) -> bool:
+    """The catalog knows what such an image runs as a whole, and not what a part of it needs."""
+    if _NO_PROGRAM.search(path) or isinstance(source.machine.files.find(path), File):
+        return False
+    if source.image.cuda and _OF_NVIDIAS_SERVERS.search(path):
+        return True
+    packages = filter(decides_gpu_code, source.machine.environments.system.packages)
+    names = [each.name for each in packages if each.brought_by == BASE_IMAGE]
+    return any(name in _SERVERS or name in path.split("/") for name in names)
 
 
 def _lends_a_tool(source: Stage, may_hold_packages: bool) -> bool:

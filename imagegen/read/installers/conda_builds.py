@@ -18,6 +18,7 @@ from imagegen.read.installers.conda_install import (
 from imagegen.read.installers.conda_torch import TorchInstall
 from imagegen.read.installers.stops.absent_programs import is_among
 from imagegen.read.installers.stops.conda_pytorch import (
+    report_absent_channel,
     report_absent_cuda,
     report_pips_names,
 )
@@ -47,6 +48,7 @@ def install_specs(
             _lose_pips_packages(environment, python)
         environment.python = wanted or environment.python
     report_absent_cuda(command, install.specs)
+    report_absent_channel(command, install.specs, install.channels)
     report_pips_names(command, install.specs, install.channels)
     command.machine.has_condas_libraries |= not all(
         is_among(name, BRING_NO_LIBRARIES) for name in install.specs

@@ -1,7 +1,7 @@
 """Installs of code that is newer than any release: a default branch, or a nightly build."""
 
 from imagegen.model.versions import dotted
-from imagegen.read.indexes import makers_index
+from imagegen.read.indexes import makers_index, on_index
 from imagegen.read.installer import InstallOptions
 from imagegen.read.installers.repositories import checkout_of
 from imagegen.read.projects.install_list import InstallList
@@ -34,10 +34,15 @@ def leave_out_nightlies(command: Command, listed: InstallList, options: InstallO
     """For an index such as wheels.vllm.ai/nightly. pip takes from it only with --pre."""
     if not options.first_index and "--pre" not in command.arguments:
         return
-    urls = filter(None, (listed.index_url, *listed.extra_index_urls))
-    nightly = " ".join(url for url in urls if "nightly" in url and not makers_index(url))
+    urls = [url for url in (listed.index_url, *listed.extra_index_urls) if url and "nightly" in url]
     for each in list(listed.requirements):
-        is_from_there = each.name in nightly and not each.exact_version
+        is_from_there = not each.exact_version and any(_serves(url, each.name, listed) for url in urls)
         if is_from_there and each.origin and listed.is_gpu_package(each.name):
             listed.requirements.remove(each)
             listed.add_unknown_release(each.name, "is the nightly build of the day", each.origin)
+
+
+def _serves(url: str, name: str, listed: InstallList) -> bool:
+    if index := makers_index(url):
+        return on_index(listed.catalog.packages.builds(name, "amd64"), index) is not None
+    return name in url

@@ -36,7 +36,7 @@ def are_found(chain: Chain) -> Findings:
             elif lacking.out_of_reach:
                 finding = _out_of_reach(environment, package, build, lacking.out_of_reach)
             elif lacking.left_to_system:
-                finding = _left_to_system(environment, package, lacking.left_to_system)
+                finding = _left_to_system(chain, environment, package, lacking.left_to_system)
             else:
                 continue
             severity = environment.softened(package, finding.severity)
@@ -149,7 +149,7 @@ def _out_of_reach(environment: Environment, package: Package, build: Build, sona
     return Finding("missing-library", "warning", message, f"{remedy}.")
 
 
-def _left_to_system(environment: Environment, package: Package, sonames: list[str]) -> Finding:
+def _left_to_system(chain: Chain, environment: Environment, package: Package, sonames: list[str]) -> Finding:
     for soname in sonames:
         other = environment.other_major_of(soname)
         if not other:
@@ -162,7 +162,8 @@ def _left_to_system(environment: Environment, package: Package, sonames: list[st
         remedy = f"Install the release that has {soname}, or the build of {package.name} for {other_soname}."
         return Finding("package-mismatch", "error" if asked_for_it else "warning", message, remedy)
     message = f"{in_words(package)} takes {some_of(sonames)} from the system, which was not checked."
-    return Finding("not-checked", "info", message, "Add --image to check the system's libraries.")
+    option = "--scan to the check of a built image" if chain.stack.image else "--image"
+    return Finding("not-checked", "info", message, f"To check the system's libraries, add {option}.")
 
 
 def _other_major(chain: Chain, environment: Environment, soname: str) -> str | None:

@@ -36,6 +36,15 @@ def report_absent_cuda(command: Command, specs: Mapping[str, Spec]) -> None:
             )
 
 
+def report_absent_channel(command: Command, specs: Mapping[str, Spec], channels: str) -> None:
+    """github.com/DeepGraphLearning/ULTRA/issues/7. Other channels have the parts of CUDA 12 by now."""
+    cuda = specs.get("pytorch-cuda")
+    named = {*channels.split(), *(each.channel for each in specs.values() if each.channel)}
+    if cuda and named <= _WELL_KNOWN_CHANNELS - {"nvidia"} and not bounds_overlap(cuda.versions, ">=12"):
+        what = "pytorch-cuda 11 needs parts of CUDA that only the channel nvidia has, and that is not named."
+        command.machine.omissions.fault(what, "Add the channel nvidia.", cuda.origin, is_sure=False)
+
+
 def report_pips_names(command: Command, specs: Mapping[str, Spec], channels: str) -> None:
     """Somebody's own channel may have any name."""
     if not set(channels.split()) <= _WELL_KNOWN_CHANNELS:

@@ -16,6 +16,7 @@ RELEASES_A_HOLD = "unhold|allow-change-held|force-yes"
 TIME_ZONE = "zoneinfo|debconf"
 MENDS_LINE_ENDS = r"dos2unix|\\r|\\015|\\x0[dD]"
 SETS_MODES = "chmod|install -[A-Za-z]*m"
+BUILDS_WITH_CUDA = "(USE|WITH)_CUDA|--cuda"
 LOADS_WHOLE_CHECKPOINTS = "weights_only.{0,9}False|safe_globals|NO_WEIGHTS_ONLY|torch.load ="
 CHANGES_A_USER = r"^(user|group)(del|mod) |^del(user|group) |/etc/passwd"
 REMOVES_PYTHON_PACKAGE = r"(?:^| )(?:remove|purge|autoremove) |^(?:rm|find) .{0,500}(?:dist-packages|blinker)"
@@ -23,7 +24,7 @@ MENDS_A_VENV = r"^(ln|update-alternatives) .{0,200}(local|env)/bin|pyvenv\.cfg|(
 _SIGNS = (
     *(UNMANAGED_PYTHON, OTHER_PIP, POETRY_EXPORT, CONDA_TERMS, LATEST_MINICONDA, APT_SETTINGS, TIME_ZONE),
     *(MENDS_LINE_ENDS, LOADS_WHOLE_CHECKPOINTS, CHANGES_A_USER, REMOVES_PYTHON_PACKAGE, *REPAIRS),
-    *(ADDS_AN_ARCHIVE, RELEASES_A_HOLD, MENDS_A_VENV, SETS_MODES),
+    *(ADDS_AN_ARCHIVE, RELEASES_A_HOLD, MENDS_A_VENV, SETS_MODES, BUILDS_WITH_CUDA),
 )
 
 
