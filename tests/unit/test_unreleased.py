@@ -55,3 +55,30 @@ def test_a_nightly_build_is_not_taken_for_the_newest_release(check, steps, is_a_
 )
 def test_unread_source_may_hold_an_open_package_back(check, packages, verdict):
     assert check("3.11", f"pip install torch==2.5.1 && pip install {packages}").json["verdict"] == verdict
+
+
+CHATTERBOX = "git+https://github.com/resemble-ai/chatterbox"
+
+
+@pytest.mark.parametrize(
+    ("source", "torch"),
+    [
+        (CHATTERBOX, "2.6.0"),
+        (f"{CHATTERBOX}.git@master", "2.6.0"),
+        (f"'chatterbox-tts @ {CHATTERBOX}'", "2.6.0"),
+        (f"{CHATTERBOX}@0f6e2c1", "2.7.1"),
+        (f"{CHATTERBOX}#subdirectory=tools", "2.7.1"),
+        (f"--no-deps {CHATTERBOX}", "2.7.1"),
+        (CHATTERBOX.replace("resemble-ai", "example"), "2.7.1"),
+    ],
+)
+def test_the_makers_default_branch_brings_what_their_newest_release_does(check, source, torch):
+    done = check("3.11", f"pip install torch==2.7.1 && pip install {source}")
+    assert [each["version"] for each in done.json["packages"] if each["name"] == "torch"] == [torch]
+    assert "was not read" in done.out
+
+
+def test_a_default_branch_replaces_an_older_release_and_its_faults_only_warn(check):
+    steps = "pip install torch==2.5.1 transformers==4.46.1"
+    assert check("3.11", steps).json["verdict"] == "ok"
+    assert check("3.11", f"{steps} && pip install {TRANSFORMERS}").json["verdict"] == "risky"

@@ -30,7 +30,11 @@ from imagegen.read.installers.stops.pins import (
 )
 from imagegen.read.installers.stops.releases import report_releases
 from imagegen.read.installers.unavailable import report_not_on_pypi, report_unavailable
-from imagegen.read.installers.unreleased import leave_out_nightlies, report_branch_for_later_python
+from imagegen.read.installers.unreleased import (
+    leave_out_nightlies,
+    report_branch_for_later_python,
+    take_branches_for_newest_releases,
+)
 from imagegen.read.installers.wheel_tags import report_foreign_wheels
 from imagegen.read.machine.environments import Environment, Install
 from imagegen.read.machine.files import File, Subtree, absolute
@@ -86,6 +90,7 @@ def carry_out(
         options = options._replace(not_upgraded=frozenset(each.name for each in listed.requirements) - named)
     take_tags_for_releases(machine, listed, _DECIDING)
     report_branch_for_later_python(command, listed)
+    take_branches_for_newest_releases(machine, listed)
     leave_out_nightlies(command, listed, options)
     for text, origin in listed.invalid:
         _report_invalid(command, listed, text, origin)

@@ -231,9 +231,14 @@ class InstallList:
             self.omissions.gap(what, SET_THE_VALUE, origin)
 
 
+def repository_in(url: str) -> str:
+    """`owner/name`, spelt as a package's name is, and without any revision."""
+    return canonical(repository_name(re.sub(r"(?<=[\w.])@[^:]*$|/archive/.*", "", url)))
+
+
 def package_in(url: str) -> str:
     """The package that a repository is likely to hold."""
-    repository = canonical(repository_name(re.sub(r"(?<=[\w.])@[^:]*$|/archive/.*", "", url)))
+    repository = repository_in(url)
     name = repository.rpartition("/")[2]
     return _WITH_OWNER.get(repository) or _REPOSITORIES.get(name, name)
 
