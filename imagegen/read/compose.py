@@ -169,8 +169,8 @@ class _ComposeFile:
 
     def _context(self, written: str, folder: Path) -> Path:
         checkout = find_checkout(self.path) if "://" in written else None
-        if checkout and checkout[0].lower() == repository_name(written).lower():
-            return checkout[1].folder
+        if checkout and checkout.name.lower() == repository_name(written).lower():
+            return checkout.tree.folder
         return Path(os.path.normpath(folder / written))
 
     def _named_contexts(self, build: Table, folder: Path) -> dict[str, Path]:

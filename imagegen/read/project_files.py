@@ -25,6 +25,7 @@ from imagegen.read.projects.install_list import InstallList
 from imagegen.read.projects.markers import python_for, python_in
 from imagegen.read.projects.poetry import python_bounds
 from imagegen.read.projects.requirements import RequirementsReader
+from imagegen.read.projects.setuptools import SetupScript
 from imagegen.read.projects.tables import read_toml
 from imagegen.read.shell.command import Command
 from imagegen.read.shell.interpreter import Shell
@@ -162,6 +163,8 @@ def _python(project: ProjectFile, machine: Machine, folder: str) -> Version | No
         return python
     if project.kind == "pyproject.toml":
         return python_for(python_bounds(read_toml(project.file)))
+    if project.kind == "setup.py":
+        return python_for(SetupScript(project.file).python_bounds)
     if project.kind == "pylock.toml":
         return python_for(read_toml(project.file, LARGEST_LOCK).text("requires-python"))
     return None

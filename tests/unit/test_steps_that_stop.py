@@ -241,3 +241,22 @@ def test_a_project_meets_the_python_that_it_needs(imagegen, project, files, word
     assert [words in each["message"] for each in findings if each["severity"] != "info"] == [True] * bool(
         words
     )
+
+
+@pytest.mark.parametrize(("python", "verdict"), [("3.9", "ok"), ("3.11", "risky")])
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"setup.py": "PYTHONS = '>=3.8, <3.10'\nsetup(name='app', python_requires=PYTHONS)"},
+        {"setup.py": "setup()", "setup.cfg": "[options]\npython_requires = >=3.8,<3.10"},
+    ],
+)
+def test_setuptools_own_files_limit_the_python_too(imagegen, project, files, python, verdict):
+    project(files=files | {"Dockerfile": f"FROM python:{python}\nCOPY . .\nRUN {TORCH} ."})
+    assert imagegen("check", ".", "--gpu", "A100", "--driver", "570", "--json").json["verdict"] == verdict
+
+
+def test_a_setup_script_by_itself_is_judged_on_a_python_that_it_allows(imagegen, project):
+    project(files={"setup.py": "setup(python_requires='>=3.8,<3.10', install_requires=['torch'])"})
+    packages = imagegen("check", ".", "--gpu", "A100", "--driver", "570", "--json").json["packages"]
+    assert [each["version"] for each in packages if each["name"] == "torch"] == ["2.8.0"]

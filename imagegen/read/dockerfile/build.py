@@ -26,6 +26,7 @@ from imagegen.read.machine.downloads import note_download
 from imagegen.read.machine.files import File, Files, Folder, Subtree, Tree, absolute, is_clone
 from imagegen.read.machine.limits import Budget, PastLimit
 from imagegen.read.machine.machine import Certainty, Compilation
+from imagegen.read.machine.own_repository import OwnRepository
 from imagegen.read.machine.unknown import quoted
 from imagegen.read.machine.urls import downloaded
 from imagegen.read.options import ReadOptions
@@ -44,7 +45,7 @@ class Build:
         self._signs = {SETS_MODES} if "chmod" in text else set()
         self.context: Tree | None = None
         # The repository's name and its files, for a build that clones it.
-        self.checkout: tuple[str, Tree] | None = None
+        self.checkout: OwnRepository | None = None
         self.instructions = parse_instructions(text)
         self._escape = escape_character(text)
         self._budget = Budget()
@@ -246,7 +247,7 @@ class Build:
         local_sources = []
         for word in words[:-1]:
             if re.search(r"^git@|://.*\.git(#|$)", word[:1000]):
-                stage.machine.clone(word, path, origin)
+                stage.machine.clone(word, path, word.partition("#")[2].partition(":")[0], origin)
             elif "://" in word:
                 files.place(destination.for_file(word), downloaded(word))
                 note_download(stage.machine, word, origin)

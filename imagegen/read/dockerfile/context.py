@@ -10,6 +10,7 @@ from imagegen.files.text import read_text
 from imagegen.read.dockerfile.syntax import Instruction, bind_mounts
 from imagegen.read.machine.disk import BuildContext, ContextAbove
 from imagegen.read.machine.files import absolute, glob
+from imagegen.read.machine.own_repository import OwnRepository
 from imagegen.read.machine.urls import repository_name
 
 _PROJECT_FILES = (
@@ -79,9 +80,13 @@ def _paths_in_steps(instructions: Sequence[Instruction]) -> list[str]:
     return [word for word in words if word.endswith((".sh", ".txt")) and not word.startswith(("/", ".."))]
 
 
-def find_checkout(dockerfile: Path) -> tuple[str, BuildContext] | None:
-    """The name of the repository that the Dockerfile lies in, and its files."""
+def find_checkout(dockerfile: Path) -> OwnRepository | None:
+    """The repository that the Dockerfile lies in."""
     top = folders_above(dockerfile)[-1]
     settings = top / ".git/config"
     url = re.search(r"(?m)^\s*url = (\S+)", read_text(settings)) if settings.is_file() else None
-    return (repository_name(url[1]), BuildContext(top, with_ignore_file=False)) if url else None
+    if not url:
+        return None
+    head = top / ".git/HEAD"
+    branch = read_text(head).partition("refs/heads/")[2].strip() if head.is_file() else ""
+    return OwnRepository(repository_name(url[1]), BuildContext(top, with_ignore_file=False), branch)

@@ -18,7 +18,7 @@ from imagegen.read.installers.named_files import report_named_files
 from imagegen.read.installers.numpy_pins import numpy_brought_along, with_numpy_held_back
 from imagegen.read.installers.old_setup import note_old_setup
 from imagegen.read.installers.opencv_order import opencvs_after
-from imagegen.read.installers.repositories import take_tags_for_releases
+from imagegen.read.installers.repositories import checkout_of, take_tags_for_releases
 from imagegen.read.installers.stops import poetry_2
 from imagegen.read.installers.stops.absent_libraries import report_absent_headers
 from imagegen.read.installers.stops.absent_programs import report_absent, report_absent_compiler
@@ -217,7 +217,8 @@ def _is_private(url: str | None) -> bool:
 def _use_checkout(command: Command, listed: InstallList) -> None:
     """For a build that installs this very repository by its URL."""
     for source in [each for each in listed.remote_sources if command.machine.is_own_repository(each.url)]:
-        command.machine.clone(source.url, "/checkout", source.origin)
+        checkout = checkout_of(source, command.machine)
+        command.machine.clone(source.url, "/checkout", checkout.revision if checkout else "", source.origin)
         listed.remote_sources.remove(source)
         listed.local_paths.append(LocalPath("/checkout", source.extras, source.origin))
 

@@ -20,6 +20,7 @@ from imagegen.read.machine.everyday import is_everyday
 from imagegen.read.machine.files import Files, Subtree, Tree, Unread
 from imagegen.read.machine.guesses import without_guesses
 from imagegen.read.machine.limits import Budget
+from imagegen.read.machine.own_repository import OwnRepository
 from imagegen.read.machine.unknown import Omissions, quoted
 from imagegen.read.machine.urls import repository_name
 from imagegen.read.options import ReadOptions
@@ -150,8 +151,9 @@ class Machine:
         self.followed = 0
         # What `curl` last fetched, for a script that arrives through a pipe.
         self.last_download = ""
-        # The user's project, for a build that clones it instead of copying it.
-        self.checkout: tuple[str, Tree] | None = None
+        self.checkout: OwnRepository | None = None
+        # The folders that it was cloned into.
+        self.own_clones: tuple[str, ...] = ()
         # The build context, for a build that installs the project's own release from an index.
         self.context: Tree | None = None
 
@@ -204,15 +206,27 @@ class Machine:
         return other
 
     def is_own_repository(self, url: str) -> bool:
-        return self.checkout is not None and self.checkout[0].lower() == repository_name(url).lower()
+        return self.checkout is not None and self.checkout.name.lower() == repository_name(url).lower()
 
-    def clone(self, url: str, path: str, origin: Origin) -> None:
+    def clone(self, url: str, path: str, revision: str, origin: Origin) -> None:
         if self.checkout and self.is_own_repository(url):
-            self.files.place(path, Subtree(self.checkout[1], "/"))
+            self.files.place(path, Subtree(self.checkout.tree, "/"))
+            self.own_clones += (path,)
             what = f"{quoted(url)} is this repository, so your checkout was read in place of the clone."
             self.omissions.note(what, "Check out the revision that the build clones.", origin)
+            self.move_own_clone(revision, origin)
         else:
             self.files.place(path, Unread(f"comes from a clone of {quoted(url)}", url))
+            self.revisions[url] = revision
+
+    def move_own_clone(self, revision: str, origin: Origin) -> None:
+        revision = revision.removeprefix("origin/")
+        if self.checkout and self.checkout.is_far_from(revision):
+            what = (
+                f"The build takes this repository at {quoted(revision)}, which was not read: "
+                f"your checkout is on {quoted(self.checkout.branch)}."
+            )
+            self.omissions.gap(what, "Check out that revision, and check again.", origin)
 
     def torch_for_a_build(self, environment: Environment, before: Sequence[Package]) -> Package | None:
         """`pip wheel` works on an empty environment, and builds with the torch of the real one."""

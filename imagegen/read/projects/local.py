@@ -16,10 +16,10 @@ from imagegen.read.machine.files import (
 from imagegen.read.machine.unknown import CHECK_THE_IMAGE, PUT_IN_CONTEXT, quoted
 from imagegen.read.projects.install_list import InstallList, LocalPath, RemoteSource, package_in
 from imagegen.read.projects.markers import canonical
-from imagegen.read.projects.poetry import add_poetry_project
+from imagegen.read.projects.poetry import add_poetry_project, python_bounds
 from imagegen.read.projects.pyproject import Selection, add_dependencies, apply_uv_sources, pyproject_in
 from imagegen.read.projects.requirements import RequirementsReader
-from imagegen.read.projects.setuptools import SetupScript, add_setup_cfg
+from imagegen.read.projects.setuptools import SetupScript, add_setup_cfg, read_setup_cfg
 
 _MOST_PATHS = 1000
 _FETCH_SUBMODULES = "The folder is empty. If it is a submodule, run `git submodule update --init`."
@@ -83,6 +83,18 @@ def add_project(listed: InstallList, local: LocalPath, selection: Selection, wit
         SetupScript(setup_py).add_to(listed, folder, selection)
     elif pyproject and is_dynamic and len(listed.requirements) == before:
         _add_from_plugin(listed, local)
+
+
+def required_pythons(listed: InstallList, folder: str) -> str:
+    """As a range, from whichever build file names it."""
+    pyproject = pyproject_in(listed, folder)
+    setup_cfg, setup_py = (listed.tree.find(absolute(name, folder)) for name in ("setup.cfg", "setup.py"))
+    bounds = python_bounds(pyproject) if pyproject else ""
+    if not bounds and isinstance(setup_py, File):
+        bounds = SetupScript(setup_py).python_bounds
+    if not bounds and isinstance(setup_cfg, File):
+        bounds = read_setup_cfg(setup_cfg).get("options", "python_requires", fallback="")
+    return bounds
 
 
 def _add_from_plugin(listed: InstallList, local: LocalPath) -> None:

@@ -13,15 +13,19 @@ from imagegen.read.projects.pyproject import Selection
 from imagegen.read.projects.requirements import RequirementsReader
 
 
-def add_setup_cfg(listed: InstallList, file: File, folder: str, selection: Selection) -> None:
-    text = file.text()
+def read_setup_cfg(file: File) -> configparser.ConfigParser:
     parser = configparser.ConfigParser(interpolation=None, strict=False, inline_comment_prefixes=["#"])
     try:
-        parser.read_string(text)
+        parser.read_string(file.text())
     except configparser.Error as error:
         raise BadInput(
             f"{file.start.file}: not a valid setup.cfg: {error.message.splitlines()[0]}"
         ) from error
+    return parser
+
+
+def add_setup_cfg(listed: InstallList, file: File, folder: str, selection: Selection) -> None:
+    text, parser = file.text(), read_setup_cfg(file)
     listed.manifests.add(file.start.file)
     values = [parser.get("options", "install_requires", fallback="")]
     if parser.has_section("options.extras_require"):
@@ -77,6 +81,11 @@ class SetupScript:
                     self._add_computed(listed, folder, part)
         if is_plain:
             listed.manifests.add(self.file.start.file)
+
+    @property
+    def python_bounds(self) -> str:
+        bounds = self._texts([self._resolved(each) for each in self._keyword("python_requires")])
+        return bounds[0] if len(bounds) == 1 else ""
 
     def _keyword(self, name: str) -> list[ast.expr]:
         values = [node.value for node in self._nodes if isinstance(node, ast.keyword) and node.arg == name]

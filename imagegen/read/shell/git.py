@@ -16,12 +16,13 @@ def git(command: Command) -> Result:
     machine, folder = command.machine, command.path(arguments.value("-C") or ".")
     if action == "clone" and words:
         name = words[1] if words[1:] else repository_name(words[0]).rpartition("/")[2]
-        machine.clone(words[0], command.path(name), command.origin)
-        machine.revisions[words[0]] = arguments.value("-b", "--branch") or ""
+        machine.clone(words[0], command.path(name), arguments.value("-b", "--branch") or "", command.origin)
         return DONE
     entry = machine.files.find(folder)
     is_plain_move = action in _MOVES and len(words) == 1 and "--" not in command.arguments
-    if is_plain_move and isinstance(entry, Unread) and entry.url in machine.revisions:
+    if is_plain_move and folder in machine.own_clones:
+        machine.move_own_clone(words[0].removeprefix("tags/"), command.origin)
+    elif is_plain_move and isinstance(entry, Unread) and entry.url in machine.revisions:
         # Below the top, it may be a submodule that moves.
         if machine.files.was_placed(folder):
             machine.revisions[entry.url] = words[0].removeprefix("tags/")

@@ -203,6 +203,23 @@ def test_a_clone_of_this_repository_is_read_from_the_checkout(built):
     assert built(steps.format("you"), files) == "gap"
 
 
+@pytest.mark.parametrize(
+    ("clone", "head", "is_read"),
+    [
+        ("git clone -b v1.0 {url}", "ref: refs/heads/main", False),
+        ("git clone {url} && git -C app checkout 0f6e2c1", "ref: refs/heads/main", False),
+        ("git clone -b v1.0 {url}", "0f6e2c1" * 5, True),
+        ("git clone -b cuda/12 {url}", "ref: refs/heads/cuda/12", True),
+        ("git clone {url} && git -C app checkout origin/main", "ref: refs/heads/work", True),
+    ],
+)
+def test_a_branch_does_not_stand_in_for_another_revision(built, clone, head, is_read):
+    url = "https://example.com/me/app"
+    files = {".git/config": f"url = {url}", ".git/HEAD": f"{head}\n", "r.txt": "torch==2.6.0"}
+    found = built(f"RUN {clone.format(url=url)} && pip install -r app/r.txt", files)
+    assert (found == OLD) == is_read
+
+
 def test_a_package_has_the_line_that_names_it(read):
     text = "FROM python:3.12\nRUN true && \\\n # é\n\n pip install \\\n  rich \\\n  torch==2.6.0\n"
     assert read({"Dockerfile": text}).package("torch").origin.line == 7

@@ -5,9 +5,8 @@ import re
 from imagegen.model.versions import Version, dotted
 from imagegen.read.installers.stops.signs import is_read_in_full
 from imagegen.read.projects.install_list import InstallList
+from imagegen.read.projects.local import required_pythons
 from imagegen.read.projects.markers import pythons_allowed
-from imagegen.read.projects.poetry import python_bounds
-from imagegen.read.projects.pyproject import pyproject_in
 from imagegen.read.shell.command import Command
 
 _FIRST_PYTHON_OF_NGC_FROM_APT = (3, 10)
@@ -19,8 +18,7 @@ def report_required_python(
 ) -> None:
     if not python or not is_read_in_full(command) or "--ignore-requires-python" in command.arguments:
         return
-    pyproject = pyproject_in(listed, folder)
-    bounds = python_bounds(pyproject) if pyproject else ""
+    bounds = required_pythons(listed, folder)
     allowed = pythons_allowed(bounds)
     if allowed and python[:2] not in allowed and python >= (3, 6):
         what = f"The project requires Python {bounds}, and this step has {dotted(python[:2])}."
