@@ -3,6 +3,7 @@
 import re
 from functools import partial
 
+from imagegen.read.installers.pruning import report_pruning
 from imagegen.read.machine.files import File
 from imagegen.read.machine.unknown import UNKNOWN
 from imagegen.read.shell.arguments import Arguments
@@ -81,6 +82,7 @@ def _xargs(command: Command) -> Result:
 
 
 def _find(command: Command) -> Result:
+    report_pruning(command)
     if "-exec" in command.arguments:
         words = command.arguments[command.arguments.index("-exec") + 1 : -1]
         if "install" in words[1:4]:
