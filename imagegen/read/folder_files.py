@@ -40,6 +40,7 @@ _DOCKERFILES_OF_PARTS = (
     "*/*/Dockerfile*",
     "[!.]*/*/*.[Dd]ockerfile",
 )
+_FOLDERS_OF_PARTS = ("services/*", "apps/*", "packages/*", "workers/*")
 _DEEP_DOCKERFILES = ("*/*/*/Dockerfile*", "*/*/*/*/Dockerfile*")
 _LISTS_OF_PARTS = ("*/uv.lock", "*/poetry.lock", "*/requirements*.txt")
 _MANIFESTS = ("*.y*ml", "*/*.y*ml", "*/*/*.y*ml")
@@ -59,7 +60,9 @@ def choices(folder: Path) -> Iterator[list[Path]]:
     """Best first. A Dockerfile speaks for the files that it installs."""
     has_dockerfile = bool(dockerfiles_in(folder) or _gpu_dockerfiles_of_parts(folder))
     other_compose_files = _matching(folder, _OTHER_COMPOSE_FILES)
-    for path in (*_named_for_gpu(folder, other_compose_files), *_matching(folder, _COMPOSE_FILES)):
+    # A longer name, such as compose.gpu-2.yml, is for a special case.
+    for_gpu = sorted(_named_for_gpu(folder, other_compose_files), key=lambda path: len(path.name))
+    for path in (*for_gpu, *_matching(folder, _COMPOSE_FILES)):
         if _builds_for_gpu(path, has_dockerfile):
             yield [path]
     if not any(map(_starts_from_cuda, _matching(folder, _PLAIN_DOCKERFILES))):
@@ -160,10 +163,11 @@ def _all_for_gpu(folder: Path) -> list[Path]:
 def _gpu_dockerfiles_of_parts(folder: Path) -> list[Path]:
     """Such as backend/Dockerfile.gpu. One for an editor or an example is not the project's own image."""
     found = []
-    for path in _matching(folder, ("*/Dockerfile*", "*/*.[Dd]ockerfile")):
-        is_aside = path.parent.name.startswith((".", "example", "sample", "bench"))
-        if FOR_GPU.search(path.name) and not is_aside:
-            found.append(path)
+    for above in ("*", *_FOLDERS_OF_PARTS):
+        for path in _matching(folder, (f"{above}/Dockerfile*", f"{above}/*.[Dd]ockerfile")):
+            is_aside = path.parent.name.startswith((".", "example", "sample", "bench"))
+            if FOR_GPU.search(path.name) and not is_aside:
+                found.append(path)
     return found
 
 

@@ -1111,3 +1111,18 @@ def test_a_broken_lock_is_one_gap_though_a_dockerfile_installs_it_too(imagegen, 
     project(files=files | {"Dockerfile": dockerfile})
     done = imagegen("check", ".", *A100)
     assert (done.out.count("[not-read] uv.lock"), "Verdict: unknown" in done.out) == (1, True)
+
+
+def test_the_plainest_compose_file_for_a_gpu_is_judged(imagegen, project):
+    service = "services: {{model: {{build: {{dockerfile: {}}}, gpus: all}}}}"
+    files = {"compose.gpu.yml": service.format("Main"), "compose.gpu-2.yml": service.format("Second")}
+    project(files=files | dict.fromkeys(("Main", "Second"), "FROM nvidia/cuda:12.4.1-base-ubuntu22.04"))
+    subjects = imagegen("check", ".", *A100, "--json").json["subjects"]
+    assert [each["name"] for each in subjects] == ["compose.gpu.yml:model"]
+
+
+@pytest.mark.parametrize(("folder", "verdict"), [("services/voice", "fails"), ("examples/voice", "ok")])
+def test_a_services_image_for_a_gpu_comes_before_the_list(imagegen, project, folder, verdict):
+    image = "FROM nvidia/cuda:13.0.2-base-ubuntu24.04"
+    project(files={"requirements.txt": "torch==2.7.1", f"{folder}/Dockerfile.gpu": image})
+    assert imagegen("check", ".", "--gpu", "RTX 4090", "--driver", "570", "--json").json["verdict"] == verdict
