@@ -1126,3 +1126,9 @@ def test_a_services_image_for_a_gpu_comes_before_the_list(imagegen, project, fol
     image = "FROM nvidia/cuda:13.0.2-base-ubuntu24.04"
     project(files={"requirements.txt": "torch==2.7.1", f"{folder}/Dockerfile.gpu": image})
     assert imagegen("check", ".", "--gpu", "RTX 4090", "--driver", "570", "--json").json["verdict"] == verdict
+
+
+def test_a_build_with_no_gpu_by_default_is_judged_with_one(imagegen, project):
+    stages = "FROM python:3.12 AS base-none\nFROM nvidia/cuda:12.4.1-base-ubuntu22.04 AS base-cuda"
+    project(files={"Dockerfile": f"ARG GPU=none\n{stages}\nFROM base-$GPU"})
+    assert "--build-arg GPU=cuda" in imagegen("check", ".", *A100, "--json").said

@@ -2,7 +2,7 @@
 
 import re
 
-_SET_TO_CPU = re.compile(r"(?im)^ARG +(\w+)=[\"']?cpu[\"']?[ \t]*$")
+_SET_TO_CPU = re.compile(r"(?im)^ARG +(\w+)=[\"']?(?:cpu|mock|none)[\"']?[ \t]*$")
 _BASE = re.compile(r"(?im)^FROM +(\S+)")
 _STAGE = re.compile(r"(?im)^FROM .* AS +(\S+)")
 _WORDS_FOR_A_GPU = ("cuda", "gpu", "nvidia")
@@ -10,7 +10,7 @@ _MOST_SWITCHES = 5
 
 
 def switches_for_gpu(text: str) -> dict[str, str]:
-    """For each ARG that is `cpu` by default, the value that a stage's name or a test shows for a GPU."""
+    """For each ARG whose default is no GPU, the value that a stage's name or a test shows for one."""
     unused_stages = set(_STAGE.findall(text)) - set(_BASE.findall(text))
     switches = {}
     for name in _SET_TO_CPU.findall(text)[:_MOST_SWITCHES]:
