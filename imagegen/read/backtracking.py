@@ -171,10 +171,11 @@ def _as_pip_would(need: Need) -> tuple[bool, bool, bool]:
     """An exact pin leaves no choice, so it narrows the others before they are tried.
 
     A framework waits, because pip changes the installed torch sooner than take an older torchvision.
-    Triton waits for the torch that pins it.
+    Triton and NVIDIA's libraries wait for the torch that pins them.
     """
     name = need.requirement.name
-    return not need.requirement.exact_version, name == "triton", name in _PINNED_BY_OTHERS
+    is_pinned_by_torch = name == "triton" or name.startswith("nvidia-")
+    return not need.requirement.exact_version, is_pinned_by_torch, name in _PINNED_BY_OTHERS
 
 
 def _framework_first(need: Need) -> tuple[bool, bool]:
