@@ -25,6 +25,7 @@ from imagegen.read.readme import (
     is_made_by_conda,
     named_python,
     names_a_framework,
+    step_for_the_lists_cuda,
     tells_to_install_with_pip,
     torch_steps,
 )
@@ -177,6 +178,8 @@ def _after_the_readmes_torch(
     steps = torch_steps(folder) if is_open or has_no_framework else []
     for guide in guides_in(folder) if has_no_framework else ():
         steps = steps or list(filter(names_a_framework, install_steps(guide)))
+    if is_open and torch and torch.brought_by:
+        steps = step_for_the_lists_cuda(path, folder) or steps
     if not steps:
         return stack
     if torch and is_left_over(steps[0], path.name):

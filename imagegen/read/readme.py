@@ -55,6 +55,24 @@ def torch_steps(folder: Path) -> list[FirstStep]:
     return []
 
 
+def step_for_the_lists_cuda(path: Path, folder: Path) -> list[FirstStep]:
+    """A list such as requirements-cu126.txt may leave torch to a guide or a script that names that index."""
+    cuda = re.search(r"cu1[0-9]{2}", path.name)
+    if not cuda:
+        return []
+    for step in torch_steps(folder):
+        if any(word.rstrip("/").endswith(cuda[0]) for word in step.words):
+            return [step]
+    index = f"https://download.pytorch.org/whl/{cuda[0]}"
+    for script in sorted(folder.glob("*.sh")):
+        text = hints_in(script)
+        if index in text:
+            pin = re.search(rf"\btorch==[0-9.]+\+{cuda[0]}", text)
+            words = ("pip", "install", pin[0] if pin else "torch", "torchvision", "--index-url", index)
+            return [FirstStep(words, Origin(str(script), text.partition(index)[0].count("\n") + 1))]
+    return []
+
+
 def readme_in(folder: Path) -> Path | None:
     return min(folder.glob("[Rr][Ee][Aa][Dd][Mm][Ee].*"), default=None)
 

@@ -1132,3 +1132,34 @@ def test_a_build_with_no_gpu_by_default_is_judged_with_one(imagegen, project):
     stages = "FROM python:3.12 AS base-none\nFROM nvidia/cuda:12.4.1-base-ubuntu22.04 AS base-cuda"
     project(files={"Dockerfile": f"ARG GPU=none\n{stages}\nFROM base-$GPU"})
     assert "--build-arg GPU=cuda" in imagegen("check", ".", *A100, "--json").said
+
+
+INDEX = "https://download.pytorch.org/whl"
+
+
+@pytest.mark.parametrize(
+    ("files", "cuda"),
+    [
+        ({"start.sh": f"INDEX={INDEX}/cu126"}, "12.6"),
+        ({"README.md": f"pip install torch -i {INDEX}/cu118\npip install torch -i {INDEX}/cu126"}, "12.6"),
+        ({"start.sh": f"INDEX={INDEX}/cu118"}, "13"),
+    ],
+)
+def test_a_list_for_one_cuda_gets_the_torch_that_the_project_installs_for_it(imagegen, project, files, cuda):
+    project(files={"requirements-cu126.txt": "kornia"} | files)
+    assert imagegen("check", ".", *A100, "--json").json["cuda_versions"]["wheel"].startswith(cuda)
+
+
+def test_the_script_that_names_the_index_may_pin_torch_too(imagegen, project):
+    script = f'TORCH="torch==2.7.1+cu126"\nINDEX={INDEX}/cu126'
+    project(files={"requirements-cu126.txt": "kornia", "start.sh": script})
+    assert "torch 2.7.1+cu126" in imagegen("check", ".", *A100).said
+
+
+def test_an_open_library_of_nvidias_does_not_hold_torch_back(imagegen, project):
+    def torch_beside(lines):
+        project(files={"requirements.txt": lines})
+        packages = imagegen("check", ".", *A100, "--json").json["packages"]
+        return next(each["version"] for each in packages if each["name"] == "torch")
+
+    assert torch_beside("xgboost\ntorch") == torch_beside("torch")
