@@ -185,7 +185,7 @@ def _group_of(stack: Stack) -> str:
     """Two lists that each have their own torch cannot be installed together, however they spell CUDA."""
     if stack.name.endswith(".txt") and stack.package("torch"):
         return _CUDA_IN_ANY_SPELLING.sub("cu*", stack.name)
-    return _CUDA_VERSION.sub(r"\1*", stack.name)
+    return _CUDA_VERSION.sub(r"\1*", stack.name).replace("*_.", "*.")
 
 
 def _with_note_of_the_rest(stacks: list[Stack], judged: list[Path], folder: Path) -> list[Stack]:

@@ -1163,3 +1163,24 @@ def test_an_open_library_of_nvidias_does_not_hold_torch_back(imagegen, project):
         return next(each["version"] for each in packages if each["name"] == "torch")
 
     assert torch_beside("xgboost\ntorch") == torch_beside("torch")
+
+
+def test_a_spare_copy_of_a_list_is_one_more_alternative(imagegen, project):
+    listed = "dependencies: [python=3.11, pip, {{pip: [torch=={}]}}]"
+    files = {
+        "environment_cu117.yml": listed.format("2.0.1"),
+        "environment_cu124_.yml": listed.format("2.6.0"),
+    }
+    project(files=files)
+    assert imagegen("check", ".", "--gpu", "T4", "--driver", "470").code == 0
+
+
+def test_copy_runs_no_shell(imagegen, project):
+    steps = "COPY a.txt* /app/ 2>/dev/null || true\nRUN pip install -r /app/a.txt"
+    project(files={"Dockerfile": f"FROM python:3.12\n{steps}", "a.txt": "torch==2.7.1"})
+    done = imagegen("check", ".", *A100, "--json")
+    assert (done.json["verdict"], "runs no shell" in done.said, "not-read" in done.codes) == (
+        "fails",
+        True,
+        False,
+    )

@@ -236,6 +236,11 @@ class Build:
             words = [expander.document(word) for word in step.json_words]
         if len(words) < 2:
             raise BadInput(f"{origin}: {step.name} needs a source and a destination.")
+        if "||" in words:
+            what = f"{step.name} runs no shell, so it takes `||` for a file that is not there, and stops."
+            remedy = "Take out `||` and any redirection. A name with a * in it may match nothing."
+            stage.machine.omissions.fault(what, remedy, origin, is_sure=True)
+            words = [word for word in words[: words.index("||")] if ">" not in word] or words
         path = absolute(words[-1], stage.folder)
         is_there = path == stage.folder or files.takes_files(path)
         is_folder = is_there or words[-1].endswith(("/", ".")) or len(words) > 2
