@@ -11,6 +11,7 @@ from imagegen.model.package import FRAMEWORKS
 from imagegen.model.stack import Stack
 from imagegen.read.code.gpu_signs import unlisted_gpu_code
 from imagegen.read.code.unused import without_unused_torchaudio
+from imagegen.read.dockerfile.own_base import SCAN_IF_ANOTHER
 from imagegen.read.folder_files import (
     CMAKE_LISTS,
     FOR_GPU,
@@ -79,7 +80,7 @@ def _first_for_a_gpu(folder: Path, read: Reader) -> list[Stack]:
     first: list[Stack] = []
     in_doubt: list[Stack] = []
     for paths in choices(folder):
-        stacks = [stack for path in paths for stack in read(path)]
+        stacks = _without_bases([stack for path in paths for stack in read(path)])
         relevant = _for_this_platform([stack for stack in stacks if may_use_gpu(stack)])
         is_for_the_cpu = relevant and all(map(_is_for_the_cpu, relevant))
         for_cuda = file_for_cuda(folder) if is_for_the_cpu else None
@@ -96,6 +97,17 @@ def _first_for_a_gpu(folder: Path, read: Reader) -> list[Stack]:
             return _with_note_of_the_rest(_as_alternatives(relevant), paths, folder)
         first = first or stacks
     return _doubted(in_doubt or first, folder) if first else []
+
+
+def _without_bases(stacks: list[Stack]) -> list[Stack]:
+    """An image that another is built on is judged as a part of that."""
+    bases = _own_bases(stacks)
+    return [stack for stack in stacks if stack.name not in bases]
+
+
+def _own_bases(stacks: list[Stack]) -> set[str]:
+    notes = [gap for stack in stacks for gap in stack.gaps if gap.remedy == SCAN_IF_ANOTHER]
+    return {note.origin.file for note in notes if note.origin}
 
 
 def _for_this_platform(stacks: list[Stack]) -> list[Stack]:
@@ -190,7 +202,7 @@ def _group_of(stack: Stack) -> str:
 
 def _with_note_of_the_rest(stacks: list[Stack], judged: list[Path], folder: Path) -> list[Stack]:
     """The verdict is not one on the project's other images."""
-    built = {stack.image_origin.file for stack in stacks if stack.image_origin}
+    built = {stack.image_origin.file for stack in stacks if stack.image_origin} | _own_bases(stacks)
     rest = [path for path in gpu_dockerfiles(folder) if path not in judged and str(path) not in built]
     if not rest:
         return stacks

@@ -1184,3 +1184,27 @@ def test_copy_runs_no_shell(imagegen, project):
         True,
         False,
     )
+
+
+@pytest.mark.parametrize(
+    ("base", "file", "verdict"),
+    [
+        ("app-base:latest", "Dockerfile.base", "ok"),
+        ("me/app:base-cuda", "Dockerfile.cuda.base", "ok"),
+        ("app-base:latest", "Dockerfile.base.old", "unknown"),
+        ("someone/database", "Dockerfile.base", "unknown"),
+    ],
+)
+def test_a_base_that_the_project_builds_itself(imagegen, project, base, file, verdict):
+    first = "FROM python:3.12\nRUN pip install torch==2.7.1"
+    project(files={file: first, "Dockerfile.app": f"FROM {base}\nRUN pip install rich"})
+    assert imagegen("check", "Dockerfile.app", *A100, "--json").json["verdict"] == verdict
+
+
+def test_such_a_base_is_not_judged_by_itself(imagegen, project):
+    first = "FROM python:3.12\nRUN pip install tensorflow==2.19.0"
+    app = "FROM app-base\nRUN pip install 'tensorflow[and-cuda]==2.19.0'"
+    project(files={"Dockerfile.base": first, "Dockerfile.app": app})
+    assert imagegen("check", "Dockerfile.base", *A100).code == 1
+    done = imagegen("check", ".", *A100)
+    assert (done.code, "taken to be built from Dockerfile.base" in done.said) == (0, True)

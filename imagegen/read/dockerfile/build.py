@@ -1,8 +1,9 @@
 """Following the stages that a target needs, instruction by instruction."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from imagegen.catalog.catalog import Catalog
 from imagegen.model.errors import BadInput, did_you_mean
@@ -44,8 +45,9 @@ class Build:
         # COPY may set a mode, or another stage.
         self._signs = {SETS_MODES} if "chmod" in text else set()
         self.context: Tree | None = None
-        # The repository's name and its files, for a build that clones it.
         self.checkout: OwnRepository | None = None
+        # The stage that another of the project's Dockerfiles leaves, for an image's name.
+        self.own_base: Callable[[str], Stage | None] = lambda ref: None
         self.instructions = parse_instructions(text)
         self._escape = escape_character(text)
         self._budget = Budget()
@@ -135,6 +137,8 @@ class Build:
 
     def _image(self, ref: str, step: Instruction) -> Stage:
         stage = stage_on(ref, self._origin(step), self.options, self.catalog, self._budget)
+        if stage.machine.base_is_unknown and (built := self.own_base(ref)):
+            stage = replace(built, origin=stage.origin, arguments={})
         stage.machine.checkout, stage.machine.context = self.checkout, self.context
         stage.machine.signs |= self._signs
         return stage

@@ -1,8 +1,10 @@
 """The stack in the image that a Dockerfile builds."""
 
+from functools import partial
 from pathlib import Path
 
 from imagegen.catalog.catalog import Catalog
+from imagegen.files.text import read_text
 from imagegen.model import labels
 from imagegen.model.errors import BadInput
 from imagegen.model.image import Image
@@ -14,6 +16,7 @@ from imagegen.read.dockerfile.bases import Stage, stage_on
 from imagegen.read.dockerfile.build import Build
 from imagegen.read.dockerfile.context import find_checkout, find_context
 from imagegen.read.dockerfile.leftovers import leftovers
+from imagegen.read.dockerfile.own_base import SCAN_IF_ANOTHER, dockerfile_of_base
 from imagegen.read.dockerfile.running import start_container, starts_a_program
 from imagegen.read.dockerfile.settings import harmful_settings
 from imagegen.read.dockerfile.start_faults import start_faults
@@ -21,7 +24,8 @@ from imagegen.read.image_config import with_labels
 from imagegen.read.machine.disk import BuildContext
 from imagegen.read.machine.files import File, glob
 from imagegen.read.machine.inventory import stack_of
-from imagegen.read.machine.limits import Budget, PastLimit
+from imagegen.read.machine.limits import LARGEST_FILE, Budget, PastLimit
+from imagegen.read.machine.unknown import quoted
 from imagegen.read.options import ReadOptions
 from imagegen.read.start_requirements import requirements_in
 
@@ -40,11 +44,22 @@ def follow_dockerfile(path: Path, text: str, options: ReadOptions, catalog: Cata
         BuildContext(options.context, path) if options.context else find_context(path, build.instructions)
     )
     build.checkout = find_checkout(path) if "clone" in text or ".git" in text else None
+    build.own_base = partial(_own_base, path, options, catalog)
     stage = build.target()
     # A patch may be made in an earlier stage, or by a script in a heredoc.
     for step in build.instructions:
         for words in (step.value, *(heredoc.body for heredoc in step.heredocs)):
             stage.machine.signs |= {repair for repair in REPAIRS if repair in words}
+    return stage
+
+
+def _own_base(dockerfile: Path, options: ReadOptions, catalog: Catalog, ref: str) -> Stage | None:
+    path = dockerfile_of_base(ref, dockerfile)
+    if not path:
+        return None
+    stage = follow_dockerfile(path, read_text(path, LARGEST_FILE), options._replace(target=None), catalog)
+    what = f"{quoted(ref)} was taken to be built from {path.name}."
+    stage.machine.omissions.note(what, SCAN_IF_ANOTHER, Origin(str(path)))
     return stage
 
 
