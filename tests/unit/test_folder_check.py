@@ -1208,3 +1208,15 @@ def test_such_a_base_is_not_judged_by_itself(imagegen, project):
     assert imagegen("check", "Dockerfile.base", *A100).code == 1
     done = imagegen("check", ".", *A100)
     assert (done.code, "taken to be built from Dockerfile.base" in done.said) == (0, True)
+
+
+@pytest.mark.parametrize(("bound", "verdict"), [("", "risky"), ("<5", "ok")])
+def test_a_library_is_followed_from_its_import(imagegen, project, bound, verdict):
+    files = {
+        "pyproject.toml": f'[project]\nname="words"\ndependencies=["torch==2.7.1", "transformers{bound}"]',
+        "src/words/__init__.py": "from .split import split",
+        "src/words/split.py": "from transformers.tokenization_utils import BatchEncoding\nsplit = 1",
+        "tests/__init__.py": "",
+    }
+    project(files=files)
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict

@@ -37,7 +37,8 @@ def main_programs(folder: Path) -> tuple[Path, ...]:
     near_the_top = [*sorted(folder.glob("*.py")), *sorted(folder.glob("src/*.py"))]
     named = [path for path in near_the_top if _MAIN_NAME.fullmatch(path.name)]
     programs = [path for path in dict.fromkeys([*named, *started]) if _is_program(path)]
-    return tuple((programs or _in_subfolders(folder) or _only_script(near_the_top))[:_MOST_FILES])
+    programs = programs or _in_subfolders(folder) or _only_script(near_the_top) or _library(folder)
+    return tuple(programs[:_MOST_FILES])
 
 
 def _modules_of_commands(folder: Path) -> list[str]:
@@ -61,6 +62,15 @@ def _in_subfolders(folder: Path) -> list[Path]:
 def _only_script(paths: list[Path]) -> list[Path]:
     scripts = [path for path in paths[:_MOST_FILES] if _is_program(path) and "__main__" in hints_in(path)]
     return scripts if len(scripts) == 1 else []
+
+
+def _library(folder: Path) -> list[Path]:
+    """What its users' `import` runs."""
+    if not (folder / "pyproject.toml").is_file() and not (folder / "setup.py").is_file():
+        return []
+    paths = sorted(folder.glob("src/*/__init__.py")) or sorted(folder.glob("*/__init__.py"))
+    packages = [path for path in paths if path.is_file() and not path.parent.name.startswith(_ASIDE)]
+    return packages if len(packages) == 1 else []
 
 
 def _is_program(path: Path) -> bool:
