@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from imagegen.catalog.catalog import Catalog
 from imagegen.files.text import read_text
-from imagegen.model.build import pythons_for
+from imagegen.model.build import Build, pythons_for
 from imagegen.model.origin import Origin
 from imagegen.model.package import FRAMEWORKS
 from imagegen.model.stack import Stack
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from imagegen.read.projects.install_list import InstallList
 
 _NAME_ONE = "To judge one by itself, name the file."
+_PIP_INSTALL = ("pip", "install", "-r")
 _COME_WITH_TORCH = ("torch", "torchvision", "torchaudio", "xformers")
 # A file that names this much of another is its twin for another installer.
 _SHARE_OF_A_TWIN = 0.25
@@ -54,7 +55,7 @@ def read_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Sta
     if not is_for_pip:
         return _with_the_main_list(stacks, path, folder, options, catalog)
     stack, options = _on_the_readmes_python(stacks[0], path, folder, options, catalog)
-    if with_the_rest := _before_the_main_list(stack, path, folder, options, catalog):
+    if with_the_rest := _beside_the_main_list(stack, path, folder, options, catalog):
         return [with_the_rest]
     return [_after_the_readmes_torch(stack, path, folder, options, catalog)]
 
@@ -108,7 +109,7 @@ def _on_the_readmes_python(
     return other.with_note(what, "Name another with --python.", origin), on_python
 
 
-def _before_the_main_list(
+def _beside_the_main_list(
     stack: Stack, path: Path, folder: Path, options: ReadOptions, catalog: Catalog
 ) -> Stack | None:
     """A list such as requirements-cu121.txt that only chooses torch says nothing of the other packages."""
@@ -116,12 +117,25 @@ def _before_the_main_list(
     if path == main or path.suffix != ".txt" or not main.is_file() or not stack.package("torch"):
         return None
     is_only_torch = all(each.name in _COME_WITH_TORCH for each in _listed(path, catalog).requirements)
-    if not is_only_torch or not _leaves_open(_listed(main, catalog), _COME_WITH_TORCH):
+    if not is_only_torch:
         return None
+    rest = _listed(main, catalog)
     on_python = options._replace(python=stack.python)
-    both = _read_after(("pip", "install", "-r"), path, main, on_python, catalog)
-    what = f"{path.name} only chooses torch, so {main.name} was judged after it."
-    return both._replace(name=stack.name).with_note(what, _NAME_ONE)
+    if _leaves_open(rest, _COME_WITH_TORCH):
+        both = _read_after(_PIP_INSTALL, path, main, on_python, catalog)
+        what = f"{path.name} only chooses torch, so {main.name} was judged after it."
+        return both._replace(name=stack.name).with_note(what, _NAME_ONE)
+    if rest.requirements and not rest.invalid:
+        both = _read_after(_PIP_INSTALL, main, path, on_python, catalog)
+        if _torch_build(both) == _torch_build(stack):
+            what = f"{path.name} only chooses torch, so it was judged after {main.name}, which has its own."
+            return both._replace(name=stack.name).with_note(what, _NAME_ONE)
+    return stack.with_note(f"{path.name} only chooses torch, and {main.name} was not judged.", _NAME_ONE)
+
+
+def _torch_build(stack: Stack) -> Build | None:
+    torch = stack.package("torch")
+    return torch.build if torch else None
 
 
 def _with_the_main_list(

@@ -1013,13 +1013,28 @@ def test_an_image_that_code_defines_is_a_gap(imagegen, project, options, verdict
         ("torch==2.2.2", "numpy==1.26.4", "ok"),
         ("torch==2.2.2", "torch\nnumpy==2.1.0", "risky"),
         ("torch==2.5.1", "transformers==5.20.2", "fails"),
-        ("torch==2.5.1", "torch==2.6.0\ntransformers==5.20.2", "ok"),
+        ("torch==2.5.1", "torch==2.6.0\ntransformers==5.20.2", "fails"),
+        ("torch==2.6.0", "torch==2.5.1\ntransformers==5.20.2", "ok"),
         ("torch==2.5.1\nflask", "transformers==5.20.2", "ok"),
     ],
 )
-def test_a_list_that_only_chooses_torch_comes_before_the_main_one(imagegen, project, for_gpu, main, verdict):
+def test_a_list_that_only_chooses_torch_is_judged_with_the_main(imagegen, project, for_gpu, main, verdict):
     project(files={"requirements-cuda.txt": for_gpu, "requirements.txt": main})
     assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("main", "is_judged", "said"),
+    [
+        ("torch==2.5.1\nonnxruntime-gpu==1.20.1", True, "judged after requirements.txt"),
+        ("torch==2.5.1+cpu\nonnxruntime-gpu==1.20.1", False, "requirements.txt was not judged"),
+    ],
+)
+def test_a_main_list_with_its_own_torch_is_judged_or_named(imagegen, project, main, is_judged, said):
+    project(files={"requirements-cuda.txt": "torch==2.5.1", "requirements.txt": main})
+    names = [each["name"] for each in imagegen("check", ".", *A100, "--json").json["packages"]]
+    assert ("onnxruntime-gpu" in names) == is_judged
+    assert said in imagegen("check", ".", *A100).said
 
 
 @pytest.mark.parametrize(
