@@ -72,7 +72,7 @@ def read_project(
         raise BadInput(f"{path}: {error}") from error
     if not any(map(decides_gpu_code, stack.packages)):
         stack = stack._replace(
-            gaps=(*stack.gaps, *_left_out(read_project_file(project, options, catalog), path))
+            gaps=(*stack.gaps, *_left_out(read_project_file(project, options, catalog)[0], path))
         )
     # The image has this one environment, which the cell's own `pip` adds to.
     return stack._replace(packages=tuple(each._replace(environment="") for each in stack.packages))

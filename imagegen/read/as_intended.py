@@ -52,7 +52,7 @@ def read_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Sta
         return _from_a_guide(path, folder, options, catalog)
     stacks = read_subject(path, options, catalog)
     is_for_pip = path.suffix == ".txt" or (path.name in MANIFESTS and tells_to_install_with_pip(folder))
-    if not is_for_pip:
+    if not is_for_pip or stacks[1:]:
         return _with_the_main_list(stacks, path, folder, options, catalog)
     stack, options = _on_the_readmes_python(stacks[0], path, folder, options, catalog)
     if with_the_rest := _beside_the_main_list(stack, path, folder, options, catalog):
@@ -99,7 +99,7 @@ def _on_the_readmes_python(
         return stack, options
     python, origin = named
     on_python = options._replace(python=python, is_in_new_conda_environment=is_made_by_conda(origin))
-    (other,) = read_subject(path, on_python, catalog)
+    other = read_subject(path, on_python, catalog)[-1]
     builds = [each.build for each in other.packages if each.build]
     lost = {each.name for each in other.packages if not each.build} & _measured(stack)
     if lost or python not in pythons_for(builds):
@@ -203,7 +203,7 @@ def _after_the_readmes_torch(
         what = "Here torch is installed first, for one of several CUDAs. The list was judged by itself."
         remedy = "Add the one that you use, such as --package torch==2.7.1+cu128."
     else:
-        (after,) = read_subject(path, options._replace(first_steps=(steps[0],)), catalog)
+        after = read_subject(path, options._replace(first_steps=(steps[0],)), catalog)[-1]
         kept = after.package("torch")
         if kept and kept.brought_by and kept.origin and kept.origin.file != steps[0].origin.file:
             # The list replaces that torch, so the two were not meant to go together.

@@ -52,6 +52,7 @@ _NOT_FOR_NVIDIA = re.compile(
     r"|(?<![a-z])(npu|tpu|mac|macos|win|windows|venv|vendor)(?![a-z])"
 )
 _CUDA_BASE = re.compile(rb"(?im)^(FROM |ARG \w*(IMAGE|BASE)\w*=).*(nvidia/|:.*(cuda|-cu1[0-9]|-gpu))")
+_EXTRA_FOR_GPU = re.compile(rb"""(?m)(^|["'])(gpu|cuda|cu1)[\w.-]*["']? *[=:] *\[""")
 _FOR_A_GPU_CLOUD = re.compile(r"(?i)runpod|vast")
 _FOR_A_CHORE = re.compile(r"(?i)(?<![a-z])(docs?|tests?|lint|dev)(?![a-z])")
 
@@ -110,7 +111,7 @@ def dockerfiles_in(folder: Path) -> list[Path]:
 
 
 def file_for_cuda(folder: Path) -> Path | None:
-    """Another Dockerfile for a GPU, or else a list that is named for one or asks for a CUDA build."""
+    """Another Dockerfile for a GPU, or else a list that is named for one, or offers a CUDA build."""
     on_cuda = filter(_starts_from_cuda, _matching(folder, _OTHER_DOCKERFILES))
     if dockerfiles := [*_gpu_dockerfiles_of_parts(folder), *on_cuda]:
         return dockerfiles[0]
@@ -119,6 +120,9 @@ def file_for_cuda(folder: Path) -> Path | None:
         return lists[0]
     for path in _matching(folder, ("uv.lock", "requirements.txt", "pyproject.toml")):
         if re.search(rb"(?m)^[^#\n]*(whl/|\+)cu1[0-9]+", path.read_bytes()):
+            return path
+    for path in _matching(folder, ("pyproject.toml", "setup.py")):
+        if _EXTRA_FOR_GPU.search(path.read_bytes()):
             return path
     return None
 

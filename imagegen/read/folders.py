@@ -7,7 +7,7 @@ from pathlib import Path
 
 from imagegen.model.errors import BadInput
 from imagegen.model.origin import Gap
-from imagegen.model.package import FRAMEWORKS
+from imagegen.model.package import BASE_IMAGE, FRAMEWORKS
 from imagegen.model.stack import Stack
 from imagegen.read.code.gpu_signs import unlisted_gpu_code
 from imagegen.read.code.unused import without_unused_torchaudio
@@ -92,6 +92,8 @@ def _first_for_a_gpu(folder: Path, read: Reader) -> list[Stack]:
         elif relevant:
             relevant = _without_twins_for_the_cpu(relevant)
             relevant = _without_additions([*relevant, *_lists_that_choose_torch(relevant, folder, read)])
+            if all(map(_is_a_ready_server, relevant)):
+                relevant = [*relevant, *_clients_of(relevant, folder, read)]
             if not any(map(_names_its_framework, relevant)):
                 relevant = _with_its_framework(relevant, folder, read) or _doubted(relevant, folder)
             return _with_note_of_the_rest(_as_alternatives(relevant), paths, folder)
@@ -185,7 +187,7 @@ def _as_alternatives(stacks: list[Stack]) -> list[Stack]:
     grouped = []
     for stack in stacks:
         group = groups[stack.name]
-        if sizes[group] < 2:
+        if sizes[group] < 2 or stack.one_of:
             grouped.append(stack)
             continue
         what = f"A host needs only one of {group}. This one suits it best, and the others may fail there."
@@ -252,6 +254,28 @@ def _with_its_framework(stacks: list[Stack], folder: Path, read: Reader) -> list
 
 def _naming_a_framework(path: Path, read: Reader) -> list[Stack]:
     return [each for each in read(path) if _names_its_framework(each) and not _is_for_the_cpu(each)]
+
+
+def _is_a_ready_server(stack: Stack) -> bool:
+    """Such as Ollama in a compose file. The project's own code runs outside it."""
+    is_as_published = all(each.brought_by == BASE_IMAGE for each in stack.packages)
+    has_framework = any(each.name in FRAMEWORKS for each in stack.packages)
+    is_pulled = stack.image_origin is not None and stack.image_origin.file.endswith((".yml", ".yaml"))
+    return bool(stack.packages) and is_pulled and is_as_published and not has_framework
+
+
+def _clients_of(servers: list[Stack], folder: Path, read: Reader) -> list[Stack]:
+    """A GPU package that only comes with another may never be used on the GPU."""
+    for path in usual_lists(folder):
+        stacks = [stack for stack in read(path) if _names_gpu_code(stack)]
+        if stacks:
+            what = f"{servers[0].name} does not hold the project, so {path.name} was judged too."
+            return [stack.with_note(what, "To judge one by itself, name the file.") for stack in stacks]
+    return []
+
+
+def _names_gpu_code(stack: Stack) -> bool:
+    return any(decides_gpu_code(each) and not each.brought_by for each in stack.packages)
 
 
 def _is_to_work_in(stack: Stack) -> bool:

@@ -19,20 +19,23 @@ from imagegen.read.options import ReadOptions
 from imagegen.read.project_files import ProjectFile, listed_in, plain_install
 from imagegen.read.projects.conda import pixi_environments
 from imagegen.read.projects.locks import UvLock
+from imagegen.read.projects.setuptools import SetupScript, read_setup_cfg
 from imagegen.read.projects.tables import read_toml
 
 _MOST_CHOICES = 24
+_NAMES_A_CUDA = re.compile(r"cu(da)?-?1[0-9]+")
 
 
-def read_project_file(project: ProjectFile, options: ReadOptions, catalog: Catalog) -> Stack:
+def read_project_file(project: ProjectFile, options: ReadOptions, catalog: Catalog) -> list[Stack]:
+    """One stack, or one for each CUDA that the project has other packages for."""
     try:
         options = _with_names_sorted(project, options)
         stack = _on_a_python_for_its_pins(plain_install(project, options, catalog), project, options, catalog)
         is_chosen = options.extras or options.groups or options.pixi_environment
         if is_chosen:
-            return stack
+            return [stack]
         if any(map(decides_gpu_code, stack.packages)):
-            return _with_note_of_cuda_extras(stack, project, options)
+            return [_with_note_of_cuda_extras(stack, project, options)]
         return _with_optional_parts(stack, project, options, catalog)
     except PastLimit as error:
         raise BadInput(f"{project.path}: {error}") from error
@@ -102,6 +105,12 @@ def optional_parts(project: ProjectFile, options: ReadOptions) -> dict[str, Read
         extras += read_toml(project.file, LARGEST_LOCK).table("extras")
     elif project.kind == "pixi.lock":
         environments += pixi_environments(project.file)
+    elif project.kind == "setup.py":
+        extras += SetupScript(project.file).extras
+    elif project.kind == "setup.cfg":
+        settings = read_setup_cfg(project.file)
+        if settings.has_section("options.extras_require"):
+            extras += settings.options("options.extras_require")
     elif project.kind in ("pyproject.toml", "pixi.toml"):
         manifest = read_toml(project.file)
         extras += [
@@ -120,14 +129,16 @@ def optional_parts(project: ProjectFile, options: ReadOptions) -> dict[str, Read
 def _with_note_of_cuda_extras(plain: Stack, project: ProjectFile, options: ReadOptions) -> Stack:
     """The plain install may fail on a host for which the project has an extra."""
     names = [part.split()[-1] for part in optional_parts(project, options)]
-    for_cuda = [name for name in names if re.search(r"cu(da)?-?1[0-9]", name)]
+    for_cuda = [name for name in names if _NAMES_A_CUDA.search(name)]
     if not for_cuda:
         return plain
     what = f"The plain install was judged. With --extra, there is also {', '.join(for_cuda)}."
     return plain.with_note(what, "Choose one with --extra.", Origin(str(project.path)))
 
 
-def _with_optional_parts(plain: Stack, project: ProjectFile, options: ReadOptions, catalog: Catalog) -> Stack:
+def _with_optional_parts(
+    plain: Stack, project: ProjectFile, options: ReadOptions, catalog: Catalog
+) -> list[Stack]:
     """Where only an extra brings GPU code, that is what is meant. Other extras may bring other builds."""
     stacks = {}
     for name, choice in list(optional_parts(project, options).items())[:_MOST_CHOICES]:
@@ -135,8 +146,11 @@ def _with_optional_parts(plain: Stack, project: ProjectFile, options: ReadOption
         if any(map(decides_gpu_code, stack.packages)):
             stacks[name] = stack
     if not stacks:
-        return plain
+        return [plain]
     name = next((name for name in reversed(stacks) if "cu" in name or "gpu" in name), next(iter(stacks)))
+    twins = {each: stacks[each] for each in stacks if _without_cuda(each) == _without_cuda(name)}
+    if len(set(map(_gpu_packages, twins.values()))) > 1:
+        return _one_for_each_cuda(twins, project)
     packages = []
     for package in stacks[name].packages:
         others = (stack.package(package.name) for stack in stacks.values())
@@ -150,4 +164,27 @@ def _with_optional_parts(plain: Stack, project: ProjectFile, options: ReadOption
     if rest := [each.split()[-1] for each in stacks if each != name]:
         what += f" With --extra, there is also {', '.join(rest)}."
     chosen = stacks[name]._replace(packages=tuple(packages))
-    return chosen.with_note(what, "Choose another with --extra.", Origin(str(project.path)))
+    return [chosen.with_note(what, "Choose another with --extra.", Origin(str(project.path)))]
+
+
+def _without_cuda(part: str) -> str:
+    return _NAMES_A_CUDA.sub("cu*", part)
+
+
+def _gpu_packages(stack: Stack) -> frozenset[str]:
+    """Without torch's own parts, which differ from build to build."""
+    packages = filter(decides_gpu_code, stack.packages)
+    return frozenset(each.name for each in packages if each.brought_by != "torch")
+
+
+def _one_for_each_cuda(twins: dict[str, Stack], project: ProjectFile) -> list[Stack]:
+    """JAX and CuPy have a package for each CUDA, where torch has builds of one package."""
+    stacks = []
+    for part, stack in twins.items():
+        name = f"{stack.name}:{part.split()[-1]}"
+        what = f"A plain install holds no GPU code, and {part} suits this host best."
+        stack = stack._replace(name=name, one_of=_without_cuda(name))
+        stacks.append(
+            stack.with_note(what, "Install that, or choose with --extra.", Origin(str(project.path)))
+        )
+    return stacks

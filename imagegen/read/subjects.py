@@ -21,7 +21,7 @@ _WHAT_IS_READ = (
 
 
 def read_subject(path: Path, options: ReadOptions, catalog: Catalog) -> list[Stack]:
-    """One stack, or one for each service or container. The path `-` is standard input."""
+    """One stack, or one for each service, container or CUDA. The path `-` is standard input."""
     text = read_text(path, LARGEST_LOCK)
     if text.endswith("\n\0") and "\0" not in text.partition("\n")[0]:
         line = text.count("\n", 0, text.index("\0")) + 1
@@ -51,7 +51,7 @@ def read_subject(path: Path, options: ReadOptions, catalog: Catalog) -> list[Sta
         from imagegen.read.project_choices import read_project_file
         from imagegen.read.project_files import ProjectFile
 
-        return [read_project_file(ProjectFile(path, text, kind), options, catalog)]
+        return read_project_file(ProjectFile(path, text, kind), options, catalog)
     return [_list_of_packages(path, text, options, catalog)]
 
 
@@ -72,7 +72,7 @@ def _list_of_packages(path: Path, text: str, options: ReadOptions, catalog: Cata
     is_paste = has_listing_heading(text)
     problems = [] if is_paste else invalid_lines(requirements, catalog)
     if not is_paste and not problems:
-        return read_project_file(requirements, options, catalog)
+        return read_project_file(requirements, options, catalog)[0]
     is_called_requirements = "requirements" in str(path) or path.suffix == ".in"
     conda_platform = exported_on(text)
     if problems and is_called_requirements and not conda_platform:

@@ -1235,3 +1235,60 @@ def test_a_library_is_followed_from_its_import(imagegen, project, bound, verdict
     }
     project(files=files)
     assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
+JAX_EXTRAS = """[project]
+name = "mine"
+dependencies = ["jax"]
+[project.optional-dependencies]
+cuda12 = ["jax[cuda12]"]
+cuda13 = ["jax[cuda13]"]
+"""
+
+
+@pytest.mark.parametrize("subject", [".", "pyproject.toml"])
+@pytest.mark.parametrize(("driver", "verdict"), [("470", "fails"), ("550", "ok"), ("580", "ok")])
+def test_a_host_needs_one_of_the_extras_for_each_cuda(imagegen, project, subject, driver, verdict):
+    project(files={"pyproject.toml": JAX_EXTRAS, "requirements.txt": "jax"})
+    result = imagegen("check", subject, "--gpu", "A100", "--driver", driver, "--json")
+    assert result.json["verdict"] == verdict
+
+
+def test_the_extra_that_suits_the_host_is_named_and_a_chosen_one_is_kept(imagegen, project):
+    project(files={"pyproject.toml": JAX_EXTRAS})
+    host = ("--gpu", "A100", "--driver", "550")
+    assert "the extra cuda12 suits this host best" in imagegen("check", ".", *host).said
+    assert imagegen("check", ".", "--extra", "cuda13", *host, "--json").json["verdict"] == "fails"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"setup.py": "setup(install_requires=['numpy'], extras_require={'gpu': ['jax[cuda12]']})"},
+        {"setup.py": "more = {'gpu': ['jax[cuda12]']}\nsetup(install_requires=[], extras_require=more)"},
+        {"setup.cfg": "[options]\ninstall_requires = numpy\n[options.extras_require]\ngpu = jax[cuda12]"},
+    ],
+)
+def test_the_extra_of_setuptools_that_brings_gpu_code_is_judged(imagegen, project, files):
+    project(files=files)
+    said = imagegen("check", *files, "--gpu", "T4", "--driver", "470").said
+    assert "the extra gpu was judged" in said
+    assert "driver-too-old" in said
+
+
+@pytest.mark.parametrize(
+    ("listed", "verdict"),
+    [("torch==2.9.0+cu130", "fails"), ("sentence-transformers", "ok"), ("jax", "ok"), ("requests", "ok")],
+)
+def test_a_ready_server_does_not_hide_the_projects_own_gpu_code(imagegen, project, listed, verdict):
+    compose = "services:\n  llm:\n    image: ghcr.io/ggml-org/llama.cpp:server-cuda\n    gpus: all\n"
+    project(files={"compose.yaml": compose, "requirements.txt": listed})
+    assert imagegen("check", ".", "--gpu", "A100", "--driver", "550", "--json").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize("name", ["PyAudioWPatch", "pyobjc", "twisted-iocpsupport"])
+def test_a_package_for_another_system_is_named_unless_a_marker_leaves_it_out(imagegen, project, name):
+    project(files={"requirements.txt": f"torch==2.5.1\n{name}"})
+    assert f"no {name.lower()} for Linux" in imagegen("check", ".", *A100).said
+    project(files={"requirements.txt": f"torch==2.5.1\n{name}; sys_platform != 'linux'"})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == "ok"

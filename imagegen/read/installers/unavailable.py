@@ -10,9 +10,11 @@ from imagegen.read.shell.command import Command
 # By the files that PyPI lists for each, or for the pywin32 that it needs.
 _NOT_FOR_LINUX = (
     "metatrader5",
+    "mlx-metal",
     "onnxruntime-directml",
     "onnxruntime-silicon",
     "pkg-resources",
+    "pyaudiowpatch",
     "pypiwin32",
     "python-magic-bin",
     "pywin32",
@@ -23,6 +25,8 @@ _NOT_FOR_LINUX = (
     "windows-curses",
     "wmi",
 )
+# Each has source on PyPI, which was seen not to build on Linux.
+_BUILT_ELSEWHERE = ("pyobjc", "pyobjc-core", "twisted-iocpsupport", "winrt-runtime")
 # PyPI has nothing under these names, or only a stub that refuses to install.
 _MISNAMED = {
     "cv2": "opencv-python",
@@ -68,9 +72,10 @@ def report_unavailable(command: Command, listed: InstallList) -> None:
         is_let_in = each.name == "sklearn" and (each.versions or command.is_on(_ALLOWS_SKLEARN))
         is_sure = command.surely_counts
         is_empty_stub = each.name == "tensorflow-intel" and each.allows("0.0.1")
-        if each.name in _NOT_FOR_LINUX and not is_empty_stub:
-            what = f"PyPI has no {each.name} for Linux: No matching distribution found."
-            remedy = f"Take {each.name} out, or give it a marker such as `; sys_platform == 'win32'`."
+        if each.name in (*_NOT_FOR_LINUX, *_BUILT_ELSEWHERE) and not is_empty_stub:
+            outcome = "its build fails" if each.name in _BUILT_ELSEWHERE else "No matching distribution found"
+            what = f"PyPI has no {each.name} for Linux: {outcome}."
+            remedy = f"Take {each.name} out, or give it a marker such as `; sys_platform != 'linux'`."
             if not machine.is_building and not machine.options.is_in_project:
                 # A list by itself may tell what is installed on Windows.
                 machine.omissions.note(what, remedy, each.origin)

@@ -87,6 +87,11 @@ class SetupScript:
         bounds = self._texts([self._resolved(each) for each in self._keyword("python_requires")])
         return bounds[0] if len(bounds) == 1 else ""
 
+    @property
+    def extras(self) -> list[str]:
+        tables = [self._resolved(each) for each in self._keyword("extras_require")]
+        return self._texts([key for each in tables if isinstance(each, ast.Dict) for key in each.keys if key])
+
     def _keyword(self, name: str) -> list[ast.expr]:
         values = [node.value for node in self._nodes if isinstance(node, ast.keyword) and node.arg == name]
         for node in self._nodes:
