@@ -72,6 +72,19 @@ def neighbours(name: str, version: str) -> tuple[str, str] | None:
     return (earlier[-1], later[0]) if earlier and later else None
 
 
+def nearest_python(wanted: Requirement, python: Version) -> Version | None:
+    """Where every release that it allows refuses this Python, the nearest that one of them accepts."""
+    nearest = []
+    for _, pythons in allowed_releases(wanted):
+        if pythons.oldest and pythons.are_after(python):
+            nearest.append(pythons.oldest)
+        elif pythons.newest and pythons.are_before(python):
+            nearest.append(pythons.newest)
+        else:
+            return None
+    return min(nearest, key=lambda other: abs(other[1] - python[1]), default=None)
+
+
 def installs_on(pin: Requirement, python: Version) -> bool:
     return not is_too_new(pin, python) and not is_too_old(pin, python) and not too_old_dependency(pin, python)
 

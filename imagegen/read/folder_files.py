@@ -115,8 +115,7 @@ def file_for_cuda(folder: Path) -> Path | None:
     on_cuda = filter(_starts_from_cuda, _matching(folder, _OTHER_DOCKERFILES))
     if dockerfiles := [*_gpu_dockerfiles_of_parts(folder), *on_cuda]:
         return dockerfiles[0]
-    patterns = (*_OTHER_LISTS, "environment*.y*ml", "[Dd]ocker/requi*.txt")
-    if lists := _named_for_gpu(folder, _matching(folder, patterns)):
+    if lists := gpu_lists(folder):
         return lists[0]
     for path in _matching(folder, ("uv.lock", "requirements.txt", "pyproject.toml")):
         if re.search(rb"(?m)^[^#\n]*(whl/|\+)cu1[0-9]+", path.read_bytes()):
@@ -125,6 +124,11 @@ def file_for_cuda(folder: Path) -> Path | None:
         if _EXTRA_FOR_GPU.search(path.read_bytes()):
             return path
     return None
+
+
+def gpu_lists(folder: Path) -> list[Path]:
+    patterns = (*_OTHER_LISTS, "environment*.y*ml", "[Dd]ocker/requi*.txt")
+    return _named_for_gpu(folder, _matching(folder, patterns))
 
 
 def main_lists(folder: Path) -> list[Path]:

@@ -18,6 +18,7 @@ from imagegen.read.folder_files import (
     choices,
     file_for_cuda,
     gpu_dockerfiles,
+    gpu_lists,
     main_lists,
     torch_lists,
     usual_lists,
@@ -203,12 +204,17 @@ def _group_of(stack: Stack) -> str:
 
 
 def _with_note_of_the_rest(stacks: list[Stack], judged: list[Path], folder: Path) -> list[Stack]:
-    """The verdict is not one on the project's other images."""
+    """The verdict is not one on the project's other images, or on its other lists for a GPU."""
     built = {stack.image_origin.file for stack in stacks if stack.image_origin} | _own_bases(stacks)
     rest = [path for path in gpu_dockerfiles(folder) if path not in judged and str(path) not in built]
+    kind = "Dockerfiles"
+    if not rest and not any(stack.image for stack in stacks):
+        read = {each.origin.file for stack in stacks for each in stack.packages if each.origin}
+        rest = [path for path in gpu_lists(folder) if path not in judged and str(path) not in read]
+        kind = "lists"
     if not rest:
         return stacks
-    more = f" and {len(rest) - 1} more Dockerfiles for a GPU were" if rest[1:] else " was"
+    more = f" and {len(rest) - 1} more {kind} for a GPU were" if rest[1:] else " was"
     return [_with_note(stack, f"{rest[0]}{more} not judged.") for stack in stacks]
 
 

@@ -1292,3 +1292,30 @@ def test_a_package_for_another_system_is_named_unless_a_marker_leaves_it_out(ima
     assert f"no {name.lower()} for Linux" in imagegen("check", ".", *A100).said
     project(files={"requirements.txt": f"torch==2.5.1\n{name}; sys_platform != 'linux'"})
     assert imagegen("check", ".", *A100, "--json").json["verdict"] == "ok"
+
+
+@pytest.mark.parametrize(
+    ("lines", "is_named"), [("- pytorch=2.5.1", True), ("- pip:\n  - -r requirements_cu128.txt", False)]
+)
+def test_a_list_for_a_gpu_that_was_passed_over_is_named(imagegen, project, lines, is_named):
+    conda_file = f"channels: [pytorch, nvidia]\ndependencies:\n- python=3.11\n- pytorch-cuda=12.4\n{lines}\n"
+    project(files={"environment.yml": conda_file, "requirements_cu128.txt": "torch==2.8.0"})
+    assert ("requirements_cu128.txt was not judged" in imagegen("check", ".", *A100).said) == is_named
+
+
+@pytest.mark.parametrize(
+    ("name", "python", "instead"),
+    [
+        ("tensorflow-addons", "3.12", "3.11"),
+        ("tensorflow-addons", "3.11", None),
+        ("bpy", "3.10", "3.11"),
+        ("bpy", "3.13", None),
+        ("mcp", "3.9", "3.10"),
+        ("docopt", "3.12", None),
+    ],
+)
+def test_an_open_package_with_no_release_for_the_python_is_named(imagegen, project, name, python, instead):
+    project(files={"requirements.txt": f"torch==2.6.0\n{name}"})
+    said = imagegen("check", ".", "--python", python, *A100).said
+    assert (f"No release of {name} is for Python {python}" in said) == bool(instead)
+    assert not instead or f"Use Python {instead}" in said

@@ -32,6 +32,9 @@ def releases_by_pythons(index_url: str, name: str) -> dict[str, str]:
 def _pythons_of(release: Release) -> Pythons:
     oldest, newest = python_limits(release.requires_python, _PYTHONS)
     ranges = [file.pythons for file in release.files if file.runs_on("amd64")]
+    if not ranges and all(file.is_wheel for file in release.files):
+        # It is only for other systems, and must not seem to suit every Python.
+        ranges = [file.pythons for file in release.files if file.pythons[1]]
     is_for_any = not ranges or any(newest is None for _, newest in ranges)
     last_wheel = None if is_for_any else max(newest or () for _, newest in ranges)
     if all(file.is_wheel for file in release.files) and last_wheel:

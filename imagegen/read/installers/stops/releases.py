@@ -1,9 +1,10 @@
-"""A pin whose release PyPI lacks, or has only for other Pythons."""
+"""A requirement whose releases PyPI lacks, or has only for other Pythons."""
 
 from imagegen.catalog.pythons import (
     allowed_releases,
     is_too_new,
     is_too_old,
+    nearest_python,
     neighbours,
     too_old_dependency,
     without_wheels,
@@ -44,6 +45,7 @@ def report_releases(
     _report_too_new(command, pins, python)
     if listed.platform == "amd64":
         _report_too_old(command, pins, python, options)
+        _report_no_release(command, listed, python)
 
 
 def pins_in(listed: InstallList) -> list[Requirement]:
@@ -81,6 +83,18 @@ def _report_too_old(
         if what:
             remedy = f"Use an earlier Python, or a later {pin.name}."
             command.machine.omissions.fault(what, remedy, pin.origin, is_sure=is_sure)
+            return
+
+
+def _report_no_release(command: Command, listed: InstallList, python: Version) -> None:
+    """Such as tensorflow-addons on Python 3.12. Only a warning, since a new release may mend it."""
+    for each in listed.requirements:
+        if each.versions or each in listed.from_wheels or not is_typed(each, command, listed):
+            continue
+        if nearest := nearest_python(each, python):
+            what = f"No release of {each.name} is for Python {dotted(python)}: {_NO_MATCH}"
+            remedy = f"Use Python {dotted(nearest)}, or take {each.name} out."
+            command.machine.omissions.fault(what, remedy, each.origin, is_sure=False)
             return
 
 
