@@ -1319,3 +1319,35 @@ def test_an_open_package_with_no_release_for_the_python_is_named(imagegen, proje
     said = imagegen("check", ".", "--python", python, *A100).said
     assert (f"No release of {name} is for Python {python}" in said) == bool(instead)
     assert not instead or f"Use Python {instead}" in said
+
+
+@pytest.mark.parametrize(
+    ("name", "installed", "is_warned"),
+    [
+        ("requirements-gpu.txt", "requirements.txt", True),
+        ("requirements-gpu.txt", "requirements-gpu.txt", False),
+        ("requirements.txt", "requirements.txt", False),
+    ],
+)
+def test_advice_on_isolation_serves_only_the_lists_that_the_guide_installs(
+    imagegen, project, name, installed, is_warned
+):
+    guide = f"pip install -r {installed}\npip install flash-attn --no-build-isolation\n"
+    project(files={name: "torch==2.4.1\nflash-attn==2.6.3", "README.md": guide})
+    assert ("imports torch, which pip has not installed" in imagegen("check", ".", *A100).said) == is_warned
+
+
+@pytest.mark.parametrize(
+    ("pin", "is_warned"),
+    [
+        ("accelerate==0.15.0", False),
+        ("accelerate==0.20.3", True),
+        ("accelerate==0.21.0", False),
+        ("wandb==0.16.3", True),
+        ("wandb", False),
+    ],
+)
+def test_only_the_releases_that_import_pkg_resources_are_named(imagegen, project, pin, is_warned):
+    dockerfile = f"FROM python:3.12\nRUN pip install torch==2.5.1 {pin}\n"
+    project(files={"Dockerfile": dockerfile})
+    assert ("imports pkg_resources" in imagegen("check", ".", *A100).said) == is_warned

@@ -1,5 +1,6 @@
 """Extensions that compile while a Dockerfile's step installs them, where no GPU is in sight."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
@@ -18,6 +19,7 @@ from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.machine import Certainty
 from imagegen.read.machine.unknown import UNKNOWN
 from imagegen.read.projects.install_list import SET_THE_VALUE, InstallList
+from imagegen.read.projects.markers import canonical
 from imagegen.read.shell.command import Command
 
 # From torch/utils/cpp_extension.py. What Blackwell stands for differs among its releases.
@@ -63,7 +65,10 @@ def _warn_of_isolation(
 ) -> None:
     """For a project's list, unless the project tells of an earlier step or of the way round."""
     has_torch = any(each.name == "torch" for each in before)
-    if has_torch or "no-build-isolation" in command.machine.options.mentioned:
+    mentioned = command.machine.options.mentioned
+    # Advice for the usual list is no help to whoever takes another, which no guide names.
+    lists = {canonical(posixpath.basename(file)) for file in listed.files} - {"requirements-txt"}
+    if has_torch or ("no-build-isolation" in mentioned and (not lists or lists & mentioned)):
         return
     for package, extension in _compiled_here(command, environment, listed, before):
         if not _is_among(package, extension.imports_torch) or package.name in listed.not_isolated:

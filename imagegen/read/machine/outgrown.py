@@ -45,7 +45,8 @@ def pkg_resources_faults(machine: Machine, stack: Stack, environment: Environmen
     if not _may_lack_pkg_resources(machine, environment):
         return
     lines = {each.name: each for each in machine.requested}
-    importers = dict(machine.catalog.section(_NOTES)["pkg_resources"]["packages"])
+    record = machine.catalog.section(_NOTES)["pkg_resources"]
+    importers = dict(record["packages"])
     for package in environment.packages:
         lines[package.name] = Requirement(package.name, f"=={package.version}", origin=package.origin)
         faults = [] if package.brought_by else broken_imports(package.name, package.version)
@@ -54,6 +55,8 @@ def pkg_resources_faults(machine: Machine, stack: Stack, environment: Environmen
     for name, mended in importers.items():
         line = lines.get(name)
         if not line or (mended and bounds_overlap(line.versions, f">={mended}")):
+            continue
+        if not bounds_overlap(line.versions, f">={record['since'].get(name, '0')}"):
             continue
         if bounds_overlap(Releases(machine, stack).bounds_on("setuptools"), _WITHOUT_PKG_RESOURCES):
             what = (
