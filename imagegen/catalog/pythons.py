@@ -64,9 +64,17 @@ def allowed_releases(wanted: Requirement) -> Iterator[tuple[str, Pythons]]:
         yield from ((each, _parse(pythons)) for each in reversed(releases.split()) if wanted.allows(each))
 
 
+def _releases(name: str) -> list[str]:
+    return sorted(" ".join(_rows().get(name, {}).values()).split(), key=parse_release)
+
+
+def is_before_the_record(name: str, version: str) -> bool:
+    return all(parse_release(version) < parse_release(each) for each in _releases(name))
+
+
 def neighbours(name: str, version: str) -> tuple[str, str] | None:
     """The releases before and after it. None where it lies outside of those on record."""
-    releases = sorted(" ".join(_rows().get(name, {}).values()).split(), key=parse_release)
+    releases = _releases(name)
     earlier = [each for each in releases if parse_release(each) < parse_release(version)]
     later = releases[len(earlier) :]
     return (earlier[-1], later[0]) if earlier and later else None

@@ -53,8 +53,9 @@ _NOT_FOR_NVIDIA = re.compile(
 )
 _CUDA_BASE = re.compile(rb"(?im)^(FROM |ARG \w*(IMAGE|BASE)\w*=).*(nvidia/|:.*(cuda|-cu1[0-9]|-gpu))")
 _EXTRA_FOR_GPU = re.compile(rb"""(?m)(^|["'])(gpu|cuda|cu1)[\w.-]*["']? *[=:] *\[""")
+_LIST_FOR_ONE_CUDA = re.compile(r"requirements[-_.]cu(da)?1[0-9]+\.txt")
 _FOR_A_GPU_CLOUD = re.compile(r"(?i)runpod|vast")
-_FOR_A_CHORE = re.compile(r"(?i)(?<![a-z])(docs?|tests?|lint|dev)(?![a-z])")
+_FOR_A_CHORE = re.compile(r"(?i)(?<![a-z])(docs?|tests?|lint|dev|old[-_]gpus?)(?![a-z])")
 
 
 def choices(folder: Path) -> Iterator[list[Path]]:
@@ -83,7 +84,8 @@ def choices(folder: Path) -> Iterator[list[Path]]:
             other_files = list(dict.fromkeys([*other_files, *conda_files]))
         usual_files = _matching(folder, usual)
         for_gpu = _named_for_gpu(folder, other_files)
-        yield [path for path in for_gpu if not (usual_files and _is_for_windows(path))]
+        for_gpu = [path for path in for_gpu if not (usual_files and _is_for_windows(path))]
+        yield [*for_gpu, *_usual_twins(for_gpu)]
         yield [path for path in other_files if _FOR_TORCH.search(path.name)]
         yield usual_files[:1]
     yield _matching(folder, _OTHER_LISTS)
@@ -118,7 +120,7 @@ def file_for_cuda(folder: Path) -> Path | None:
     if lists := gpu_lists(folder):
         return lists[0]
     for path in _matching(folder, ("uv.lock", "requirements.txt", "pyproject.toml")):
-        if re.search(rb"(?m)^[^#\n]*(whl/|\+)cu1[0-9]+", path.read_bytes()):
+        if _asks_for_a_cuda_build(path):
             return path
     for path in _matching(folder, ("pyproject.toml", "setup.py")):
         if _EXTRA_FOR_GPU.search(path.read_bytes()):
@@ -151,6 +153,17 @@ def gpu_dockerfiles(folder: Path) -> list[Path]:
 
 def _starts_from_cuda(dockerfile: Path) -> bool:
     return bool(_CUDA_BASE.search(dockerfile.read_bytes()))
+
+
+def _asks_for_a_cuda_build(path: Path) -> bool:
+    return bool(re.search(rb"(?m)^[^#\n]*(whl/|\+)cu1[0-9]+", path.read_bytes()))
+
+
+def _usual_twins(for_gpu: list[Path]) -> list[Path]:
+    """Beside requirements_cu118.txt, a requirements.txt that asks for a CUDA build is for other hosts."""
+    named_for_one = [path for path in for_gpu if _LIST_FOR_ONE_CUDA.fullmatch(path.name)]
+    twins = dict.fromkeys(path.with_name("requirements.txt") for path in named_for_one)
+    return [path for path in twins if path.is_file() and _asks_for_a_cuda_build(path)]
 
 
 def _is_for_amd(dockerfile: Path) -> bool:

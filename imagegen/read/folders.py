@@ -29,6 +29,7 @@ from imagegen.read.readme import guides_in
 
 _CUDA_VERSION = re.compile(r"(?i)(?<![a-z])(cuda[-_.]?|cu)1[0-9]+(?:[._-][0-9]+)*")
 _CUDA_IN_ANY_SPELLING = re.compile(rf"{_CUDA_VERSION.pattern}|cuda(?=\.txt$)")
+_SUFFIX_OF_A_GROUP = re.compile(r"[-_.]cu\*(?=\.txt$)")
 # It has GPU code, and so would hide that the project's torch is installed nowhere.
 _USED_BESIDE_A_FRAMEWORK = "xgboost"
 _FOR_ARM = re.compile(r"(?i)aarch64|arm64|jetson|l4t")
@@ -184,6 +185,10 @@ def _lacks_cudas_libraries(stack: Stack) -> bool:
 def _as_alternatives(stacks: list[Stack]) -> list[Stack]:
     """Dockerfile.cuda11 and Dockerfile.cuda12 are one image, for different hosts."""
     groups = {stack.name: _group_of(stack) for stack in stacks}
+    # requirements-gpu.txt is one more choice beside requirements-gpu-cu121.txt.
+    by_plain_name = {_SUFFIX_OF_A_GROUP.sub("", each): each for each in groups.values() if "cu*" in each}
+    for stack in filter(_chooses_torch, stacks):
+        groups[stack.name] = by_plain_name.get(stack.name, groups[stack.name])
     sizes = Counter(groups.values())
     grouped = []
     for stack in stacks:
@@ -194,6 +199,11 @@ def _as_alternatives(stacks: list[Stack]) -> list[Stack]:
         what = f"A host needs only one of {group}. This one suits it best, and the others may fail there."
         grouped.append(_with_note(stack._replace(one_of=group), what))
     return grouped
+
+
+def _chooses_torch(stack: Stack) -> bool:
+    torch = stack.package("torch")
+    return bool(torch and not torch.brought_by)
 
 
 def _group_of(stack: Stack) -> str:

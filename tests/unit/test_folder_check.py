@@ -1351,3 +1351,51 @@ def test_only_the_releases_that_import_pkg_resources_are_named(imagegen, project
     dockerfile = f"FROM python:3.12\nRUN pip install torch==2.5.1 {pin}\n"
     project(files={"Dockerfile": dockerfile})
     assert ("imports pkg_resources" in imagegen("check", ".", *A100).said) == is_warned
+
+
+FOR_CU118 = "--extra-index-url https://download.pytorch.org/whl/cu118\ntorch==2.7.1+cu118"
+FOR_CU128 = "--extra-index-url https://download.pytorch.org/whl/cu128\ntorch==2.7.1+cu128"
+
+
+@pytest.mark.parametrize(("gpu", "driver"), [("T4", "470"), ("RTX 5090", "580")])
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"requirements-gpu.txt": FOR_CU128, "requirements-gpu-cu118.txt": FOR_CU118},
+        {"requirements.txt": FOR_CU128, "requirements_cu118.txt": FOR_CU118},
+        {
+            "requirements/requirements.txt": FOR_CU128,
+            "requirements/requirements_cu118.txt": FOR_CU118,
+            "requirements/requirements_old_gpus.txt": "torch==1.12.1",
+        },
+    ],
+)
+def test_a_list_with_no_cuda_in_its_name_is_one_of_the_choices(imagegen, project, files, gpu, driver):
+    project(files=files)
+    result = imagegen("check", ".", "--gpu", gpu, "--driver", driver, "--json")
+    assert result.json["verdict"] == "ok"
+
+
+def test_lists_for_different_work_must_each_run(imagegen, project):
+    project(files={"requirements-gpu-train.txt": FOR_CU128, "requirements-gpu-cu118.txt": FOR_CU118})
+    assert imagegen("check", ".", "--gpu", "T4", "--driver", "470", "--json").json["verdict"] == "fails"
+
+
+@pytest.mark.parametrize(("code", "verdict"), [("import torch", "risky"), ("import torchaudio", "fails")])
+def test_a_torchaudio_for_another_cuda_fails_only_a_project_that_uses_it(imagegen, project, code, verdict):
+    project(files={"requirements.txt": "torch==2.7.1+cu128\ntorchaudio==2.7.1+cu126", "model.py": code})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("lines", "is_warned"),
+    [
+        ("bpy==4.0.0", True),
+        ("bpy==4.2.0", False),
+        ("bpy==99.0.0", False),
+        ("--extra-index-url https://download.blender.org/pypi/\nbpy==4.0.0", False),
+    ],
+)
+def test_a_release_that_moved_to_its_makers_index_is_named(imagegen, project, lines, is_warned):
+    project(files={"requirements.txt": f"torch==2.5.1\n{lines}"})
+    assert ("PyPI has no bpy" in imagegen("check", ".", *A100).said) == is_warned

@@ -2,6 +2,7 @@
 
 from imagegen.catalog.pythons import (
     allowed_releases,
+    is_before_the_record,
     is_too_new,
     is_too_old,
     nearest_python,
@@ -22,6 +23,8 @@ _NO_MATCH = "No matching distribution found."
 _AV_THAT_COMPILES = ">=11"
 _FFMPEGS_HEADERS = "libavformat-dev"
 _FIRST_YEAR_OF_KEPT_NIGHTLIES = "2023"
+# Their makers took the earliest releases off PyPI, and keep them here.
+_OWN_INDEXES = {"bpy": "https://download.blender.org/pypi/"}
 
 
 def report_releases(
@@ -105,9 +108,14 @@ def _report_absent(command: Command, pins: list[Requirement]) -> None:
         if not version or is_prerelease(version) or any(allowed_releases(pin)):
             continue
         if around := neighbours(pin.name, version):
-            what = f"PyPI has no {pin.name} {version}: {_NO_MATCH}"
-            command.machine.omissions.fault(what, f"Use {' or '.join(around)}.", pin.origin, is_sure=False)
-            return
+            remedy = f"Use {' or '.join(around)}."
+        elif pin.name in _OWN_INDEXES and is_before_the_record(pin.name, version):
+            remedy = f"Add --extra-index-url {_OWN_INDEXES[pin.name]}, or use a later release."
+        else:
+            continue
+        what = f"PyPI has no {pin.name} {version}: {_NO_MATCH}"
+        command.machine.omissions.fault(what, remedy, pin.origin, is_sure=False)
+        return
 
 
 def _report_deleted_nightly(command: Command, pins: list[Requirement]) -> None:
