@@ -38,13 +38,18 @@ class Index(NamedTuple):
 def makers_index(url: str | None) -> Index | None:
     """None for PyPI, and for any index that is taken to mirror it."""
     url = (url or "").lower()
-    if any(project in url for project in _OTHER_PROJECTS):
+    if is_one_projects(url):
         return None
     for marker, maker in _MAKERS.items():
         if marker in url:
             variant = re.search(_VARIANT, url) or re.search(_MISSPELT_VARIANT, url)
             return Index(maker, variant[1] if variant else None, "nightly" in url, "/whl/torch_stable" in url)
     return None
+
+
+def is_one_projects(url: str) -> bool:
+    """Such as PyG's page of wheels, which holds nothing but that project's packages."""
+    return any(project in url for project in _OTHER_PROJECTS)
 
 
 def is_pypi(url: str) -> bool:

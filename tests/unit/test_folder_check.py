@@ -1391,6 +1391,7 @@ def test_a_torchaudio_for_another_cuda_fails_only_a_project_that_uses_it(imagege
     ("lines", "is_warned"),
     [
         ("bpy==4.0.0", True),
+        ("-f https://data.pyg.org/whl/torch-2.5.1+cu124.html\nbpy==4.0.0", True),
         ("bpy==4.2.0", False),
         ("bpy==99.0.0", False),
         ("--extra-index-url https://download.blender.org/pypi/\nbpy==4.0.0", False),

@@ -12,7 +12,7 @@ from imagegen.catalog.pythons import (
 )
 from imagegen.model.requirement import Requirement
 from imagegen.model.versions import Version, bounds_overlap, dotted, is_prerelease
-from imagegen.read.indexes import is_pypi, makers_index
+from imagegen.read.indexes import is_one_projects, is_pypi, makers_index
 from imagegen.read.installer import InstallOptions
 from imagegen.read.installers.unavailable import is_typed, tells_what_is_installed
 from imagegen.read.projects.install_list import InstallList
@@ -35,7 +35,7 @@ def report_releases(
         _report_lock_with_deleted_wheels(command, listed)
     indexes = filter(None, (listed.index_url, *listed.extra_index_urls))
     has_other_source = listed.wheel_folders or any(
-        not is_pypi(url) and not makers_index(url) for url in indexes
+        not (is_pypi(url) or makers_index(url) or is_one_projects(url)) for url in indexes
     )
     if has_other_source or command.machine.base_is_unknown or tells_what_is_installed(command, listed):
         return
