@@ -1400,3 +1400,25 @@ def test_a_torchaudio_for_another_cuda_fails_only_a_project_that_uses_it(imagege
 def test_a_release_that_moved_to_its_makers_index_is_named(imagegen, project, lines, is_warned):
     project(files={"requirements.txt": f"torch==2.5.1\n{lines}"})
     assert ("PyPI has no bpy" in imagegen("check", ".", *A100).said) == is_warned
+
+
+@pytest.mark.parametrize(
+    ("code", "verdict"),
+    [
+        ("def load():\n    import tensorflow\n", "risky"),
+        ("try:\n    import tensorflow\nexcept ImportError:\n    pass\n", "ok"),
+        ("import torch\n", "ok"),
+    ],
+)
+def test_a_locked_tensorflow_matters_where_the_code_imports_it(imagegen, project, code, verdict):
+    releases = {"torch": "2.6.0", "tensorflow": "2.20.0"}
+    entries = [f'[[package]]\nname = "{name}"\nversion = "{version}"\n' for name, version in releases.items()]
+    dockerfile = (
+        "FROM nvidia/cuda:12.4.1-cudnn-runtime-ubuntu22.04\n"
+        "RUN apt-get update && apt-get install -y python3-pip && pip install poetry\n"
+        "COPY . .\nRUN poetry install --no-root\n"
+    )
+    pyproject = '[tool.poetry.dependencies]\ntorch = "*"\ntensorflow = "*"\n'
+    files = {"Dockerfile": dockerfile, "pyproject.toml": pyproject, "poetry.lock": "".join(entries)}
+    project(files={**files, "model.py": code})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict

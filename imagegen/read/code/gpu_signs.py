@@ -57,6 +57,19 @@ def unlisted_gpu_code(folder: Path, installed: set[str], has_toolkit: bool) -> G
     return note
 
 
+def is_imported(folder: Path, framework: str) -> bool:
+    """An import whose failure the program passes over does not count."""
+    for path in islice(_sources(folder), _MOST_FILES):
+        text = path.read_bytes()
+        for found in _IMPORT.finditer(text):
+            if found[1].decode() != framework:
+                continue
+            texts, optional = _harmless_lines(text)
+            if _origin(path, text, found).line not in texts | optional:
+                return True
+    return False
+
+
 def is_never_named(folder: Path, module: str) -> bool:
     """False where the project has no source, or more than is read."""
     paths = list(islice(_sources(folder), _MOST_FILES))
