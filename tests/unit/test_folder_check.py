@@ -1422,3 +1422,10 @@ def test_a_locked_tensorflow_matters_where_the_code_imports_it(imagegen, project
     files = {"Dockerfile": dockerfile, "pyproject.toml": pyproject, "poetry.lock": "".join(entries)}
     project(files={**files, "model.py": code})
     assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("from_conda", "is_warned"), [("cudatoolkit=11.2", True), ("onnx", False)])
+def test_pips_old_tensorflow_needs_an_old_protobuf_under_conda_too(imagegen, project, from_conda, is_warned):
+    listed = f"dependencies:\n- python=3.9\n- {from_conda}\n- pip\n- pip:\n  - tensorflow==2.8.0\n"
+    project(files={"environment.yml": listed})
+    assert ("protobuf<3.21" in imagegen("check", ".", *A100).said) == is_warned

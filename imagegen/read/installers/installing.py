@@ -144,10 +144,10 @@ def carry_out(
         machine.passed_over = strangers
     lines = (*listed.constraints, *listed.requirements)
     followed = tuple(listed.requirements) if with_dependencies else ()
-    environment.installs += (Install(command.origin, lines, followed, environment.packages),)
+    is_pip = not (options.first_index or listed.is_locked or command.name == "uv")
+    environment.installs += (Install(command.origin, lines, followed, environment.packages, is_pip),)
     machine.requested += lines
     machine.requested_with_dependencies += followed
-    is_pip = not (options.first_index or listed.is_locked or command.name == "uv")
     machine.opencvs = opencvs_after(machine.opencvs, listed.requirements, with_dependencies, is_pip)
     machine.from_makers_index -= named
     if makers_index(options.index_url) or options.torch_backend:

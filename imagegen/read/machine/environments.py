@@ -25,6 +25,7 @@ class Install(NamedTuple):
     # Those whose dependencies it looks at.
     with_dependencies: tuple[Requirement, ...]
     packages_after: tuple[Package, ...]
+    is_pip: bool
 
 
 @dataclass

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator
 from imagegen.catalog.broken_imports import broken_by_unlisted, broken_imports
 from imagegen.catalog.brought import UNREAD, may_bring
 from imagegen.catalog.environment import is_within
-from imagegen.model.package import BASE_IMAGE
+from imagegen.model.package import BASE_IMAGE, Package
 from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
 from imagegen.model.steps import RiskyStep
-from imagegen.model.versions import bounds_overlap, parse_version, release_matches
+from imagegen.model.versions import Version, bounds_overlap, dotted, parse_version, release_matches
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.machine import Machine
 from imagegen.read.machine.releases import Releases
@@ -25,7 +25,7 @@ def protobuf_faults(machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
     """Only a warning, since a package that the catalog lacks may set the bound."""
     has_own_way = "PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION" in machine.variable_origins
     may_be_there = machine.base_is_unknown or machine.base_has_tensorflow or machine.omissions.matter
-    if "protobuf" in machine.asked_for or has_own_way or may_be_there or stack.uses_conda:
+    if "protobuf" in machine.asked_for or has_own_way or may_be_there or machine.has_condas_libraries:
         return
     for package in stack.packages:
         if package.name not in ("tensorflow", "tensorflow-gpu") or not package.build:
@@ -33,12 +33,25 @@ def protobuf_faults(machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
         python = package.python or package.build.newest_python or _FIRST_PYTHON_OF_PROTOBUF_4
         releases = machine.catalog.section(_NOTES)["protobuf"]["tensorflows"]
         has_no_bound = any(release_matches(package.version, each) for each in releases)
+        if _tensorboard_sets_the_bound(machine, package, python):
+            continue
         if has_no_bound and python >= _FIRST_PYTHON_OF_PROTOBUF_4 and package.brought_by != BASE_IMAGE:
             what = (
                 f"From Python 3.7, {package} gets a protobuf with which it cannot be imported: "
                 "Descriptors cannot be created directly."
             )
             yield RiskyStep(what, "Add 'protobuf<3.21'.", package.origin, matters=False)
+
+
+def _tensorboard_sets_the_bound(machine: Machine, tensorflow: Package, python: Version) -> bool:
+    """pip keeps the newest tensorboard that fits. uv keeps the newest protobuf, and takes an older one."""
+    installs = [each for environment in machine.environments for each in environment.installs]
+    with_tensorflow = [each for each in installs if tensorflow in each.packages_after]
+    if not with_tensorflow or not with_tensorflow[0].is_pip or "tensorboard" in machine.asked_for:
+        return False
+    held = machine.catalog.section(_NOTES)["protobuf"]["held_by_tensorboard"]
+    releases = [*held["any"], *held.get(dotted(python[:2]), ())]
+    return any(release_matches(tensorflow.version, each) for each in releases)
 
 
 def pkg_resources_faults(machine: Machine, stack: Stack, environment: Environment) -> Iterator[RiskyStep]:
