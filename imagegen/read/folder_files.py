@@ -55,7 +55,7 @@ _CUDA_BASE = re.compile(rb"(?im)^(FROM |ARG \w*(IMAGE|BASE)\w*=).*(nvidia/|:.*(c
 _EXTRA_FOR_GPU = re.compile(rb"""(?m)(^|["'])(gpu|cuda|cu1)[\w.-]*["']? *[=:] *\[""")
 _LIST_FOR_ONE_CUDA = re.compile(r"requirements[-_.]cu(da)?1[0-9]+\.txt")
 _FOR_A_GPU_CLOUD = re.compile(r"(?i)runpod|vast")
-_FOR_A_CHORE = re.compile(r"(?i)(?<![a-z])(docs?|tests?|lint|dev|old[-_]gpus?)(?![a-z])")
+_FOR_A_CHORE = re.compile(r"(?i)(?<![a-z])(docs?|tests?|e2e|lint|dev|old[-_]gpus?)(?![a-z])")
 
 
 def choices(folder: Path) -> Iterator[list[Path]]:

@@ -1429,3 +1429,43 @@ def test_pips_old_tensorflow_needs_an_old_protobuf_under_conda_too(imagegen, pro
     listed = f"dependencies:\n- python=3.9\n- {from_conda}\n- pip\n- pip:\n  - tensorflow==2.8.0\n"
     project(files={"environment.yml": listed})
     assert ("protobuf<3.21" in imagegen("check", ".", *A100).said) == is_warned
+
+
+@pytest.mark.parametrize(
+    ("packages", "step", "is_warned"),
+    [
+        ("curl", "curl -fsSL https://ollama.com/install.sh | sh", True),
+        ("curl", 'sh -c "$(curl -fsSL https://ollama.com/install.sh)"', True),
+        ("curl zstd", "curl -fsSL https://ollama.com/install.sh | sh", False),
+        ("curl", "curl -fsSL https://ollama.com/install.sh | OLLAMA_VERSION=0.5.7 sh", False),
+    ],
+)
+def test_ollamas_installer_needs_zstd(imagegen, project, packages, step, is_warned):
+    dockerfile = (
+        f"FROM python:3.12-slim\nRUN apt-get update && apt-get install -y {packages}\n"
+        f"RUN {step}\nRUN pip install torch==2.5.1\n"
+    )
+    project(files={"Dockerfile": dockerfile})
+    assert ("without zstd" in imagegen("check", ".", *A100).said) == is_warned
+
+
+@pytest.mark.parametrize(("imported", "is_warned"), [("shared_code", True), ("json", False)])
+def test_a_package_outside_the_build_context_is_not_in_the_image(imagegen, project, imported, is_warned):
+    dockerfile = 'FROM python:3.12\nRUN pip install torch==2.5.1\nCOPY app.py .\nCMD ["python", "app.py"]\n'
+    files = {
+        "compose.yml": "services:\n  api:\n    build: ./api\n    gpus: all\n",
+        "api/Dockerfile": dockerfile,
+        "api/app.py": f"import {imported}\n",
+        "shared_code/__init__.py": "",
+    }
+    project(files=files)
+    assert ("outside the build context" in imagegen("check", ".", *A100).said) == is_warned
+
+
+def test_an_image_for_browser_tests_is_not_judged(imagegen, project):
+    files = {
+        "e2e/Dockerfile": "FROM mcr.microsoft.com/playwright:v1.52.0-noble\n",
+        "server/Dockerfile": "FROM python:3.12\nRUN pip install torch==2.5.1\n",
+    }
+    project(files=files)
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == "ok"

@@ -21,10 +21,24 @@ def uncopied_modules(loading: Loading, machine: Machine) -> Iterator[RiskyStep]:
         folder = file.content.parent
         beside = {path.stem for path in folder.glob("*.py")}
         beside |= {path.parent.name for path in folder.glob("*/__init__.py")}
+        above = _packages_above_the_context(file.content, machine)
         for imported in loading.from_outside:
-            may_be_installed = imported.may_be_installed(machine.asked_for)
-            if imported.top in beside and imported.origin.file == file.start.file and not may_be_installed:
-                what = f"The program imports the project's {imported.top}, which no step copies beside it."
+            if imported.origin.file != file.start.file or imported.may_be_installed(machine.asked_for):
+                continue
+            if imported.top in beside:
                 remedy = f"COPY it to {posixpath.dirname(script.path)}, and look at .dockerignore."
-                yield RiskyStep(what, remedy, imported.origin, matters=False)
-                return
+            elif imported.top in above:
+                remedy = "It lies outside the build context. Build from the folder above, and COPY it."
+            else:
+                continue
+            what = f"The program imports the project's {imported.top}, which no step copies beside it."
+            yield RiskyStep(what, remedy, imported.origin, matters=False)
+            return
+
+
+def _packages_above_the_context(program: Path, machine: Machine) -> set[str]:
+    """For a program at the top of its build context, as in a service's own folder."""
+    at_the_top = machine.context.find(f"/{program.name}") if machine.context else None
+    if not isinstance(at_the_top, File) or at_the_top.content != program:
+        return set()
+    return {path.parent.name for path in program.parent.parent.glob("*/__init__.py")}

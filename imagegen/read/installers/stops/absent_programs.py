@@ -16,6 +16,7 @@ from imagegen.read.shell.text_tools import TEXT_TOOLS
 
 _SHELLS = ("sh", "bash")
 _INSTALLS_FOR_PYTHON = re.compile(r"(python|pip)[0-9.]*|uv|poetry")
+_OLLAMAS_INSTALLER = "//ollama.com/install.sh"
 _NOTES = "notes/absent_programs"
 LIBRARY_NOTES = "notes/absent_libraries"
 
@@ -61,6 +62,8 @@ def note_program(command: Command) -> None:
         return
     if "/" not in command.words[0]:
         report_absent(command, name)
+    if name in _SHELLS:
+        _report_ollama_without_zstd(command)
     if _INSTALLS_FOR_PYTHON.fullmatch(name):
         if command.arguments[:2] == ["-m", "pip"]:
             report_absent(command, "pip")
@@ -96,6 +99,16 @@ def report_absent(command: Command, program: str) -> None:
     elif program == "apt-key":
         remedy = "Save the key in /etc/apt/keyrings, and name it with signed-by."
     machine.omissions.fault(what, remedy, command.origin, is_sure=command.surely_counts)
+
+
+def _report_ollama_without_zstd(command: Command) -> None:
+    """Only a warning, since the script may change. See github.com/ollama/ollama/issues/17860."""
+    machine = command.machine
+    is_the_newest = _OLLAMAS_INSTALLER in machine.last_download and "OLLAMA_VERSION" not in command.variables
+    if is_the_newest and "zstd" in machine.absent_programs and command.surely_counts:
+        machine.absent_programs -= {"zstd"}
+        what = "Ollama's installer stops without zstd, which the base lacks and no step has installed."
+        machine.omissions.fault(what, "Install zstd with apt first.", command.origin, is_sure=False)
 
 
 def report_absent_compiler(command: Command, listed: InstallList) -> None:
