@@ -188,8 +188,10 @@ def _as_alternatives(stacks: list[Stack]) -> list[Stack]:
     """Dockerfile.cuda11 and Dockerfile.cuda12 are one image, for different hosts."""
     groups = {stack.name: _group_of(stack) for stack in stacks}
     # requirements-gpu.txt is one more choice beside requirements-gpu-cu121.txt.
-    by_plain_name = {_SUFFIX_OF_A_GROUP.sub("", each): each for each in groups.values() if "cu*" in each}
-    for stack in filter(_chooses_torch, stacks):
+    with_torch = list(filter(_chooses_torch, stacks))
+    for_one_cuda = [groups[stack.name] for stack in with_torch if "cu*" in groups[stack.name]]
+    by_plain_name = {_SUFFIX_OF_A_GROUP.sub("", each): each for each in for_one_cuda}
+    for stack in with_torch:
         groups[stack.name] = by_plain_name.get(stack.name, groups[stack.name])
     sizes = Counter(groups.values())
     grouped = []

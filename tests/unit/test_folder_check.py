@@ -1469,3 +1469,9 @@ def test_an_image_for_browser_tests_is_not_judged(imagegen, project):
     }
     project(files=files)
     assert imagegen("check", ".", *A100, "--json").json["verdict"] == "ok"
+
+
+def test_a_list_of_torchs_extensions_is_no_choice_in_place_of_torch(imagegen, project):
+    extensions = "-f https://data.pyg.org/whl/torch-2.5.1+cu121.html\ntorch-scatter"
+    project(files={"requirements.txt": "torch==2.5.1", "requirements-cu121.txt": extensions})
+    assert imagegen("check", ".", "--gpu", "RTX 5090", "--driver", "580", "--json").json["verdict"] == "fails"
