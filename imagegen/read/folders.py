@@ -62,7 +62,7 @@ def read_folder(folder: Path, read: Reader) -> list[Stack]:
     by_file = {str(error).partition(":")[0]: str(error) for error in reversed(errors.values())}
     gaps = [Gap(what, "Name the files to check, or mend that one.") for what in reversed(by_file.values())]
     stacks = [without_unused_torchaudio(stack, folder) for stack in stacks]
-    stacks = [with_used_tensorflow(stack, folder) for stack in stacks]
+    stacks = with_used_tensorflow(stacks, folder)
     return [stack._replace(gaps=(*stack.gaps, *gaps)) for stack in stacks]
 
 

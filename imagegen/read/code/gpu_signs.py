@@ -13,7 +13,8 @@ from imagegen.model.origin import Gap, Origin
 from imagegen.read.folder_files import CMAKE_LISTS
 from imagegen.read.machine.limits import LARGEST_FILE
 
-_IMPORT = re.compile(rb"(?m)^[ \t]*(?:import|from) +(torch|tensorflow|jax|cupy|vllm|cudf|pycuda|paddle)\b")
+_FRAMEWORKS = ("torch", "tensorflow", "jax", "cupy", "vllm", "cudf", "pycuda", "paddle")
+_IMPORT = re.compile(rf"(?m)^[ \t]*(?:import|from) +({'|'.join(_FRAMEWORKS)})\b".encode())
 _IMPORTS_A_CLOUD = re.compile(rb"(?m)^(?:import|from) +(modal|beam)\b")
 _ASKS_FOR_A_GPU = re.compile(rb"\bgpu=(?!None)")
 _BUILDS_CUDA = re.compile(rb"(?i:find_package|enable_language)\s*\(\s*CUDA")
@@ -28,6 +29,8 @@ _NAME_THE_FILE = "Name the file that installs it, or check the output of `pip li
 def unlisted_gpu_code(folder: Path, installed: set[str], has_toolkit: bool) -> Gap | None:
     """For a project whose files install no framework. Its README may well tell people to add one."""
     note = None
+    # cupy comes as cupy-cuda12x, and paddle as paddlepaddle-gpu.
+    absent = {name for name in _FRAMEWORKS if not any(each.startswith(name) for each in installed)}
     for path in islice(_sources(folder), _MOST_FILES):
         is_cuda = path.suffix == ".cu" or (
             path.name == CMAKE_LISTS and _BUILDS_CUDA.search(path.read_bytes())
@@ -40,16 +43,8 @@ def unlisted_gpu_code(folder: Path, installed: set[str], has_toolkit: bool) -> G
             service = cloud[1].decode().title()
             what = f"This asks {service} for a GPU, and an image that code defines is not read."
             return Gap(what, _DESCRIBE_THE_IMAGE, _origin(path, text, asked))
-        for found in _IMPORT.finditer(text):
-            name = found[1].decode()
-            # cupy comes as cupy-cuda12x, and paddle as paddlepaddle-gpu.
-            if any(each.startswith(name) for each in installed):
-                continue
-            origin = _origin(path, text, found)
-            texts, optional = _harmless_lines(text)
-            if origin.line in texts:
-                continue
-            if origin.line not in optional:
+        for name, origin, is_optional in _imports(path, text, absent):
+            if not is_optional:
                 what = f"The project imports {name}, and no file that was judged installs it."
                 return Gap(what, _NAME_THE_FILE, origin)
             what = f"The project uses {name} where it finds it, and no file that was judged installs it."
@@ -60,12 +55,8 @@ def unlisted_gpu_code(folder: Path, installed: set[str], has_toolkit: bool) -> G
 def is_imported(folder: Path, framework: str) -> bool:
     """An import whose failure the program passes over does not count."""
     for path in islice(_sources(folder), _MOST_FILES):
-        text = path.read_bytes()
-        for found in _IMPORT.finditer(text):
-            if found[1].decode() != framework:
-                continue
-            texts, optional = _harmless_lines(text)
-            if _origin(path, text, found).line not in texts | optional:
+        for _, _, is_optional in _imports(path, path.read_bytes(), {framework}):
+            if not is_optional:
                 return True
     return False
 
@@ -74,6 +65,18 @@ def is_never_named(folder: Path, module: str) -> bool:
     """False where the project has no source, or more than is read."""
     paths = list(islice(_sources(folder), _MOST_FILES))
     return 0 < len(paths) < _MOST_FILES and not any(module.encode() in path.read_bytes() for path in paths)
+
+
+def _imports(path: Path, text: bytes, names: set[str]) -> Iterator[tuple[str, Origin, bool]]:
+    """Each import of one of `names`, and whether the program goes on without it."""
+    for found in _IMPORT.finditer(text):
+        name = found[1].decode()
+        if name not in names:
+            continue
+        origin = _origin(path, text, found)
+        texts, optional = _harmless_lines(text)
+        if origin.line not in texts:
+            yield name, origin, origin.line in optional
 
 
 def _origin(path: Path, text: bytes, found: re.Match[bytes]) -> Origin:

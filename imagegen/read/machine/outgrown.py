@@ -33,9 +33,9 @@ def protobuf_faults(machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
         python = package.python or package.build.newest_python or _FIRST_PYTHON_OF_PROTOBUF_4
         releases = machine.catalog.section(_NOTES)["protobuf"]["tensorflows"]
         has_no_bound = any(release_matches(package.version, each) for each in releases)
-        if _tensorboard_sets_the_bound(machine, package, python):
+        if not has_no_bound or _tensorboard_sets_the_bound(machine, package, python):
             continue
-        if has_no_bound and python >= _FIRST_PYTHON_OF_PROTOBUF_4 and package.brought_by != BASE_IMAGE:
+        if python >= _FIRST_PYTHON_OF_PROTOBUF_4 and package.brought_by != BASE_IMAGE:
             what = (
                 f"From Python 3.7, {package} gets a protobuf with which it cannot be imported: "
                 "Descriptors cannot be created directly."
