@@ -14,6 +14,7 @@ from imagegen.read.compose_volumes import mount, report_hidden_venv, volumes_of
 from imagegen.read.dockerfile.bases import Stage
 from imagegen.read.dockerfile.context import find_checkout
 from imagegen.read.dockerfile.stack import follow_dockerfile, stack_of_stage, stage_of_image
+from imagegen.read.folder_files import plain_twin
 from imagegen.read.machine.files import File, absolute
 from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.machine.limits import Budget, PastLimit
@@ -84,8 +85,9 @@ class _ComposeFile:
         if main == self.path:
             override = main.with_suffix(f".override{main.suffix}")
             layers += [_services_in(override)] if override.is_file() else []
-        elif main and not all(map(_stands_alone, own.values())):
-            layers.insert(0, _services_in(main))
+        elif not all(map(_stands_alone, own.values())):
+            amended = dict.fromkeys(filter(None, [main, plain_twin(self.path)]))
+            layers = [*map(_services_in, amended), own]
         for layer in layers:
             for name, service in layer.items():
                 services[name] = _amended(services[name], service) if name in services else service

@@ -4,6 +4,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from imagegen.model.errors import BadInput
+from imagegen.model.origin import Origin
+from imagegen.read.machine.files import File
+
 CMAKE_LISTS = "CMakeLists.txt"
 _COMPOSE_FILES = ("compose.y*ml", "docker-compose.y*ml")
 _OTHER_COMPOSE_FILES = ("compose[._-]*.y*ml", "docker-compose[._-]*.y*ml", "*[._-]docker-compose.y*ml")
@@ -43,8 +47,10 @@ _DOCKERFILES_OF_PARTS = (
 _FOLDERS_OF_PARTS = ("services/*", "apps/*", "packages/*", "workers/*")
 _DEEP_DOCKERFILES = ("*/*/*/Dockerfile*", "*/*/*/*/Dockerfile*")
 _LISTS_OF_PARTS = ("*/uv.lock", "*/poetry.lock", "*/requirements*.txt")
+_TEMPLATES = (".j2", ".jinja", ".template", ".tmpl", ".in")
 _MANIFESTS = ("*.y*ml", "*/*.y*ml", "*/*/*.y*ml")
 FOR_GPU = re.compile(r"(?i)gpu|cuda|nvidia|(?<![a-z])cu1[0-9]")
+_GPU_SUFFIX = re.compile(r"(?i)[._-](gpu|cuda|nvidia)(?=[._-])")
 # Such a list is installed first, and the main one then leaves its torch alone.
 _FOR_TORCH = re.compile(r"(?i)[-_.](py)?torch\.txt$|^(py)?torch[-_.]")
 _NOT_FOR_NVIDIA = re.compile(
@@ -66,7 +72,7 @@ def choices(folder: Path) -> Iterator[list[Path]]:
     for_gpu = sorted(_named_for_gpu(folder, other_compose_files), key=lambda path: len(path.name))
     for path in (*for_gpu, *_matching(folder, _COMPOSE_FILES)):
         if _builds_for_gpu(path, has_dockerfile):
-            yield [path]
+            yield [path, *_with_other_services(path, for_gpu)]
     if not any(map(_starts_from_cuda, _matching(folder, _PLAIN_DOCKERFILES))):
         # It gives the stage and the arguments that make an image for a GPU.
         in_docker = _named_for_gpu(folder, _matching(folder, _COMPOSE_FILES_IN_DOCKER))
@@ -100,6 +106,35 @@ def choices(folder: Path) -> Iterator[list[Path]]:
     yield _matching(folder, _COMPOSE_FILES)[:1]
     yield _matching(folder, _OTHER_LISTS, with_chores=True)[:1]
     yield _matching(folder, ("*/pyproject.toml", "*/setup.py"))[:1]
+
+
+def plain_twin(compose_file: Path) -> Path | None:
+    """compose.speech.gpu.yaml amends compose.speech.yaml."""
+    twin = compose_file.with_name(_GPU_SUFFIX.sub("", compose_file.name))
+    return twin if twin != compose_file and twin.is_file() else None
+
+
+def _with_other_services(chosen: Path, for_gpu: list[Path]) -> list[Path]:
+    """A file that amends another than the main one, and shares no service, is started beside the chosen."""
+    mains = _matching(chosen.parent, _COMPOSE_FILES)
+    taken = _service_names(chosen)
+    found = []
+    for path in for_gpu:
+        twin = plain_twin(path)
+        if twin and twin not in mains and _builds_for_gpu(path, True) and not taken & _service_names(path):
+            found.append(path)
+            taken |= _service_names(path)
+    return found
+
+
+def _service_names(compose_file: Path) -> set[str]:
+    from imagegen.read.projects.tables import read_yaml
+
+    try:
+        return set(read_yaml(File(Origin(str(compose_file)), compose_file)).table("services"))
+    except BadInput:
+        # It is reported where the file is judged.
+        return set()
 
 
 def dockerfiles_in(folder: Path) -> list[Path]:
@@ -148,7 +183,17 @@ def torch_lists(folder: Path) -> list[Path]:
 
 
 def gpu_dockerfiles(folder: Path) -> list[Path]:
-    return list(dict.fromkeys([*_all_for_gpu(folder), *_gpu_dockerfiles_of_parts(folder)]))
+    """By their names or their bases. A template counts, since it may be the way to deploy."""
+    others = [*_matching(folder, _OTHER_DOCKERFILES), *_matching(folder, _DOCKERFILES_OF_PARTS)]
+    templates = [path for path in sorted(folder.glob("Dockerfile*")) if path.suffix in _TEMPLATES]
+    on_cuda = [path for path in (*others, *templates) if path.is_file() and _starts_from_cuda(path)]
+    own = [path for path in on_cuda if not _is_aside(path.relative_to(folder))]
+    return list(dict.fromkeys([*_all_for_gpu(folder), *_gpu_dockerfiles_of_parts(folder), *own]))
+
+
+def _is_aside(path: Path) -> bool:
+    """One for an editor or an example is not the project's own image."""
+    return any(part.startswith((".", "example", "sample", "bench")) for part in path.parent.parts)
 
 
 def _starts_from_cuda(dockerfile: Path) -> bool:
@@ -182,12 +227,11 @@ def _all_for_gpu(folder: Path) -> list[Path]:
 
 
 def _gpu_dockerfiles_of_parts(folder: Path) -> list[Path]:
-    """Such as backend/Dockerfile.gpu. One for an editor or an example is not the project's own image."""
+    """Such as backend/Dockerfile.gpu."""
     found = []
     for above in ("*", *_FOLDERS_OF_PARTS):
         for path in _matching(folder, (f"{above}/Dockerfile*", f"{above}/*.[Dd]ockerfile")):
-            is_aside = path.parent.name.startswith((".", "example", "sample", "bench"))
-            if FOR_GPU.search(path.name) and not is_aside:
+            if FOR_GPU.search(path.name) and not _is_aside(path.relative_to(folder)):
                 found.append(path)
     return found
 
@@ -213,7 +257,7 @@ def _says_something(path: Path) -> bool:
         return bool(re.search(rb"(?m)^\[(project|tool\.(poetry|pixi)|dependency-groups)", path.read_bytes()))
     if "dockerfile" in path.name.lower() and _is_for_amd(path):
         return False
-    is_template = path.suffix in (".j2", ".jinja", ".template", ".tmpl", ".in", ".md", ".bak", ".sh")
+    is_template = path.suffix in (*_TEMPLATES, ".md", ".bak", ".sh")
     return not is_template and path.stat().st_size > 0
 
 
@@ -238,7 +282,7 @@ def _builds_for_gpu(compose_file: Path, has_dockerfile: bool) -> bool:
     text = _without_comments(compose_file)
     asks_for_gpu = re.search(rb"gpus:|nvidia|\[ *.?gpu|- gpu", text)
     # It may only amend the main file.
-    mains = _matching(compose_file.parent, _COMPOSE_FILES)
+    mains = [*_matching(compose_file.parent, _COMPOSE_FILES), *filter(None, [plain_twin(compose_file)])]
     builds = b"build:" in text or any(b"build:" in _without_comments(main) for main in mains)
     return bool(asks_for_gpu) and (builds or not has_dockerfile)
 

@@ -134,3 +134,34 @@ def test_a_list_that_leaves_the_framework_out_is_a_gap(project, imported, is_gap
     project(files={"requirements.txt": "cupy-cuda12x==13.3.0", "fit.py": f"import {imported}"})
     (stack,) = read_folder(Path(), read)
     assert any(gap.matters for gap in stack.gaps) == is_gap
+
+
+SPEECH = {
+    "compose.speech.yml": "services:\n  speech: {build: speech}\n",
+    "compose.speech.gpu.yml": "services:\n  speech: {gpus: all}\n",
+    "speech/Dockerfile": TORCH,
+}
+
+
+def test_a_compose_file_amends_the_one_without_gpu_in_its_name(project):
+    project(files=SPEECH)
+    (stack,) = read("compose.speech.gpu.yml")
+    assert stack.package("torch").version == "2.6.0"
+
+
+@pytest.mark.parametrize(("service", "count"), [("speech", 2), ("app", 1)])
+def test_compose_files_for_other_services_are_judged_too(project, service, count):
+    second = {name: text.replace("  speech:", f"  {service}:") for name, text in SPEECH.items()}
+    project(files={"compose.yaml": COMPOSE, "compose.gpu.yaml": ON_GPU, "app/Dockerfile": TORCH} | second)
+    names = [stack.name for stack in read_folder(Path(), read)]
+    assert names == ["compose.gpu.yaml:app", "compose.speech.gpu.yml:speech"][:count]
+
+
+@pytest.mark.parametrize(
+    ("name", "is_named"),
+    [("Dockerfile.j2", True), ("speech/Dockerfile", True), ("examples/a/Dockerfile", False)],
+)
+def test_a_dockerfile_on_cuda_that_was_passed_over_is_named(project, name, is_named):
+    project(files={"requirements.txt": "torch==2.6.0", name: ON_CUDA})
+    (stack,) = read_folder(Path(), read)
+    assert (f"{name} was not judged." in [gap.what for gap in stack.gaps]) == is_named
