@@ -14,6 +14,7 @@ from imagegen.model.versions import dotted
 from imagegen.read import kinds
 from imagegen.read.code.mains import main_programs, mentioned_packages
 from imagegen.read.dockerfile.switches import switches_for_gpu
+from imagegen.read.guide_builds import with_note_of_builds
 from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.options import FirstStep, ReadOptions
 from imagegen.read.readme import (
@@ -50,6 +51,11 @@ def read_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Sta
     options = options._replace(is_in_project=True, programs=programs, mentioned=mentioned)
     if path in guides_in(folder):
         return _from_a_guide(path, folder, options, catalog)
+    stacks = _from_a_list(path, folder, options, catalog)
+    return [with_note_of_builds(stack, folder, catalog) for stack in stacks]
+
+
+def _from_a_list(path: Path, folder: Path, options: ReadOptions, catalog: Catalog) -> list[Stack]:
     stacks = read_subject(path, options, catalog)
     is_for_pip = path.suffix == ".txt" or (path.name in MANIFESTS and tells_to_install_with_pip(folder))
     if not is_for_pip or stacks[1:]:

@@ -1475,3 +1475,23 @@ def test_a_list_of_torchs_extensions_is_no_choice_in_place_of_torch(imagegen, pr
     extensions = "-f https://data.pyg.org/whl/torch-2.5.1+cu121.html\ntorch-scatter"
     project(files={"requirements.txt": "torch==2.5.1", "requirements-cu121.txt": extensions})
     assert imagegen("check", ".", "--gpu", "RTX 5090", "--driver", "580", "--json").json["verdict"] == "fails"
+
+
+@pytest.mark.parametrize(
+    ("line", "built"),
+    [
+        ("pip install 'flash_attn==2.7.4' --no-build-isolation", "flash-attn"),
+        ("pip install git+https://github.com/rusty1s/pytorch_scatter.git@2.1.2", "pytorch-scatter"),
+        ("pip install ./submodules/simple-knn/", "simple-knn"),
+        ("cd ops/blur && python setup.py build_ext --inplace", "ops/blur"),
+        ("pip install torch-scatter -f https://data.pyg.org/whl/torch-2.6.0+cu124.html", None),
+        ("pip install tqdm", None),
+    ],
+)
+def test_a_build_that_only_the_guide_names_gets_a_note(imagegen, project, line, built):
+    files = {"requirements.txt": "torch==2.6.0", "README.md": line, "ops/blur/setup.py": "CUDAExtension()"}
+    project(files=files)
+    done = imagegen("check", ".", *A100)
+    assert ("This guide also builds" in done.said) == bool(built)
+    assert not built or f"builds {built}, which was not judged" in done.said
+    assert not built or "an nvcc of CUDA 12" in done.said
