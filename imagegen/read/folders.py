@@ -52,12 +52,15 @@ def read_folder(folder: Path, read: Reader) -> list[Stack]:
     stacks = _first_for_a_gpu(folder, read_or_pass_over)
     if errors and not any(map(may_use_gpu, stacks)):
         raise next(iter(errors.values()))
-    if not stacks and (folder / CMAKE_LISTS).is_file():
-        return list(read(folder / CMAKE_LISTS))
+    has_cmake_lists = (folder / CMAKE_LISTS).is_file()
+    if not stacks and has_cmake_lists and (compiled := read_or_pass_over(folder / CMAKE_LISTS)):
+        return compiled
+    # It may build only a helper for the CPU, beside a framework that a guide installs.
+    cmake_error = errors.pop(folder / CMAKE_LISTS, None)
     for guide in filter(Path.is_file, guides_in(folder)):
         stacks = stacks or list(read(guide))
     if not stacks:
-        raise _nothing_to_read(folder)
+        raise cmake_error or _nothing_to_read(folder)
     # A Dockerfile and the lock that it installs stop at the same file.
     by_file = {str(error).partition(":")[0]: str(error) for error in reversed(errors.values())}
     gaps = [Gap(what, "Name the files to check, or mend that one.") for what in reversed(by_file.values())]

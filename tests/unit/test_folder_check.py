@@ -1495,3 +1495,17 @@ def test_a_build_that_only_the_guide_names_gets_a_note(imagegen, project, line, 
     assert ("This guide also builds" in done.said) == bool(built)
     assert not built or f"builds {built}, which was not judged" in done.said
     assert not built or "an nvcc of CUDA 12" in done.said
+
+
+def test_a_cmake_project_for_the_cpu_does_not_hide_the_guide(imagegen, project):
+    project(files={"CMakeLists.txt": "project(loader CXX)", "README.md": "pip install torch==2.6.0"})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == "ok"
+
+
+@pytest.mark.parametrize(
+    ("torch", "is_told"), [("=2.7.1", True), (">=2.6", True), ("=2.5.1", False), ("", False)]
+)
+def test_pytorch_cuda_beside_a_torch_that_its_channel_never_had(imagegen, project, torch, is_told):
+    listed = f"channels: [pytorch, nvidia, conda-forge]\ndependencies: ['pytorch{torch}', pytorch-cuda=11.8]"
+    project(files={"environment.yml": listed})
+    assert ("PyTorch's channel ends at 2.5.1" in imagegen("check", ".", *A100).said) == is_told

@@ -17,6 +17,7 @@ from imagegen.read.installers.stops.absent_programs import is_among
 from imagegen.read.installers.stops.conda_pytorch import (
     report_cuda_11_on_conda_forge,
     report_new_mkl,
+    report_torch_after_its_channel,
 )
 from imagegen.read.machine.unknown import CHECK_THE_IMAGE
 from imagegen.read.projects.conda import Spec, variant_of_build
@@ -57,6 +58,8 @@ class TorchInstall(CondaInstall):
                 self._warn_of_the_cpu_build(family)
         if _comes_first("pytorch", channels) and not is_locked:
             self._warn_of_cudatoolkit(family)
+        if not is_locked:
+            report_torch_after_its_channel(self.command, self.specs, _LAST_ON_PYTORCH_CHANNEL["torch"])
 
         requirements = []
         for spec in family:

@@ -68,6 +68,18 @@ def report_cuda_11_on_conda_forge(command: Command, specs: Mapping[str, Spec]) -
         command.machine.omissions.fault(what, remedy, toolkit.origin, is_sure=False)
 
 
+def report_torch_after_its_channel(command: Command, specs: Mapping[str, Spec], last: str) -> None:
+    """pytorch-cuda holds CUDA's parts to releases that conda-forge's later builds are not made for."""
+    torch = specs.get("pytorch")
+    if torch and "pytorch-cuda" in specs and not bounds_overlap(torch.versions, f"<={last}"):
+        what = (
+            f"PyTorch's channel ends at {last}, and pytorch-cuda chooses no build of a later one. "
+            "Conda may take a build for the CPU, or find none."
+        )
+        remedy = f"Install torch with pip, or ask for pytorch={last}."
+        command.machine.omissions.fault(what, remedy, torch.origin, is_sure=False)
+
+
 def report_new_mkl(command: Command, torch: Package, specs: Mapping[str, Spec], channels: str) -> None:
     """For a torch from PyTorch's own channel: github.com/pytorch/pytorch/issues/123097"""
     is_held = any(name in specs and specs[name].versions for name in _HOLD_MKL_BACK)
