@@ -27,6 +27,7 @@ from imagegen.read.readme import (
     named_python,
     names_a_framework,
     step_for_the_lists_cuda,
+    steps_in_comments,
     tells_to_install_with_pip,
     torch_steps,
 )
@@ -196,6 +197,8 @@ def _after_the_readmes_torch(
     is_open = torch and torch.unpinned and torch.build and torch.build.on_pypi
     has_no_framework = not any(each.name in FRAMEWORKS for each in stack.packages)
     steps = torch_steps(folder) if is_open or has_no_framework else []
+    if path.suffix == ".txt" and (is_open or not torch):
+        steps = steps or steps_in_comments(path, has_torch=bool(torch and not torch.brought_by))
     for guide in guides_in(folder) if has_no_framework else ():
         steps = steps or list(filter(names_a_framework, install_steps(guide)))
     if is_open and torch and torch.brought_by:

@@ -9,7 +9,7 @@ from imagegen.model.errors import BadInput
 from imagegen.model.origin import Gap
 from imagegen.model.package import BASE_IMAGE, FRAMEWORKS
 from imagegen.model.stack import Stack
-from imagegen.read.code.gpu_signs import unlisted_gpu_code
+from imagegen.read.code.gpu_signs import unlisted_gpu_code, unlisted_main_framework
 from imagegen.read.code.unused import without_unused_torchaudio
 from imagegen.read.code.used import with_used_tensorflow
 from imagegen.read.dockerfile.own_base import SCAN_IF_ANOTHER
@@ -103,6 +103,8 @@ def _first_for_a_gpu(folder: Path, read: Reader) -> list[Stack]:
                 relevant = [*relevant, *_clients_of(relevant, folder, read)]
             if not any(map(_names_its_framework, relevant)):
                 relevant = _with_its_framework(relevant, folder, read) or _doubted(relevant, folder)
+            else:
+                relevant = _doubted_for_another_framework(relevant, folder)
             return _with_note_of_the_rest(_as_alternatives(relevant), paths, folder)
         first = first or stacks
     return _doubted(in_doubt or first, folder) if first else []
@@ -313,6 +315,16 @@ def _doubted(stacks: list[Stack], folder: Path) -> list[Stack]:
     if not gap and not any(map(may_use_gpu, stacks)):
         what = "No CUDA code was found, so the GPU and the driver decide nothing here."
         gap = Gap(what, "If another file installs some, name it.", matters=False)
+    return [stack._replace(gaps=(*stack.gaps, gap)) for stack in stacks] if gap else stacks
+
+
+def _doubted_for_another_framework(stacks: list[Stack], folder: Path) -> list[Stack]:
+    """Only for lists, since an image is often one service of several."""
+    installed = {package.name for stack in stacks for package in stack.packages}
+    is_unread = any(gap.matters for stack in stacks for gap in stack.gaps)
+    if "torch" in installed or is_unread or any(stack.image or stack.is_cell for stack in stacks):
+        return stacks
+    gap = unlisted_main_framework(folder, installed)
     return [stack._replace(gaps=(*stack.gaps, gap)) for stack in stacks] if gap else stacks
 
 

@@ -14,6 +14,10 @@ from imagegen.read.options import FirstStep
 MANIFESTS = ("pyproject.toml", "setup.py")
 _INSTALL = re.compile(r"\b(pip|conda)3? install ([^`#&;|]{1,400})")
 _CUDA = re.compile(r"download\.pytorch\.org/whl/cu([0-9]+)|\b(?:pytorch-cuda|cudatoolkit)==?([0-9]+\.[0-9])")
+_CUDA_OR_NIGHTLY = re.compile(_CUDA.pattern.replace("whl/", "whl/(?:nightly/)?"))
+_COMMENTED_PIN = re.compile(
+    r"(?m)^# ?(?P<pin>(?P<name>torch(vision|audio)?)==[0-9.]{1,20}\+(?P<cuda>cu1[0-9]{2}))[ \t\r]{0,9}$"
+)
 _NEW_ENVIRONMENT = re.compile(r"\b(?:(?:conda|mamba) create|venv|virtualenv)\b")
 _PYTHON = re.compile(r"(?:\bpython(?:==?)?|--python[ =]|\bpy -)[\"']?(3\.[0-9]{1,2})\b")
 _LINK = re.compile(r"\[(https://[^\]\s]{1,200})\]\([^)\s]{1,200}\)")
@@ -53,6 +57,25 @@ def torch_steps(folder: Path) -> list[FirstStep]:
         if steps := _steps_in(path):
             return steps
     return []
+
+
+def steps_in_comments(path: Path, has_torch: bool) -> list[FirstStep]:
+    """A list may tell how to get its torch. A pin that is commented out counts only where it has no other."""
+    if has_torch:
+        return _steps_in(path)
+    return _steps_in(path, _CUDA_OR_NIGHTLY) or _step_for_commented_pins(path)
+
+
+def _step_for_commented_pins(path: Path) -> list[FirstStep]:
+    """As in a freeze, from which the lines that PyPI cannot serve were taken."""
+    text = hints_in(path)
+    pins = list(_COMMENTED_PIN.finditer(text))
+    names = [pin["name"] for pin in pins]
+    if "torch" not in names or len(set(names)) < len(names) or len({pin["cuda"] for pin in pins}) > 1:
+        return []
+    index = f"https://download.pytorch.org/whl/{pins[0]['cuda']}"
+    words = ("pip", "install", *(pin["pin"] for pin in pins), "--index-url", index)
+    return [FirstStep(words, Origin(str(path), text.count("\n", 0, pins[0].start()) + 1))]
 
 
 def step_for_the_lists_cuda(path: Path, folder: Path) -> list[FirstStep]:
@@ -156,11 +179,11 @@ def guides_in(folder: Path) -> list[Path]:
     return [*filter(None, [readme]), *(folder / name for name in _OTHER_GUIDES)]
 
 
-def _steps_in(path: Path) -> list[FirstStep]:
+def _steps_in(path: Path, names_cuda: re.Pattern[str] = _CUDA) -> list[FirstStep]:
     steps: dict[str, FirstStep] = {}
     for text, origin in _install_lines(path):
         command = _INSTALL.search(text)
-        cuda = _CUDA.search(command[2]) if command else None
+        cuda = names_cuda.search(command[2]) if command else None
         if not command or not cuda:
             continue
         words = _words_of(command[2])

@@ -1509,3 +1509,28 @@ def test_pytorch_cuda_beside_a_torch_that_its_channel_never_had(imagegen, projec
     listed = f"channels: [pytorch, nvidia, conda-forge]\ndependencies: ['pytorch{torch}', pytorch-cuda=11.8]"
     project(files={"environment.yml": listed})
     assert ("PyTorch's channel ends at 2.5.1" in imagegen("check", ".", *A100).said) == is_told
+
+
+@pytest.mark.parametrize(
+    ("listed", "wheel"),
+    [
+        ("# pip install torch==2.5.1 --index-url https://download.pytorch.org/whl/cu118\ntorch>=2", "11.8"),
+        ("# torch==2.4.1+cu118\n# torchvision==0.19.1+cu118\ntimm==1.0.9", "11.8"),
+        ("# torch==2.4.1+cu118\ntqdm", "11.8"),
+        ("# torch==2.4.1+cu118\ntorch==2.6.0", "12.4"),
+        ("# torch==2.4.1+cu118\ntorch<2.7", "12.4"),
+        ("# torch==2.4.1+cu118\n# torch==2.4.1+cu121\ntqdm", None),
+    ],
+)
+def test_a_list_whose_comments_tell_of_its_torch(imagegen, project, listed, wheel):
+    project(files={"requirements.txt": listed})
+    assert imagegen("check", ".", *A100, "--json").json["cuda_versions"].get("wheel") == wheel
+
+
+@pytest.mark.parametrize(("count", "is_told"), [(3, True), (2, False)])
+def test_a_list_that_lacks_the_framework_of_most_files(imagegen, project, count, is_told):
+    sources = {f"models/net{number}.py": "import torch" for number in range(count)}
+    project(files={"requirements.txt": "jax[cuda12]==0.6.2", "tools/plot.py": "import jax"} | sources)
+    done = imagegen("check", ".", *A100, "--json")
+    assert done.json["verdict"] == ("unknown" if is_told else "ok")
+    assert ("mostly imports torch" in done.said) == is_told

@@ -14,6 +14,8 @@ from imagegen.read.folder_files import CMAKE_LISTS
 from imagegen.read.machine.limits import LARGEST_FILE
 
 _FRAMEWORKS = ("torch", "tensorflow", "jax", "cupy", "vllm", "cudf", "pycuda", "paddle")
+_MAIN_FRAMEWORKS = ("torch", "tensorflow", "jax")
+_MANY_TIMES = 2
 _IMPORT = re.compile(rf"(?m)^[ \t]*(?:import|from) +({'|'.join(_FRAMEWORKS)})\b".encode())
 _IMPORTS_A_CLOUD = re.compile(rb"(?m)^(?:import|from) +(modal|beam)\b")
 _ASKS_FOR_A_GPU = re.compile(rb"\bgpu=(?!None)")
@@ -50,6 +52,23 @@ def unlisted_gpu_code(folder: Path, installed: set[str], has_toolkit: bool) -> G
             what = f"The project uses {name} where it finds it, and no file that was judged installs it."
             note = note or Gap(what, _NAME_THE_FILE, origin, matters=False)
     return note
+
+
+def unlisted_main_framework(folder: Path, installed: set[str]) -> Gap | None:
+    """A list that has TensorFlow for one script must not speak for a project that is written for torch."""
+    importers: dict[str, dict[Path, Origin]] = {}
+    for path in islice(_sources(folder), _MOST_FILES):
+        text = path.read_bytes()
+        for found in _IMPORT.finditer(text):
+            importers.setdefault(found[1].decode(), {}).setdefault(path, _origin(path, text, found))
+    listed = [name for name in importers if any(each.startswith(name) for each in installed)]
+    most_listed = max((len(importers[name]) for name in listed), default=0)
+    for name in _MAIN_FRAMEWORKS:
+        files = importers.get(name, {})
+        if len(files) > _MANY_TIMES * most_listed and is_imported(folder, name):
+            what = f"The project mostly imports {name}, and no file that was judged installs it."
+            return Gap(what, _NAME_THE_FILE, next(iter(files.values())))
+    return None
 
 
 def is_imported(folder: Path, framework: str) -> bool:
