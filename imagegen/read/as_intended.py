@@ -13,6 +13,7 @@ from imagegen.model.stack import Stack
 from imagegen.model.versions import dotted
 from imagegen.read import kinds
 from imagegen.read.code.mains import main_programs, mentioned_packages
+from imagegen.read.code.unused import without_unused_transformers
 from imagegen.read.dockerfile.switches import switches_for_gpu
 from imagegen.read.guide_builds import with_note_of_builds
 from imagegen.read.machine.inventory import decides_gpu_code
@@ -53,6 +54,7 @@ def read_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Sta
     if path in guides_in(folder):
         return _from_a_guide(path, folder, options, catalog)
     stacks = _from_a_list(path, folder, options, catalog)
+    stacks = [without_unused_transformers(stack, folder, catalog) for stack in stacks]
     return [with_note_of_builds(stack, folder, catalog) for stack in stacks]
 
 

@@ -39,7 +39,7 @@ def with_note_of_builds(stack: Stack, folder: Path, catalog: Catalog) -> Stack:
 
 
 def _builds_in_guides(folder: Path, catalog: Catalog) -> Iterator[tuple[str, Origin]]:
-    for guide in guides_in(folder):
+    for guide in dict.fromkeys([*guides_in(folder), *sorted(folder.glob("install*.sh"))]):
         for number, line in enumerate(hints_in(guide).split("\n"), 1):
             for name in _built_by(line, folder, catalog):
                 yield name, Origin(str(guide), number)

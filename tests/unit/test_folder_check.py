@@ -1534,3 +1534,19 @@ def test_a_list_that_lacks_the_framework_of_most_files(imagegen, project, count,
     done = imagegen("check", ".", *A100, "--json")
     assert done.json["verdict"] == ("unknown" if is_told else "ok")
     assert ("mostly imports torch" in done.said) == is_told
+
+
+@pytest.mark.parametrize(
+    ("others", "code", "verdict"),
+    [
+        ("peft", "import torch, pose_transformers", "risky"),
+        ("peft", "import peft", "fails"),
+        ("transformers", "from transformers import AutoModel", "fails"),
+        ("transformers\nkeybert", "import keybert", "fails"),
+    ],
+)
+def test_a_transformers_that_nothing_imports_does_not_fail_the_project(
+    imagegen, project, others, code, verdict
+):
+    project(files={"requirements.txt": f"torch==2.5.1\n{others}", "model.py": code})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict

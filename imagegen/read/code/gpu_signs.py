@@ -83,7 +83,8 @@ def is_imported(folder: Path, framework: str) -> bool:
 def is_never_named(folder: Path, module: str) -> bool:
     """False where the project has no source, or more than is read."""
     paths = list(islice(_sources(folder), _MOST_FILES))
-    return 0 < len(paths) < _MOST_FILES and not any(module.encode() in path.read_bytes() for path in paths)
+    word = re.compile(rf"\b{module}\b".encode())
+    return 0 < len(paths) < _MOST_FILES and not any(word.search(path.read_bytes()) for path in paths)
 
 
 def _imports(path: Path, text: bytes, names: set[str]) -> Iterator[tuple[str, Origin, bool]]:

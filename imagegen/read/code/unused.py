@@ -1,7 +1,10 @@
-"""PyTorch's usual install line names torchaudio, which most projects never import."""
+"""Packages that a list names and the project never imports, as PyTorch's usual line does torchaudio."""
 
 from pathlib import Path
 
+from imagegen.catalog.catalog import Catalog
+from imagegen.catalog.environment import is_within
+from imagegen.catalog.notes import notes_on
 from imagegen.model.package import Package
 from imagegen.model.stack import Stack
 from imagegen.model.steps import RiskyStep
@@ -11,6 +14,8 @@ from imagegen.read.code.gpu_signs import is_never_named
 _FIRST_OPEN_TORCHAUDIO = (2, 11)
 _OLDEST_TORCH_FOR_IT = (2, 10)
 _FIRST_TRANSFORMERS_THAT_IMPORTS_IT = (5,)
+# transformers, and the packages through which a project may use it.
+_OF_TRANSFORMERS = ("transformers", "peft", "trl", "sentence-transformers", "diffusers")
 
 
 def without_unused_torchaudio(stack: Stack, folder: Path) -> Stack:
@@ -45,3 +50,41 @@ def _has_a_user(stack: Stack) -> bool:
         return True
     builds = [each.build for each in stack.packages if each.build]
     return any(each.requirement.name == "torchaudio" for build in builds for each in build.dependencies)
+
+
+def without_unused_transformers(stack: Stack, folder: Path, catalog: Catalog) -> Stack:
+    """Beside a torch that is too old it still imports, so only a project that loads a model with it fails."""
+    torch, transformers = stack.package("torch"), stack.package("transformers")
+    if not torch or not transformers or not _switches_off(transformers, torch, catalog):
+        return stack
+    others = [each for each in stack.packages if each.name not in _OF_TRANSFORMERS]
+    has_other_user = any(map(_needs_transformers, others))
+    is_unused = all(is_never_named(folder, name.replace("-", "_")) for name in _OF_TRANSFORMERS)
+    if has_other_user or stack.has_unread_source or not is_unused:
+        return stack
+    what = f"{transformers} loads no model beside {torch}. Nothing here seems to import it."
+    line = transformers.brought_by or "transformers"
+    remedy = f"Take {line} out, or pin a transformers from the time of your torch."
+    fault = RiskyStep(what, remedy, transformers.origin, matters=False)
+    kept = tuple(each for each in stack.packages if each.name not in _OF_TRANSFORMERS)
+    return stack._replace(packages=kept, gaps=(*stack.gaps, fault))
+
+
+def _switches_off(transformers: Package, torch: Package, catalog: Catalog) -> bool:
+    for issue in notes_on("transformers", catalog).issues:
+        too_old = issue.when.beside.get("torch")
+        is_for_this_release = is_within(transformers.release, issue.when.version)
+        if (
+            issue.severity == "error"
+            and too_old
+            and is_for_this_release
+            and is_within(torch.release, too_old)
+        ):
+            return bool(torch.version)
+    return False
+
+
+def _needs_transformers(package: Package) -> bool:
+    dependencies = package.build.dependencies if package.build else ()
+    needed = (each.requirement.name for each in dependencies if each.extra in (None, *package.extras))
+    return any(name in _OF_TRANSFORMERS for name in needed)
