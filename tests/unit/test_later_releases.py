@@ -459,3 +459,32 @@ def test_a_gradio_that_leaves_its_client_open(warnings, gradio, is_told):
 def test_pytorch_cuda_11_needs_nvidias_channel(warnings, words, is_told):
     told = warnings(f"FROM condaforge/miniforge3\nRUN conda install -y -c pytorch pytorch {words}")
     assert ("only the channel nvidia" in told) == is_told
+
+
+@pytest.mark.parametrize(
+    ("python", "packages", "cause"),
+    [
+        ("3.7", "torch==1.3.1 torchvision==0.4.2", "PILLOW_VERSION"),
+        ("3.6", "torch==1.3.1 torchvision==0.4.2", None),
+        ("3.7", "librosa==0.7.2", "numba.decorators"),
+        ("3.7", "librosa==0.7.2 numba==0.48", None),
+        ("3.8", "scikit-learn==0.23.2", "no attribute float"),
+        ("3.7", "scikit-learn==0.23.2", None),
+        ("3.7", "tensorboardX==2.1", "Descriptors"),
+        ("3.7", "tensorboardX==2.1 tensorboard", None),
+        ("3.7", "tensorboardX==2.1 'protobuf<4'", None),
+    ],
+)
+def test_old_pins_beside_the_last_releases_for_an_old_python(warnings, python, packages, cause):
+    told = warnings(f"FROM python:{python}\nRUN pip install {packages}")
+    assert cause in told if cause else "does not work beside" not in told
+    assert "libcudart" not in told
+
+
+def test_the_torchvision_that_is_advised_is_for_torchs_cuda(imagegen, project):
+    base = "FROM pytorch/pytorch:2.1.0-cuda11.8-cudnn8-runtime"
+    project(files={"Dockerfile": f"{base}\nRUN pip install torch==2.5.1"})
+    done = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580", "--json")
+    remedies = [each["remedy"] for each in done.json["findings"] if each["message"].startswith("torchvision")]
+    assert "torchvision==0.20.1" in remedies[0]
+    assert "cu118" not in remedies[0]

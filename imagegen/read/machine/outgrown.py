@@ -114,6 +114,8 @@ def pair_faults(machine: Machine, stack: Stack, also_used: Collection[str] = ())
         mend = pair.get("unless")
         if mend and _may_be_installed(mend, machine, apart_from=name):
             continue
+        if "held_by" in pair and _may_be_installed(pair["held_by"], machine, apart_from=name):
+            continue
         if releases.reaches(later, first, parse_version(pair["python"]), despite=name):
             told.add(later)
             what = (

@@ -118,6 +118,8 @@ def _remedy(chain: Chain, package: Package, wanted: str, other: Package) -> str:
         ranges = [
             each.requirement.versions for each in build.dependencies if each.requirement.name == other.name
         ]
+        if other.name == "torch" and _differ_in_cuda_major(build, other.build):
+            return False
         return bool(ranges) and release_matches(other.version, ",".join(ranges))
 
     fitting = other_build(chain, package, accepts_other)
@@ -127,3 +129,7 @@ def _remedy(chain: Chain, package: Package, wanted: str, other: Package) -> str:
     if fitting:
         return either([fitting, f"install {wanted}"])
     return f"Install {wanted}, or keep the two in separate environments."
+
+
+def _differ_in_cuda_major(build: Build, other: Build | None) -> bool:
+    return bool(other and build.cuda and other.cuda and build.cuda[0] != other.cuda[0])
