@@ -25,6 +25,7 @@ from imagegen.read.readme import (
     install_steps,
     is_left_over,
     is_made_by_conda,
+    lists_are_for_uv,
     named_python,
     names_a_framework,
     step_for_the_lists_cuda,
@@ -53,7 +54,12 @@ def read_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Sta
     options = options._replace(is_in_project=True, programs=programs, mentioned=mentioned)
     if path in guides_in(folder):
         return _from_a_guide(path, folder, options, catalog)
-    stacks = _from_a_list(path, folder, options, catalog)
+    # With one index, uv and pip take the same.
+    is_for_uv = path.suffix == ".txt" and "--extra-index-url" in hints_in(path) and lists_are_for_uv(folder)
+    stacks = _from_a_list(path, folder, options._replace(is_for_uv=is_for_uv), catalog)
+    if is_for_uv:
+        what = f"The guide installs lists with uv, so {path.name} was judged by uv's rules for indexes."
+        stacks = [stack.with_note(what, "To judge it for pip, name the file.") for stack in stacks]
     stacks = [without_unused_transformers(stack, folder, catalog) for stack in stacks]
     return [with_note_of_builds(stack, folder, catalog) for stack in stacks]
 

@@ -117,6 +117,8 @@ def plain_install(
     is_after_steps = options.first_steps and project.kind == "pyproject.toml"
     words = _COMMANDS["setup.py" if is_after_steps else tool_of(project)].split()
     words = [*words[:-1], path] if is_requirements else _with_choices(words, options)
+    if is_requirements and options.is_for_uv:
+        words = ["uv", *words, "--system"]
     folder = disk.folder
     if is_requirements and posixpath.basename(folder) == "requirements":
         folder = posixpath.dirname(folder)

@@ -1550,3 +1550,44 @@ def test_a_transformers_that_nothing_imports_does_not_fail_the_project(
 ):
     project(files={"requirements.txt": f"torch==2.5.1\n{others}", "model.py": code})
     assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("installer", "wheel"), [("uv pip", "12.1"), ("pip", "12.4")])
+def test_a_list_is_judged_for_the_guides_installer(imagegen, project, installer, wheel):
+    listed = "--extra-index-url https://download.pytorch.org/whl/cu121\ntorch<2.7"
+    project(files={"requirements.txt": listed, "README.md": f"{installer} install -r requirements.txt"})
+    assert imagegen("check", ".", *A100, "--json").json["cuda_versions"]["wheel"] == wheel
+
+
+FREEZE = "torch==2.6.0\nidna==3.7\nMarkupSafe==2.1.5\ntyping_extensions==4.12.2\nsome-stranger==1.0\n"
+
+
+@pytest.mark.parametrize(
+    ("listed", "module", "is_told"),
+    [
+        (FREEZE, "statsforecast", True),
+        (FREEZE, "pandas", True),
+        (FREEZE, "markupsafe", False),
+        (FREEZE, "queue", False),
+        (FREEZE + "statsforecast-nightly==1.0", "statsforecast", False),
+        (FREEZE + "another-stranger", "statsforecast", False),
+        ("torch==2.6.0\nrequests==2.32.3", "certifi", False),
+    ],
+)
+def test_a_freeze_names_all_that_is_installed(imagegen, project, listed, module, is_told):
+    project(files={"requirements.txt": listed, "main.py": f"import {module}"})
+    assert (f"imports {module}, which no line" in imagegen("check", ".", *A100).said) == is_told
+
+
+@pytest.mark.parametrize(("folder", "is_told"), [("lib/models/big", True), ("lib/tests", False)])
+def test_a_stale_import_in_a_librarys_subpackage(imagegen, project, folder, is_told):
+    manifest = '[project]\nname = "lib"\ndependencies = ["torch==2.6.0", "transformers"]'
+    source = {f"{folder}/__init__.py": "from transformers import AdamW", "lib/text/__init__.py": ""}
+    project(files={"pyproject.toml": manifest} | source)
+    assert ("AdamW is gone" in imagegen("check", ".", *A100).said) == is_told
+
+
+def test_a_package_that_only_a_notebook_imports_is_used(imagegen, project):
+    notebook = '{"cells": [{"source": ["import transformers"]}]}'
+    project(files={"requirements.txt": "torch==2.5.1\ntransformers", "a.py": "", "fit.ipynb": notebook})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == "fails"

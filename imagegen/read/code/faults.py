@@ -35,7 +35,7 @@ def with_import_faults(machine: Machine, stack: Stack) -> Stack:
     faults = [
         *stale_imports(uses, machine, stack),
         *(absent_launchers(installed, machine) if installed else ()),
-        *(unlisted_imports(loading, installed) if installed else ()),
+        *(unlisted_imports(loading, installed, machine) if installed else ()),
         *undeclared_needs(loading, machine, stack),
         *namesake_faults(loading, machine),
         *uncopied_modules(loading, machine),

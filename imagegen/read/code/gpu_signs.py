@@ -11,7 +11,7 @@ from pathlib import Path
 from imagegen.files.python_source import NOT_PYTHON, parse_source
 from imagegen.model.origin import Gap, Origin
 from imagegen.read.folder_files import CMAKE_LISTS
-from imagegen.read.machine.limits import LARGEST_FILE
+from imagegen.read.machine.limits import LARGEST_FILE, LARGEST_LOCK
 
 _FRAMEWORKS = ("torch", "tensorflow", "jax", "cupy", "vllm", "cudf", "pycuda", "paddle")
 _MAIN_FRAMEWORKS = ("torch", "tensorflow", "jax")
@@ -20,6 +20,7 @@ _IMPORT = re.compile(rf"(?m)^[ \t]*(?:import|from) +({'|'.join(_FRAMEWORKS)})\b"
 _IMPORTS_A_CLOUD = re.compile(rb"(?m)^(?:import|from) +(modal|beam)\b")
 _ASKS_FOR_A_GPU = re.compile(rb"\bgpu=(?!None)")
 _BUILDS_CUDA = re.compile(rb"(?i:find_package|enable_language)\s*\(\s*CUDA")
+_ENDINGS = (".py", ".cu", CMAKE_LISTS)
 _NOT_ITS_OWN = ("node_modules", "site-packages", "venv")
 _MOST_FILES = 2000
 _DESCRIBE_THE_IMAGE = (
@@ -82,7 +83,7 @@ def is_imported(folder: Path, framework: str) -> bool:
 
 def is_never_named(folder: Path, module: str) -> bool:
     """False where the project has no source, or more than is read."""
-    paths = list(islice(_sources(folder), _MOST_FILES))
+    paths = list(islice(_sources(folder, (*_ENDINGS, ".ipynb"), LARGEST_LOCK), _MOST_FILES))
     word = re.compile(rf"\b{module}\b".encode())
     return 0 < len(paths) < _MOST_FILES and not any(word.search(path.read_bytes()) for path in paths)
 
@@ -125,11 +126,11 @@ def _gives_up(handler: ast.ExceptHandler) -> bool:
     return bool(re.search(r"\braise\b|exit\(|subprocess|os\.system", ast.unparse(handler)))
 
 
-def _sources(folder: Path) -> Iterator[Path]:
+def _sources(
+    folder: Path, endings: tuple[str, ...] = _ENDINGS, largest: int = LARGEST_FILE
+) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if name[0] != "." and name not in _NOT_ITS_OWN)
-        for path in (
-            Path(parent, name) for name in sorted(names) if name.endswith((".py", ".cu", CMAKE_LISTS))
-        ):
-            if path.is_file() and path.stat().st_size <= LARGEST_FILE:
+        for path in (Path(parent, name) for name in sorted(names) if name.endswith(endings)):
+            if path.is_file() and path.stat().st_size <= largest:
                 yield path

@@ -32,7 +32,7 @@ def _report(command: Command, script: Script) -> None:
     loading = Loading(machine.files, [script])
     _report_need_of_a_driver(command, loading)
     installed = installed_names(loading, machine, Stack(python=command.environment.python, packages=packages))
-    for fault in unlisted_imports(loading, installed) if installed else ():
+    for fault in unlisted_imports(loading, installed, machine) if installed else ():
         remedy = f"{fault.remedy} It must be installed before {command.origin}."
         machine.omissions.fault(fault.what, remedy, fault.origin, is_sure=False)
 

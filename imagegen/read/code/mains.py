@@ -65,12 +65,19 @@ def _only_script(paths: list[Path]) -> list[Path]:
 
 
 def _library(folder: Path) -> list[Path]:
-    """What its users' `import` runs."""
+    """What its users' imports run: the package and its subpackages."""
     if not (folder / "pyproject.toml").is_file() and not (folder / "setup.py").is_file():
         return []
-    paths = sorted(folder.glob("src/*/__init__.py")) or sorted(folder.glob("*/__init__.py"))
-    packages = [path for path in paths if path.is_file() and not path.parent.name.startswith(_ASIDE)]
-    return packages if len(packages) == 1 else []
+    root = folder / "src" if any(folder.glob("src/*/__init__.py")) else folder
+    found = [path for depth in (1, 2, 3) for path in sorted(root.glob("*/" * depth + "__init__.py"))]
+    own = [path for path in found if path.is_file() and not _is_aside(path.relative_to(root))]
+    tops = {path.relative_to(root).parts[0] for path in own}
+    packages = {path.parent.name for path in own if path.parent.parent == root} or tops
+    return [path for path in own if path.relative_to(root).parts[0] in packages] if len(packages) == 1 else []
+
+
+def _is_aside(path: Path) -> bool:
+    return any(part.startswith(_ASIDE) for part in path.parts[:1]) or "tests" in path.parts
 
 
 def _is_program(path: Path) -> bool:

@@ -1,6 +1,7 @@
 """An import of a well-known package that nothing installs."""
 
 import re
+import sys
 from collections.abc import Iterator
 
 from imagegen.catalog.brought import UNREAD, may_bring
@@ -10,13 +11,14 @@ from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
 from imagegen.model.steps import RiskyStep
 from imagegen.read.code.loading import Import, Loading
-from imagegen.read.code.modules import PACKAGES, is_served, may_serve
+from imagegen.read.code.modules import PACKAGES, is_served, may_serve, widely_used_package
 from imagegen.read.machine.machine import Machine
 from imagegen.read.machine.releases import Releases
 
 _RUNS_PIP = re.compile(r"""["']pip3?["' ]""")
 # Python comes with the first. For the second, the gap of an unlisted framework has better words.
 _NOT_REPORTED = ("setuptools", "torch")
+_SELDOM_TYPED = {"idna", "markupsafe", "typing-extensions"}
 _MOST_NAMED = 5
 _FIRST_PYTHON_OF_TODAYS_RELEASES = (3, 10)
 
@@ -32,11 +34,19 @@ def installed_names(loading: Loading, machine: Machine, stack: Stack) -> set[str
         # It follows torch back, to releases that bring requests.
         installed |= may_bring([Requirement("torchvision")])
     has_install = machine.requested or from_base
+    if _is_a_freeze(machine):
+        installed.discard(UNREAD)
     if UNREAD in installed or not has_install or any(map(_RUNS_PIP.search, loading.texts)):
         return None
     installed |= machine.asked_for | {each.name for each in stack.packages}
     installed |= from_base | set(machine.from_source)
     return installed | may_bring(map(Requirement, machine.options.mentioned), in_any_release=is_old)
+
+
+def _is_a_freeze(machine: Machine) -> bool:
+    """It lists what its packages bring, too."""
+    is_all_pinned = all(each.exact_version for each in machine.requested)
+    return is_all_pinned and not machine.from_source and machine.asked_for >= _SELDOM_TYPED
 
 
 def absent_launchers(installed: set[str], machine: Machine) -> Iterator[RiskyStep]:
@@ -46,16 +56,27 @@ def absent_launchers(installed: set[str], machine: Machine) -> Iterator[RiskySte
             yield RiskyStep(what, f"Add {name}.", origin, matters=False)
 
 
-def unlisted_imports(loading: Loading, installed: set[str]) -> Iterator[RiskyStep]:
+def unlisted_imports(loading: Loading, installed: set[str], machine: Machine) -> Iterator[RiskyStep]:
+    is_whole = _is_a_freeze(machine)
     missing: dict[str, Origin] = {}
     for each in loading.from_outside:
         module = _known_module(each)
         if module and not _is_given(module, installed):
             missing.setdefault(PACKAGES[module], each.origin)
+        elif not module and is_whole and (package := _less_known_package(each.top, installed)):
+            missing.setdefault(package, each.origin)
     if names := list(missing):
         listed = first_few(names, _MOST_NAMED)
         what = f"The program imports {listed}, which no line that was read installs: ModuleNotFoundError."
         yield RiskyStep(what, f"Add {' '.join(names)}.", missing[names[0]], matters=False)
+
+
+def _less_known_package(module: str, installed: set[str]) -> str | None:
+    """None where an installed package has a name like it."""
+    package = None if module in sys.stdlib_module_names else widely_used_package(module)
+    squeezed = module.lower().replace("_", "")
+    is_given = package in installed or any(squeezed in name.replace("-", "") for name in installed)
+    return None if is_given else package
 
 
 def _known_module(imported: Import) -> str | None:
