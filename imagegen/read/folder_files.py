@@ -59,6 +59,7 @@ _NOT_FOR_NVIDIA = re.compile(
 )
 _CUDA_BASE = re.compile(rb"(?im)^(FROM |ARG \w*(IMAGE|BASE)\w*=).*(nvidia/|:.*(cuda|-cu1[0-9]|-gpu))")
 _EXTRA_FOR_GPU = re.compile(rb"""(?m)(^|["'])(gpu|cuda|cu1)[\w.-]*["']? *[=:] *\[""")
+_NAMES_A_FRAMEWORK = re.compile(rb"(?m)^(torch|vllm|tensorflow(-gpu)?|jax\[cuda\w*)(?![\w-])")
 _LIST_FOR_ONE_CUDA = re.compile(r"requirements[-_.]cu(da)?1[0-9]+\.txt")
 _FOR_A_GPU_CLOUD = re.compile(r"(?i)runpod|vast")
 _FOR_A_CHORE = re.compile(r"(?i)(?<![a-z])(docs?|tests?|e2e|lint|dev|old[-_]gpus?)(?![a-z])")
@@ -166,6 +167,18 @@ def file_for_cuda(folder: Path) -> Path | None:
 def gpu_lists(folder: Path) -> list[Path]:
     patterns = (*_OTHER_LISTS, "environment*.y*ml", "[Dd]ocker/requi*.txt")
     return _named_for_gpu(folder, _matching(folder, patterns))
+
+
+def lists_with_a_framework(folder: Path) -> list[Path]:
+    """Whatever their names, such as one for each service. Those for the CPU are left out."""
+    of_parts = [f"{above}/requirements*.txt" for above in ("*", *_FOLDERS_OF_PARTS)]
+    found = []
+    for path in _matching(folder, (*_OTHER_LISTS, *of_parts)):
+        text = _without_comments(path)
+        is_for_the_cpu = b"+cpu" in text or b"whl/cpu" in text
+        if _NAMES_A_FRAMEWORK.search(text) and not is_for_the_cpu and not _is_aside(path.relative_to(folder)):
+            found.append(path)
+    return found
 
 
 def main_lists(folder: Path) -> list[Path]:

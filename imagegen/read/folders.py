@@ -20,6 +20,7 @@ from imagegen.read.folder_files import (
     file_for_cuda,
     gpu_dockerfiles,
     gpu_lists,
+    lists_with_a_framework,
     main_lists,
     torch_lists,
     usual_lists,
@@ -229,7 +230,10 @@ def _with_note_of_the_rest(stacks: list[Stack], judged: list[Path], folder: Path
     kind = "Dockerfiles"
     if not rest and not any(stack.image for stack in stacks):
         read = {each.origin.file for stack in stacks for each in stack.packages if each.origin}
-        rest = [path for path in gpu_lists(folder) if path not in judged and str(path) not in read]
+        # The plain list beside one for a GPU is its twin for the CPU, or is judged with it.
+        others = [path for path in lists_with_a_framework(folder) if path != folder / "requirements.txt"]
+        lists = dict.fromkeys([*gpu_lists(folder), *others])
+        rest = [path for path in lists if path not in judged and str(path) not in read]
         kind = "lists"
     if not rest:
         return stacks

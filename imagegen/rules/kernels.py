@@ -86,19 +86,28 @@ def packages_run(chain: Chain) -> Findings:
 
 
 def _libraries_run(chain: Chain, gpu: Gpu, sm: int) -> Findings:
-    majors_in_use = {build.cuda[0] for _, build in chain.software.users if build.cuda}
     for package in chain.stack.packages:
         build = package.build
         if not build or not build.targets or not package.is_nvidia_library:
             continue
         if chain.software.users:
-            has_user = build.cuda is not None and build.cuda[0] in majors_in_use
+            has_user = build.cuda is not None and build.cuda[0] in _majors_that_load(chain, package)
             is_loaded = has_user and package.name.startswith(_MAIN_LIBRARIES)
         else:
             is_loaded = not package.brought_by
         finding = _lack_of_code(chain, package, build, gpu, sm) if is_loaded else None
         if finding and finding.severity != "info":
             yield finding
+
+
+def _majors_that_load(chain: Chain, library: Package) -> set[int]:
+    """CuPy calls cuDNN only through a module of its own that few programs import."""
+    majors = set()
+    for package, build in chain.software.users:
+        is_left_alone = "cudnn" in library.name and package.name.startswith("cupy")
+        if build.cuda and not is_left_alone:
+            majors.add(build.cuda[0])
+    return majors
 
 
 def _lack_of_code(chain: Chain, package: Package, build: Build, gpu: Gpu, sm: int) -> Finding | None:

@@ -1591,3 +1591,9 @@ def test_a_package_that_only_a_notebook_imports_is_used(imagegen, project):
     notebook = '{"cells": [{"source": ["import transformers"]}]}'
     project(files={"requirements.txt": "torch==2.5.1\ntransformers", "a.py": "", "fit.ipynb": notebook})
     assert imagegen("check", ".", *A100, "--json").json["verdict"] == "fails"
+
+
+def test_a_cudnn_for_cupys_cuda_alone_does_not_fail_a_newer_gpu(imagegen, project):
+    project(files={"requirements.txt": "torch==2.14.1\ncupy-cuda11x\nnvidia-cudnn-cu11"})
+    done = imagegen("check", ".", "--gpu", "RTX 5090", "--driver", "580", "--json")
+    assert (done.json["verdict"], "package-collision" in done.codes) == ("risky", True)

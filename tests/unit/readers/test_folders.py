@@ -165,3 +165,18 @@ def test_a_dockerfile_on_cuda_that_was_passed_over_is_named(project, name, is_na
     project(files={"requirements.txt": "torch==2.6.0", name: ON_CUDA})
     (stack,) = read_folder(Path(), read)
     assert (f"{name} was not judged." in [gap.what for gap in stack.gaps]) == is_named
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_named"),
+    [
+        ("requirements.llm.txt", "vllm", True),
+        ("services/speech/requirements.txt", "torch>=2", True),
+        ("services/speech/requirements.txt", "torch==2.6.0+cpu", False),
+        ("requirements.web.txt", "torchinfo\n# torch", False),
+    ],
+)
+def test_another_services_list_that_was_passed_over_is_named(project, name, text, is_named):
+    project(files={"requirements.gpu.txt": "torch==2.6.0", name: text})
+    (stack,) = read_folder(Path(), read)
+    assert (f"{name} was not judged." in [gap.what for gap in stack.gaps]) == is_named
