@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from pathlib import Path
 
 from imagegen.catalog.catalog import Catalog
@@ -151,7 +152,7 @@ class _ComposeFile:
         if "command" in service:
             stage.default_arguments, stage.start_origin = self._words(service, "command"), origin
         start = " ".join([*stage.entrypoint, *stage.default_arguments])
-        if re.fullmatch(r'(\S*sh -c )?nvidia-smi( -\S+)*( "\$@" sh)?', start):
+        if re.fullmatch(r"(\S*sh -c )?nvidia-smi( -\S+)*", start):
             self.only_looking.add(title)
         report_hidden_venv(stage, volumes, start, service.origin("volumes"))
         stage.machine.omissions.gaps += refused_requests(service, origin)
@@ -165,9 +166,15 @@ class _ComposeFile:
         return stack._replace(gaps=(*stack.gaps, Gap(what, ASK_FOR_A_GPU, origin, matters=False)))
 
     def _words(self, service: Table, key: str) -> tuple[str, ...]:
-        if isinstance(service.get(key), str):
-            return ("sh", "-c", self._value(service.text(key)) + ' "$@"', "sh")
-        return tuple(map(self._value, service.texts(key)))
+        """Compose splits a string into words, and starts no shell for it."""
+        if not isinstance(service.get(key), str):
+            return tuple(map(self._value, service.texts(key)))
+        try:
+            return tuple(shlex.split(self._value(service.text(key))))
+        except ValueError as error:
+            raise BadInput(
+                f"{service.origin(key)}: this `{key}` cannot be split into words: {error}."
+            ) from error
 
     def _context(self, written: str, folder: Path) -> Path:
         checkout = find_checkout(self.path) if "://" in written else None

@@ -1597,3 +1597,23 @@ def test_a_cudnn_for_cupys_cuda_alone_does_not_fail_a_newer_gpu(imagegen, projec
     project(files={"requirements.txt": "torch==2.14.1\ncupy-cuda11x\nnvidia-cudnn-cu11"})
     done = imagegen("check", ".", "--gpu", "RTX 5090", "--driver", "580", "--json")
     assert (done.json["verdict"], "package-collision" in done.codes) == ("risky", True)
+
+
+@pytest.mark.parametrize(
+    ("command", "is_told"), [("--model a/b --port 8001", False), ("python serve.py", True)]
+)
+def test_a_services_command_goes_to_the_entry_point_as_words(imagegen, project, command, is_told):
+    service = f"services:\n  llm:\n    image: vllm/vllm-openai:v0.10.0\n    gpus: all\n    command: {command}"
+    project(files={"compose.yaml": service})
+    assert ("starts its own server" in imagegen("check", ".", *A100).said) == is_told
+
+
+def test_a_services_command_with_an_open_quote_is_refused(imagegen, project):
+    project(files={"compose.yaml": "services:\n  a:\n    image: ubuntu:24.04\n    command: sh -c 'ls"})
+    assert "cannot be split into words" in imagegen("check", "compose.yaml", *A100).said
+
+
+@pytest.mark.parametrize(("others", "is_told"), [("torch==2.6.0", True), ("torch==2.0.1", False)])
+def test_pkg_resources_where_a_project_names_no_python(imagegen, project, others, is_told):
+    project(files={"requirements.txt": f"librosa==0.10.1\n{others}"})
+    assert ("in a venv of Python 3.12" in imagegen("check", ".", *A100).said) == is_told

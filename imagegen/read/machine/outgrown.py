@@ -5,11 +5,19 @@ from collections.abc import Collection, Iterator
 from imagegen.catalog.broken_imports import broken_by_unlisted, broken_imports
 from imagegen.catalog.brought import UNREAD, may_bring
 from imagegen.catalog.environment import is_within
+from imagegen.catalog.pythons import installs_on
 from imagegen.model.package import BASE_IMAGE, Package
 from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
 from imagegen.model.steps import RiskyStep
-from imagegen.model.versions import Version, bounds_overlap, dotted, parse_version, release_matches
+from imagegen.model.versions import (
+    USUAL_PYTHON,
+    Version,
+    bounds_overlap,
+    dotted,
+    parse_version,
+    release_matches,
+)
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.machine import Machine
 from imagegen.read.machine.releases import Releases
@@ -55,7 +63,8 @@ def _tensorboard_sets_the_bound(machine: Machine, tensorflow: Package, python: V
 
 
 def pkg_resources_faults(machine: Machine, stack: Stack, environment: Environment) -> Iterator[RiskyStep]:
-    if not _may_lack_pkg_resources(machine, environment):
+    python = environment.python or _usual_python(machine, stack)
+    if not _may_lack_pkg_resources(machine, environment, python):
         return
     lines = {each.name: each for each in machine.requested}
     record = machine.catalog.section(_NOTES)["pkg_resources"]
@@ -75,14 +84,23 @@ def pkg_resources_faults(machine: Machine, stack: Stack, environment: Environmen
             what = (
                 f"{line} imports pkg_resources, which only a setuptools before 82 has, and none is installed."
             )
+            if not environment.python:
+                what += " That is so in a venv of Python 3.12 or later."
             remedy = "Add 'setuptools<82'" + (f", or use {name} {mended} or later." if mended else ".")
             yield RiskyStep(what, remedy, line.origin, matters=False)
             return
 
 
-def _may_lack_pkg_resources(machine: Machine, environment: Environment) -> bool:
+def _usual_python(machine: Machine, stack: Stack) -> Version | None:
+    """For a project that names none, and whose pins all have wheels for it."""
+    if not machine.options.is_in_project or "setuptools" in machine.options.mentioned:
+        return None
+    have_wheels = all(installs_on(each, USUAL_PYTHON) for each in machine.requested)
+    return USUAL_PYTHON if have_wheels and Releases(machine, stack).python >= USUAL_PYTHON else None
+
+
+def _may_lack_pkg_resources(machine: Machine, environment: Environment, python: Version | None) -> bool:
     """apt's pip comes with the system's older setuptools, which a venv does not see."""
-    python = environment.python
     if not python or python < _FIRST_PYTHON_OF_SETUPTOOLS_82 or machine.omissions.has_unread_steps:
         return False
     starts_without = python >= _FIRST_PYTHON_WITHOUT_SETUPTOOLS and machine.has_only_what_pip_installs
