@@ -149,7 +149,8 @@ def _with_optional_parts(
         return [plain]
     name = next((name for name in reversed(stacks) if "cu" in name or "gpu" in name), next(iter(stacks)))
     twins = {each: stacks[each] for each in stacks if _without_cuda(each) == _without_cuda(name)}
-    if len(set(map(_gpu_packages, twins.values()))) > 1:
+    # In a folder, as with its lists, each host needs only one of them.
+    if len(set(map(_gpu_packages, twins.values()))) > 1 or (options.is_in_project and len(twins) > 1):
         return _one_for_each_cuda(twins, project)
     packages = []
     for package in stacks[name].packages:

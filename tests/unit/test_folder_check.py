@@ -1617,3 +1617,34 @@ def test_a_services_command_with_an_open_quote_is_refused(imagegen, project):
 def test_pkg_resources_where_a_project_names_no_python(imagegen, project, others, is_told):
     project(files={"requirements.txt": f"librosa==0.10.1\n{others}"})
     assert ("in a venv of Python 3.12" in imagegen("check", ".", *A100).said) == is_told
+
+
+@pytest.mark.parametrize(
+    ("others", "is_told"),
+    [(["typing-extensions"], True), (["typing-extensions", "nvidia-cudnn-cu11"], False), ([], False)],
+)
+def test_a_poetry_lock_without_nvidias_wheels(imagegen, project, others, is_told):
+    versions = {"torch": "2.0.1", "typing-extensions": "4.8.0", "nvidia-cudnn-cu11": "8.5.0.96"}
+    entries = [f'[[package]]\nname = "{name}"\nversion = "{versions[name]}"' for name in ("torch", *others)]
+    project(files={"poetry.lock": "\n".join([*entries, '[metadata]\nlock-version = "2.0"'])})
+    assert ("lacks NVIDIA's wheels" in imagegen("check", "poetry.lock", *A100).said) == is_told
+
+
+@pytest.mark.parametrize(("gpu", "driver", "verdict"), [("T4", "470", "ok"), ("RTX 5090", "580", "fails")])
+def test_a_host_needs_one_of_a_folders_extras_for_torch(imagegen, project, gpu, driver, verdict):
+    extras = [f'cu{cuda} = ["torch==2.6.0+cu{cuda}"]' for cuda in ("118", "124")]
+    project(
+        files={
+            "pyproject.toml": "\n".join(['[project]\nname = "a"\n[project.optional-dependencies]', *extras])
+        }
+    )
+    assert imagegen("check", ".", "--gpu", gpu, "--driver", driver, "--json").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("python", "others", "is_told"), [("3.12", "", True), ("3.11", "", False), ("3.12", "librosa<1", False)]
+)
+def test_audioread_no_longer_comes_with_librosa(imagegen, project, python, others, is_told):
+    listed = f"torch==2.7.1\nqwen-omni-utils\n{others}"
+    project(files={"requirements.txt": listed, "main.py": "import qwen_omni_utils"})
+    assert ("needs audioread" in imagegen("check", ".", *A100, "--python", python).said) == is_told

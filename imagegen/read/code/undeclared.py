@@ -6,16 +6,17 @@ from imagegen.catalog.brought import UNREAD, may_bring
 from imagegen.model.findings import Json
 from imagegen.model.stack import Stack
 from imagegen.model.steps import RiskyStep
-from imagegen.model.versions import release_matches
+from imagegen.model.versions import parse_version, release_matches
 from imagegen.read.code.loading import Loading
 from imagegen.read.machine.machine import Machine
+from imagegen.read.machine.releases import Releases
 
 _NOTES = "notes/undeclared_needs"
 
 
 def undeclared_needs(loading: Loading, machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
     rows = machine.catalog.section(_NOTES)["rows"]
-    unmet = [row for row in rows if _applies(row, stack) and _is_missing(row, machine, stack)]
+    unmet = [row for row in rows if _applies(row, machine, stack) and _is_missing(row, machine, stack)]
     for module in dict.fromkeys(row["module"] for row in unmet):
         imported = next((each for each in loading.from_outside if each.top == module), None)
         if imported:
@@ -24,8 +25,10 @@ def undeclared_needs(loading: Loading, machine: Machine, stack: Stack) -> Iterat
             yield RiskyStep(what, f"Add {' '.join(needs)}.", imported.origin, matters=False)
 
 
-def _applies(row: Json, stack: Stack) -> bool:
-    for name, releases in ((row["package"], row["releases"]), ("torch", row.get("torch"))):
+def _applies(row: Json, machine: Machine, stack: Stack) -> bool:
+    if "python" in row and Releases(machine, stack).python < parse_version(row["python"]):
+        return False
+    for name, releases in ((row["package"], row.get("releases")), ("torch", row.get("torch"))):
         package = stack.package(name)
         if releases and not (package and package.version and release_matches(package.version, releases)):
             return False

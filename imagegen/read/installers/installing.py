@@ -29,6 +29,7 @@ from imagegen.read.installers.stops.pins import (
     report_double_pins,
 )
 from imagegen.read.installers.stops.releases import report_releases
+from imagegen.read.installers.stops.thin_lock import report_absent_cuda_wheels
 from imagegen.read.installers.unavailable import report_not_on_pypi, report_unavailable
 from imagegen.read.installers.unreleased import (
     leave_out_nightlies,
@@ -139,6 +140,7 @@ def carry_out(
     strangers = machine.passed_over
     machine.install(environment, requirements, options, command.shell.condition)
     report_broken_constraints(command, environment, listed, before)
+    report_absent_cuda_wheels(command, environment, listed)
     if "--require-hashes" in command.arguments:
         # pip then installs nothing that the list does not name.
         machine.passed_over = strangers
