@@ -1648,3 +1648,15 @@ def test_audioread_no_longer_comes_with_librosa(imagegen, project, python, other
     listed = f"torch==2.7.1\nqwen-omni-utils\n{others}"
     project(files={"requirements.txt": listed, "main.py": "import qwen_omni_utils"})
     assert ("needs audioread" in imagegen("check", ".", *A100, "--python", python).said) == is_told
+
+
+@pytest.mark.parametrize(("other", "is_told"), [("pandas==2.2.3", True), ("pandas==2.2.1", False)])
+def test_numpy_2_comes_where_the_pins_are_known_to_allow_it(imagegen, project, other, is_told):
+    listed = f"dependencies: [python=3.10, pip, {{pip: [torch==2.2.1, {other}]}}]"
+    project(files={"environment.yml": listed})
+    assert ("was built against NumPy 1, and is beside" in imagegen("check", ".", *A100).said) == is_told
+
+
+def test_a_conda_file_with_a_package_for_windows(imagegen, project):
+    project(files={"environment.yml": "dependencies: [python=3.10, zlib-wapi, {pip: [torch==2.6.0]}]"})
+    assert "zlib-wapi only for Windows" in imagegen("check", ".", *A100).said

@@ -21,14 +21,16 @@ def numpy_brought_along(command: Command, environment: Environment, listed: Inst
     """NumPy 2, where a line brings it beside a package that it breaks, and no line can hold it back."""
     if listed.constraints or listed.is_locked:
         return []
-    bringer = _replaces_the_images(command, environment, listed) or _brings_the_first(
-        command, environment, listed
-    )
+    replacer = _replaces_the_images(command, environment, listed)
+    bringer = replacer or _brings_the_first(command, environment, listed)
     if not bringer:
         return []
     for each in listed.requirements:
         is_known = is_everyday(each.name) or listed.is_gpu_package(each.name)
-        if not is_known or (each.has_upper_bound and each.name.startswith(_MAY_LIMIT_NUMPY)):
+        may_limit_it = each.has_upper_bound and each.name.startswith(_MAY_LIMIT_NUMPY)
+        # An older OpenCV allows NumPy 2, but is content with the image's.
+        is_on_record = not replacer and limits_of(each.name, each.exact_version or "")
+        if not is_known or (may_limit_it and not is_on_record):
             return []
         if not numpy_limit_of(each, listed).allows("2.2.0"):
             return []
@@ -92,9 +94,7 @@ def _is_opencv(name: str) -> bool:
 def _brings_the_first(command: Command, environment: Environment, listed: InstallList) -> Requirement | None:
     """In an empty environment, pandas and its like take the newest NumPy."""
     machine, wanted = command.machine, listed.requirements
-    is_empty = (
-        not environment.packages and not machine.base_is_unknown and not machine.environments.conda_root
-    )
+    is_empty = not environment.packages and not machine.base_is_unknown and not machine.has_condas_libraries
     if not is_empty or machine.omissions.matter or any(each.name == "numpy" for each in wanted):
         return None
     for each in wanted:

@@ -8,7 +8,16 @@ from imagegen.model.steps import RiskyStep
 from imagegen.read.projects.conda import CondaList
 from imagegen.read.shell.command import Command
 
-_ONLY_ON_WINDOWS = ("vc", "vs2015_runtime", "vc14_runtime", "ucrt")
+_ONLY_ON_WINDOWS = (
+    "vc",
+    "vs2015_runtime",
+    "vc14_runtime",
+    "ucrt",
+    "zlib-wapi",
+    "libzlib-wapi",
+    "pywinpty",
+    "m2w64-toolchain",
+)
 # The last line of the heading of `conda list --export`.
 _PLATFORM = re.compile(r"(?m)^# platform: ((?:linux|osx|win)-\w+)")
 _EXPORT_AGAIN = "Export it again with `conda env export --from-history`"
