@@ -15,6 +15,7 @@ from imagegen.read import kinds
 from imagegen.read.code.mains import main_programs, mentioned_packages
 from imagegen.read.code.unused import without_unused_transformers
 from imagegen.read.dockerfile.switches import switches_for_gpu
+from imagegen.read.folder_files import FOR_GPU, shared_lists
 from imagegen.read.guide_builds import with_note_of_builds
 from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.options import FirstStep, ReadOptions
@@ -128,8 +129,9 @@ def _beside_the_main_list(
     stack: Stack, path: Path, folder: Path, options: ReadOptions, catalog: Catalog
 ) -> Stack | None:
     """A list such as requirements-cu121.txt that only chooses torch says nothing of the other packages."""
-    main = folder / "requirements.txt"
-    if path == main or path.suffix != ".txt" or not main.is_file() or not stack.package("torch"):
+    torch = stack.package("torch")
+    main = _main_list(folder, catalog) if torch and path.suffix == ".txt" else None
+    if not torch or not main or path in (main, folder / "requirements.txt"):
         return None
     is_only_torch = all(each.name in _COME_WITH_TORCH for each in _listed(path, catalog).requirements)
     if not is_only_torch:
@@ -137,6 +139,9 @@ def _beside_the_main_list(
     rest = _listed(main, catalog)
     on_python = options._replace(python=stack.python)
     if _leaves_open(rest, _COME_WITH_TORCH):
+        is_open = torch.unpinned and torch.build and torch.build.on_pypi
+        told = steps_in_comments(path, has_torch=True) if is_open else []
+        on_python = on_python._replace(first_steps=() if told[1:] else tuple(told))
         both = _read_after(_PIP_INSTALL, path, main, on_python, catalog)
         what = f"{path.name} only chooses torch, so {main.name} was judged after it."
         return both._replace(name=stack.name).with_note(what, _NAME_ONE)
@@ -146,6 +151,15 @@ def _beside_the_main_list(
             what = f"{path.name} only chooses torch, so it was judged after {main.name}, which has its own."
             return both._replace(name=stack.name).with_note(what, _NAME_ONE)
     return stack.with_note(f"{path.name} only chooses torch, and {main.name} was not judged.", _NAME_ONE)
+
+
+def _main_list(folder: Path, catalog: Catalog) -> Path | None:
+    """requirements.txt may be absent, or hold only advice."""
+    for path in (folder / "requirements.txt", *shared_lists(folder)):
+        listed = _listed(path, catalog) if path.is_file() else None
+        if listed and (listed.requirements or listed.invalid):
+            return path
+    return None
 
 
 def _torch_build(stack: Stack) -> Build | None:
@@ -189,7 +203,7 @@ def _read_after(
 ) -> Stack:
     """`words` are the command that installs the first file."""
     step = FirstStep((*words, first.absolute().as_posix()), Origin(str(first)))
-    (both,) = read_subject(main, options._replace(first_steps=(step,)), catalog)
+    (both,) = read_subject(main, options._replace(first_steps=(*options.first_steps, step)), catalog)
     return both
 
 
@@ -206,7 +220,9 @@ def _after_the_readmes_torch(
     has_no_framework = not any(each.name in FRAMEWORKS for each in stack.packages)
     steps = torch_steps(folder) if is_open or has_no_framework else []
     if path.suffix == ".txt" and (is_open or not torch):
-        steps = steps or steps_in_comments(path, has_torch=bool(torch and not torch.brought_by))
+        told = steps_in_comments(path, has_torch=bool(torch and not torch.brought_by))
+        # A list for one CUDA knows better than a guide for all of them.
+        steps = (told or steps) if FOR_GPU.search(path.name) else (steps or told)
     for guide in guides_in(folder) if has_no_framework else ():
         steps = steps or list(filter(names_a_framework, install_steps(guide)))
     if is_open and torch and torch.brought_by:

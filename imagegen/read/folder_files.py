@@ -186,6 +186,12 @@ def main_lists(folder: Path) -> list[Path]:
     return torch_lists(folder) + _matching(folder, ("requirements.txt",))
 
 
+def shared_lists(folder: Path) -> list[Path]:
+    """Those that hold what a project needs on any hardware."""
+    names = [f"requirements[-_.]{word}.txt" for word in ("base", "common", "core")]
+    return _matching(folder, tuple(names))
+
+
 def usual_lists(folder: Path) -> list[Path]:
     """Those of every installer, best first."""
     return [path for usual, _ in _PROJECT_FILES for path in _matching(folder, usual)]

@@ -218,7 +218,8 @@ def _chooses_torch(stack: Stack) -> bool:
 
 def _group_of(stack: Stack) -> str:
     """Two lists that each have their own torch cannot be installed together, however they spell CUDA."""
-    if stack.name.endswith(".txt") and stack.package("torch"):
+    may_have_torch = stack.package("torch") or any(gap.matters for gap in stack.gaps)
+    if stack.name.endswith(".txt") and may_have_torch:
         return _CUDA_IN_ANY_SPELLING.sub("cu*", stack.name)
     return _CUDA_VERSION.sub(r"\1*", stack.name).replace("*_.", "*.")
 

@@ -1660,3 +1660,21 @@ def test_numpy_2_comes_where_the_pins_are_known_to_allow_it(imagegen, project, o
 def test_a_conda_file_with_a_package_for_windows(imagegen, project):
     project(files={"environment.yml": "dependencies: [python=3.10, zlib-wapi, {pip: [torch==2.6.0]}]"})
     assert "zlib-wapi only for Windows" in imagegen("check", ".", *A100).said
+
+
+@pytest.mark.parametrize("advice", [{}, {"requirements.txt": "# See the other lists."}])
+def test_a_list_for_torch_is_judged_with_the_base_list(imagegen, project, advice):
+    for_gpu = "torch>=2.1\n# pip install torch --index-url https://download.pytorch.org/whl/cu124"
+    project(files={"requirements-cuda124.txt": for_gpu, "requirements-base.txt": "tqdm"} | advice)
+    done = imagegen("check", ".", *A100, "--json")
+    assert "so requirements-base.txt was judged after it" in done.said
+    assert (done.json["verdict"], done.json["cuda_versions"]["wheel"]) == ("ok", "12.4")
+
+
+def test_a_list_for_a_nightly_is_one_of_the_choices(imagegen, project):
+    nightly = "# pip install --pre torch --index-url https://download.pytorch.org/whl/nightly/cu128\ntqdm"
+    project(files={"requirements-cuda124.txt": "torch==2.6.0", "requirements-cuda128.txt": nightly})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == "ok"
+    assert (
+        imagegen("check", ".", "--gpu", "RTX 5090", "--driver", "580", "--json").json["verdict"] == "unknown"
+    )
