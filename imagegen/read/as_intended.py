@@ -78,11 +78,25 @@ def _from_a_list(path: Path, folder: Path, options: ReadOptions, catalog: Catalo
 
 def _built_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Stack]:
     """Where it can be built for the CPU or a GPU, the GPU is meant."""
-    switches = switches_for_gpu(read_text(path))
-    switches = {name: value for name, value in switches.items() if name not in options.build_args}
+    offered = switches_for_gpu(read_text(path))
+    offered = {name: values for name, values in offered.items() if name not in options.build_args}
+    if not offered:
+        return read_subject(path, options, catalog)
+    usual = {name: values[0] for name, values in offered.items()}
+    widest = max(offered, key=lambda name: len(offered[name]))
+    stacks = []
+    for value in offered[widest]:
+        for stack in _built_with(usual | {widest: value}, path, options, catalog):
+            # A host needs only one of the builds for each CUDA.
+            is_a_choice = len(offered[widest]) > 1
+            stacks.append(
+                stack._replace(name=f"{path}:{value}", one_of=f"{path}:*") if is_a_choice else stack
+            )
+    return stacks
+
+
+def _built_with(switches: dict[str, str], path: Path, options: ReadOptions, catalog: Catalog) -> list[Stack]:
     stacks = read_subject(path, options._replace(build_args={**switches, **options.build_args}), catalog)
-    if not switches:
-        return stacks
     flags = " ".join(f"--build-arg {name}={value}" for name, value in switches.items())
     what = f"By default {path} is built for the CPU, so it was judged with {flags}."
     return [stack.with_note(what, "Build it so. To judge the default, name the file.") for stack in stacks]

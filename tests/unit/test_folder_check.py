@@ -1678,3 +1678,14 @@ def test_a_list_for_a_nightly_is_one_of_the_choices(imagegen, project):
     assert (
         imagegen("check", ".", "--gpu", "RTX 5090", "--driver", "580", "--json").json["verdict"] == "unknown"
     )
+
+
+@pytest.mark.parametrize(("gpu", "value"), [("V100", "cuda"), ("RTX 5090", "cuda128")])
+def test_a_host_needs_one_of_a_switchs_values(imagegen, project, gpu, value):
+    install = "pip install torch==2.11.0 --index-url https://download.pytorch.org/whl"
+    branches = (
+        f'if [ "$FOR" = cuda ]; then {install}/cu126; elif [ "$FOR" = cuda128 ]; then {install}/cu128; fi'
+    )
+    project(files={"Dockerfile": f"FROM python:3.12\nARG FOR=cpu\nRUN {branches}"})
+    done = imagegen("check", ".", "--gpu", gpu, "--driver", "580", "--json")
+    assert (done.json["verdict"], f"--build-arg FOR={value}." in done.said) == ("ok", True)
