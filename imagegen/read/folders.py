@@ -134,12 +134,14 @@ def _is_for_arm(stack: Stack) -> bool:
 
 
 def _lists_that_choose_torch(stacks: list[Stack], folder: Path, read: Reader) -> list[Stack]:
-    """An environment.yml may leave torch to a list such as requirements-torch.txt."""
+    """An environment.yml may leave torch to a list such as requirements-torch.txt, or one for a GPU."""
     if not all(map(_leaves_torch_to_others, stacks)):
         return []
     judged = {stack.name for stack in stacks}
-    listed = [stack for path in torch_lists(folder) if str(path) not in judged for stack in read(path)]
-    return [stack for stack in listed if stack.package("torch") and not _is_for_the_cpu(stack)]
+    for_pip = [path for path in gpu_lists(folder) if path.suffix == ".txt"]
+    paths = [path for path in torch_lists(folder) or for_pip if str(path) not in judged]
+    listed = [stack for path in paths for stack in read(path)]
+    return [stack for stack in listed if _chooses_torch(stack) and not _is_for_the_cpu(stack)]
 
 
 def _leaves_torch_to_others(stack: Stack) -> bool:

@@ -1689,3 +1689,11 @@ def test_a_host_needs_one_of_a_switchs_values(imagegen, project, gpu, value):
     project(files={"Dockerfile": f"FROM python:3.12\nARG FOR=cpu\nRUN {branches}"})
     done = imagegen("check", ".", "--gpu", gpu, "--driver", "580", "--json")
     assert (done.json["verdict"], f"--build-arg FOR={value}." in done.said) == ("ok", True)
+
+
+def test_a_conda_file_that_leaves_torch_to_a_list_for_a_gpu(imagegen, project):
+    for_gpu = "--index-url https://download.pytorch.org/whl/cu128\ntorch==2.9.1"
+    project(files={"environment.yml": "dependencies: [pip: [timm]]", "requirements-cu128.txt": for_gpu})
+    done = imagegen("check", ".", *A100, "--json")
+    assert (done.json["verdict"], done.json["cuda_versions"]["wheel"]) == ("ok", "12.8")
+    assert "environment.yml adds to the torch of requirements-cu128.txt" in done.said
