@@ -11,11 +11,11 @@ from imagegen.model.errors import BadInput
 from imagegen.model.origin import Gap, Origin
 from imagegen.model.stack import Stack
 from imagegen.read.compose_devices import ASK_FOR_A_GPU, asks_for_gpu, refused_requests
+from imagegen.read.compose_twins import plain_twin
 from imagegen.read.compose_volumes import mount, report_hidden_venv, volumes_of
 from imagegen.read.dockerfile.bases import Stage
 from imagegen.read.dockerfile.context import find_checkout
 from imagegen.read.dockerfile.stack import follow_dockerfile, stack_of_stage, stage_of_image
-from imagegen.read.folder_files import plain_twin
 from imagegen.read.machine.files import File, absolute
 from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.machine.limits import Budget, PastLimit

@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from imagegen.model.errors import BadInput
-from imagegen.model.origin import Origin
-from imagegen.read.machine.files import File
+from imagegen.read.compose_twins import plain_twin, service_names
 
 CMAKE_LISTS = "CMakeLists.txt"
 _COMPOSE_FILES = ("compose.y*ml", "docker-compose.y*ml")
@@ -50,7 +48,6 @@ _LISTS_OF_PARTS = ("*/uv.lock", "*/poetry.lock", "*/requirements*.txt")
 _TEMPLATES = (".j2", ".jinja", ".template", ".tmpl", ".in")
 _MANIFESTS = ("*.y*ml", "*/*.y*ml", "*/*/*.y*ml")
 FOR_GPU = re.compile(r"(?i)gpu|cuda|nvidia|(?<![a-z])cu1[0-9]")
-_GPU_SUFFIX = re.compile(r"(?i)[._-](gpu|cuda|nvidia)(?=[._-])")
 # Such a list is installed first, and the main one then leaves its torch alone.
 _FOR_TORCH = re.compile(r"(?i)[-_.](py)?torch\.txt$|^(py)?torch[-_.]")
 _NOT_FOR_NVIDIA = re.compile(
@@ -109,33 +106,17 @@ def choices(folder: Path) -> Iterator[list[Path]]:
     yield _matching(folder, ("*/pyproject.toml", "*/setup.py"))[:1]
 
 
-def plain_twin(compose_file: Path) -> Path | None:
-    """compose.speech.gpu.yaml amends compose.speech.yaml."""
-    twin = compose_file.with_name(_GPU_SUFFIX.sub("", compose_file.name))
-    return twin if twin != compose_file and twin.is_file() else None
-
-
 def _with_other_services(chosen: Path, for_gpu: list[Path]) -> list[Path]:
     """A file that amends another than the main one, and shares no service, is started beside the chosen."""
     mains = _matching(chosen.parent, _COMPOSE_FILES)
-    taken = _service_names(chosen)
+    taken = service_names(chosen)
     found = []
     for path in for_gpu:
         twin = plain_twin(path)
-        if twin and twin not in mains and _builds_for_gpu(path, True) and not taken & _service_names(path):
+        if twin and twin not in mains and _builds_for_gpu(path, True) and not taken & service_names(path):
             found.append(path)
-            taken |= _service_names(path)
+            taken |= service_names(path)
     return found
-
-
-def _service_names(compose_file: Path) -> set[str]:
-    from imagegen.read.projects.tables import read_yaml
-
-    try:
-        return set(read_yaml(File(Origin(str(compose_file)), compose_file)).table("services"))
-    except BadInput:
-        # It is reported where the file is judged.
-        return set()
 
 
 def dockerfiles_in(folder: Path) -> list[Path]:

@@ -12,21 +12,19 @@ from imagegen.model.stack import Stack
 from imagegen.read.code.gpu_signs import unlisted_gpu_code, unlisted_main_framework
 from imagegen.read.code.unused import without_unused_torchaudio
 from imagegen.read.code.used import with_used_tensorflow
-from imagegen.read.dockerfile.own_base import SCAN_IF_ANOTHER
 from imagegen.read.folder_files import (
     CMAKE_LISTS,
     FOR_GPU,
     choices,
     file_for_cuda,
-    gpu_dockerfiles,
     gpu_lists,
-    lists_with_a_framework,
     main_lists,
     torch_lists,
     usual_lists,
 )
 from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.machine.unknown import ASK_UV, PUT_BESIDE_COMPOSE
+from imagegen.read.passed_over import own_bases, with_note_of_the_rest, with_note_to_name_files
 from imagegen.read.readme import guides_in
 
 _CUDA_VERSION = re.compile(r"(?i)(?<![a-z])(cuda[-_.]?|cu)1[0-9]+(?:[._-][0-9]+)*")
@@ -96,7 +94,7 @@ def _first_for_a_gpu(folder: Path, read: Reader) -> list[Stack]:
             in_doubt = in_doubt or relevant
         elif for_cuda and for_cuda not in paths:
             what = f"{paths[0]} installs a build for the CPU, so {for_cuda.name} was judged in its place."
-            return [_with_note(stack, what) for stack in read(for_cuda)] or relevant
+            return [with_note_to_name_files(stack, what) for stack in read(for_cuda)] or relevant
         elif relevant:
             relevant = _without_twins_for_the_cpu(relevant)
             relevant = _without_additions([*relevant, *_lists_that_choose_torch(relevant, folder, read)])
@@ -106,20 +104,15 @@ def _first_for_a_gpu(folder: Path, read: Reader) -> list[Stack]:
                 relevant = _with_its_framework(relevant, folder, read) or _doubted(relevant, folder)
             else:
                 relevant = _doubted_for_another_framework(relevant, folder)
-            return _with_note_of_the_rest(_as_alternatives(relevant), paths, folder)
+            return with_note_of_the_rest(_as_alternatives(relevant), paths, folder)
         first = first or stacks
     return _doubted(in_doubt or first, folder) if first else []
 
 
 def _without_bases(stacks: list[Stack]) -> list[Stack]:
     """An image that another is built on is judged as a part of that."""
-    bases = _own_bases(stacks)
+    bases = own_bases(stacks)
     return [stack for stack in stacks if stack.name not in bases]
-
-
-def _own_bases(stacks: list[Stack]) -> set[str]:
-    notes = [gap for stack in stacks for gap in stack.gaps if gap.remedy == SCAN_IF_ANOTHER]
-    return {note.origin.file for note in notes if note.origin}
 
 
 def _for_this_platform(stacks: list[Stack]) -> list[Stack]:
@@ -172,7 +165,10 @@ def _without_twins_for_the_cpu(stacks: list[Stack]) -> list[Stack]:
     others = [stack for stack in stacks if stack not in twins]
     if not twins or not any(decides_gpu_code(each) for stack in others for each in stack.packages):
         return stacks
-    return [_with_note(stack, f"{twins[0].name} is for the CPU, and was not judged.") for stack in others]
+    return [
+        with_note_to_name_files(stack, f"{twins[0].name} is for the CPU, and was not judged.")
+        for stack in others
+    ]
 
 
 def _is_for_the_cpu(stack: Stack) -> bool:
@@ -209,7 +205,7 @@ def _as_alternatives(stacks: list[Stack]) -> list[Stack]:
             grouped.append(stack)
             continue
         what = f"A host needs only one of {group}. This one suits it best, and the others may fail there."
-        grouped.append(_with_note(stack._replace(one_of=group), what))
+        grouped.append(with_note_to_name_files(stack._replace(one_of=group), what))
     return grouped
 
 
@@ -224,28 +220,6 @@ def _group_of(stack: Stack) -> str:
     if stack.name.endswith(".txt") and may_have_torch:
         return _CUDA_IN_ANY_SPELLING.sub("cu*", stack.name)
     return _CUDA_VERSION.sub(r"\1*", stack.name).replace("*_.", "*.")
-
-
-def _with_note_of_the_rest(stacks: list[Stack], judged: list[Path], folder: Path) -> list[Stack]:
-    """The verdict is not one on the project's other images, or on its other lists for a GPU."""
-    built = {stack.image_origin.file for stack in stacks if stack.image_origin} | _own_bases(stacks)
-    rest = [path for path in gpu_dockerfiles(folder) if path not in judged and str(path) not in built]
-    kind = "Dockerfiles"
-    if not rest and not any(stack.image for stack in stacks):
-        read = {each.origin.file for stack in stacks for each in stack.packages if each.origin}
-        # The plain list beside one for a GPU is its twin for the CPU, or is judged with it.
-        others = [path for path in lists_with_a_framework(folder) if path != folder / "requirements.txt"]
-        lists = dict.fromkeys([*gpu_lists(folder), *others])
-        rest = [path for path in lists if path not in judged and str(path) not in read]
-        kind = "lists"
-    if not rest:
-        return stacks
-    more = f" and {len(rest) - 1} more {kind} for a GPU were" if rest[1:] else " was"
-    return [_with_note(stack, f"{rest[0]}{more} not judged.") for stack in stacks]
-
-
-def _with_note(stack: Stack, what: str) -> Stack:
-    return stack.with_note(what, "Name each file to check it.")
 
 
 def _is_only_a_doubt(stack: Stack) -> bool:
