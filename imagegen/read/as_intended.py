@@ -41,6 +41,7 @@ if TYPE_CHECKING:
 
 _NAME_ONE = "To judge one by itself, name the file."
 _PIP_INSTALL = ("pip", "install", "-r")
+_UV_INSTALL = ("uv", "pip", "install", "--system", "-r")
 _COME_WITH_TORCH = ("torch", "torchvision", "torchaudio", "xformers")
 # A file that names this much of another is its twin for another installer.
 _SHARE_OF_A_TWIN = 0.25
@@ -216,6 +217,8 @@ def _read_after(
     words: tuple[str, ...], first: Path, main: Path, options: ReadOptions, catalog: Catalog
 ) -> Stack:
     """`words` are the command that installs the first file."""
+    if options.is_for_uv and words == _PIP_INSTALL:
+        words = _UV_INSTALL
     step = FirstStep((*words, first.absolute().as_posix()), Origin(str(first)))
     (both,) = read_subject(main, options._replace(first_steps=(*options.first_steps, step)), catalog)
     return both

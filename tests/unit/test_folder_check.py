@@ -1697,3 +1697,17 @@ def test_a_conda_file_that_leaves_torch_to_a_list_for_a_gpu(imagegen, project):
     done = imagegen("check", ".", *A100, "--json")
     assert (done.json["verdict"], done.json["cuda_versions"]["wheel"]) == ("ok", "12.8")
     assert "environment.yml adds to the torch of requirements-cu128.txt" in done.said
+
+
+def test_a_poetry_lock_with_torch_from_its_own_index_needs_no_other_wheels(imagegen, project):
+    versions = {"torch": "2.0.1+cu117", "typing-extensions": "4.8.0"}
+    entries = [f'[[package]]\nname = "{name}"\nversion = "{version}"' for name, version in versions.items()]
+    project(files={"poetry.lock": "\n".join([*entries, '[metadata]\nlock-version = "2.0"'])})
+    assert imagegen("check", "poetry.lock", *A100, "--json").json["verdict"] == "ok"
+
+
+def test_a_list_that_only_chooses_torch_is_installed_with_the_guides_uv(imagegen, project):
+    for_gpu = "--extra-index-url https://download.pytorch.org/whl/cu121\ntorch"
+    guide = "uv pip install -r requirements-gpu.txt"
+    project(files={"requirements-gpu.txt": for_gpu, "requirements.txt": "tqdm", "README.md": guide})
+    assert imagegen("check", ".", *A100, "--json").json["cuda_versions"]["wheel"] == "12.1"

@@ -15,7 +15,9 @@ def report_absent_cuda_wheels(command: Command, environment: Environment, listed
     if command.name != "poetry" or not listed.is_locked or not locked >= {"torch", _IN_A_WHOLE_LOCK}:
         return
     torch = next((each for each in environment.packages if each.name == "torch"), None)
-    if not torch or not torch.build or not torch.build.on_pypi:
+    # The same build from PyTorch's own index has the libraries inside it.
+    is_from_pypi = all(not each.variant for each in listed.requirements if each.name == "torch")
+    if not torch or not torch.build or not torch.build.on_pypi or not is_from_pypi:
         return
     needed = {each.requirement.name for each in torch.build.dependencies}
     has_cuda_wheels = any(name.startswith("nvidia-") for name in locked | command.machine.asked_for)
