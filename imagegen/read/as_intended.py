@@ -24,9 +24,9 @@ from imagegen.read.readme import (
     guides_in,
     hints_in,
     install_steps,
+    is_installed_with_uv,
     is_left_over,
     is_made_by_conda,
-    lists_are_for_uv,
     named_python,
     names_a_framework,
     step_for_the_lists_cuda,
@@ -57,10 +57,11 @@ def read_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Sta
     if path in guides_in(folder):
         return _from_a_guide(path, folder, options, catalog)
     # With one index, uv and pip take the same.
-    is_for_uv = path.suffix == ".txt" and "--extra-index-url" in hints_in(path) and lists_are_for_uv(folder)
+    has_two_indexes = path.suffix == ".txt" and "--extra-index-url" in hints_in(path)
+    is_for_uv = has_two_indexes and is_installed_with_uv(path.name, folder)
     stacks = _from_a_list(path, folder, options._replace(is_for_uv=is_for_uv), catalog)
     if is_for_uv:
-        what = f"The guide installs lists with uv, so {path.name} was judged by uv's rules for indexes."
+        what = f"The guide installs {path.name} with uv, so it was judged by uv's rules for indexes."
         stacks = [stack.with_note(what, "To judge it for pip, name the file.") for stack in stacks]
     stacks = [without_unused_transformers(stack, folder, catalog) for stack in stacks]
     return [with_note_of_builds(stack, folder, catalog) for stack in stacks]

@@ -135,10 +135,10 @@ def tells_to_install_with_pip(folder: Path) -> bool:
     return any(_INSTALLS_THE_PROJECT.search(hints_in(path)) for path in guides_in(folder))
 
 
-def lists_are_for_uv(folder: Path) -> bool:
-    """Its guides install requirements files only with `uv pip`."""
+def is_installed_with_uv(list_name: str, folder: Path) -> bool:
+    """The guides install this list only with `uv pip`."""
     lines = [line for path in guides_in(folder) for line, _ in _install_lines(path)]
-    installs = [line for line in lines if " -r " in line and _INSTALL.search(line)]
+    installs = [line for line in lines if _installs(line, list_name)]
     return bool(installs) and all("uv pip install" in line for line in installs)
 
 

@@ -1711,3 +1711,9 @@ def test_a_list_that_only_chooses_torch_is_installed_with_the_guides_uv(imagegen
     guide = "uv pip install -r requirements-gpu.txt"
     project(files={"requirements-gpu.txt": for_gpu, "requirements.txt": "tqdm", "README.md": guide})
     assert imagegen("check", ".", *A100, "--json").json["cuda_versions"]["wheel"] == "12.1"
+
+
+def test_uv_for_another_list_says_nothing_of_this_one(imagegen, project):
+    listed = "--extra-index-url https://download.pytorch.org/whl/cu121\ntorch<2.7\ntqdm"
+    project(files={"requirements-gpu.txt": listed, "README.md": "uv pip install -r requirements.txt"})
+    assert imagegen("check", ".", *A100, "--json").json["cuda_versions"]["wheel"] == "12.4"
