@@ -86,14 +86,13 @@ def _built_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[S
         return read_subject(path, options, catalog)
     usual = {name: values[0] for name, values in offered.items()}
     widest = max(offered, key=lambda name: len(offered[name]))
+    if len(offered[widest]) == 1:
+        return _built_with(usual, path, options, catalog)
+    # A host needs only one of the builds for each CUDA.
     stacks = []
     for value in offered[widest]:
         for stack in _built_with(usual | {widest: value}, path, options, catalog):
-            # A host needs only one of the builds for each CUDA.
-            is_a_choice = len(offered[widest]) > 1
-            stacks.append(
-                stack._replace(name=f"{path}:{value}", one_of=f"{path}:*") if is_a_choice else stack
-            )
+            stacks.append(stack._replace(name=f"{path}:{value}", one_of=f"{path}:*"))
     return stacks
 
 
@@ -146,13 +145,13 @@ def _beside_the_main_list(
 ) -> Stack | None:
     """A list such as requirements-cu121.txt that only chooses torch says nothing of the other packages."""
     torch = stack.package("torch")
-    main = _main_list(folder, catalog) if torch and path.suffix == ".txt" else None
-    if not torch or not main or path in (main, folder / "requirements.txt"):
+    if not torch or path.suffix != ".txt" or path == folder / "requirements.txt":
         return None
     is_only_torch = all(each.name in _COME_WITH_TORCH for each in _listed(path, catalog).requirements)
-    if not is_only_torch:
+    found = _main_list(folder, catalog) if is_only_torch else None
+    if not found or found[0] == path:
         return None
-    rest = _listed(main, catalog)
+    main, rest = found
     on_python = options._replace(python=stack.python)
     if _leaves_open(rest, _COME_WITH_TORCH):
         is_open = torch.unpinned and torch.build and torch.build.on_pypi
@@ -169,12 +168,12 @@ def _beside_the_main_list(
     return stack.with_note(f"{path.name} only chooses torch, and {main.name} was not judged.", _NAME_ONE)
 
 
-def _main_list(folder: Path, catalog: Catalog) -> Path | None:
+def _main_list(folder: Path, catalog: Catalog) -> "tuple[Path, InstallList] | None":
     """requirements.txt may be absent, or hold only advice."""
     for path in (folder / "requirements.txt", *shared_lists(folder)):
         listed = _listed(path, catalog) if path.is_file() else None
         if listed and (listed.requirements or listed.invalid):
-            return path
+            return path, listed
     return None
 
 

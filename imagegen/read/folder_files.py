@@ -109,13 +109,13 @@ def choices(folder: Path) -> Iterator[list[Path]]:
 def _with_other_services(chosen: Path, for_gpu: list[Path]) -> list[Path]:
     """A file that amends another than the main one, and shares no service, is started beside the chosen."""
     mains = _matching(chosen.parent, _COMPOSE_FILES)
-    taken = service_names(chosen)
+    others = [path for path in for_gpu if plain_twin(path) not in (None, *mains)]
+    taken = service_names(chosen) if others else set()
     found = []
-    for path in for_gpu:
-        twin = plain_twin(path)
-        if twin and twin not in mains and _builds_for_gpu(path, True) and not taken & service_names(path):
+    for path in others:
+        if _builds_for_gpu(path, True) and taken.isdisjoint(names := service_names(path)):
             found.append(path)
-            taken |= service_names(path)
+            taken |= names
     return found
 
 

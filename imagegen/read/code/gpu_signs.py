@@ -81,10 +81,10 @@ def is_imported(folder: Path, framework: str) -> bool:
     return False
 
 
-def is_never_named(folder: Path, module: str) -> bool:
+def is_never_named(folder: Path, *modules: str) -> bool:
     """False where the project has no source, or more than is read."""
     paths = list(islice(_sources(folder, (*_ENDINGS, ".ipynb"), LARGEST_LOCK), _MOST_FILES))
-    word = re.compile(rf"\b{module}\b".encode())
+    word = re.compile(rf"\b({'|'.join(modules)})\b".encode())
     return 0 < len(paths) < _MOST_FILES and not any(word.search(path.read_bytes()) for path in paths)
 
 

@@ -58,9 +58,12 @@ def without_unused_transformers(stack: Stack, folder: Path, catalog: Catalog) ->
     if not torch or not transformers or not _switches_off(transformers, torch, catalog):
         return stack
     others = [each for each in stack.packages if each.name not in _OF_TRANSFORMERS]
-    has_other_user = any(map(_needs_transformers, others))
-    is_unused = all(is_never_named(folder, name.replace("-", "_")) for name in _OF_TRANSFORMERS)
-    if has_other_user or stack.has_unread_source or not is_unused:
+    modules = [name.replace("-", "_") for name in _OF_TRANSFORMERS]
+    if (
+        stack.has_unread_source
+        or any(map(_needs_transformers, others))
+        or not is_never_named(folder, *modules)
+    ):
         return stack
     what = f"{transformers} loads no model beside {torch}. Nothing here seems to import it."
     line = transformers.brought_by or "transformers"
