@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from imagegen.read.compose_twins import plain_twin, service_names
+from imagegen.read.readme import hints_in
 
 CMAKE_LISTS = "CMakeLists.txt"
 _COMPOSE_FILES = ("compose.y*ml", "docker-compose.y*ml")
@@ -51,7 +52,7 @@ FOR_GPU = re.compile(r"(?i)gpu|cuda|nvidia|(?<![a-z])cu1[0-9]")
 # Such a list is installed first, and the main one then leaves its torch alone.
 _FOR_TORCH = re.compile(r"(?i)[-_.](py)?torch\.txt$|^(py)?torch[-_.]")
 _NOT_FOR_NVIDIA = re.compile(
-    r"(?i)cpu|rocm|amd(?!64)|xpu|intel|openvino|vulkan|ignore|node_modules|third.?party|no.?(cuda|gpu)"
+    r"(?i)cpu|rocm|amd(?!64)|xpu|intel|openvino|vulkan|ascend|gaudi|ignore|node_modules|third.?party|no.?(cuda|gpu)"
     r"|(?<![a-z])(npu|tpu|mac|macos|win|windows|venv|vendor)(?![a-z])"
 )
 _CUDA_BASE = re.compile(rb"(?im)^(FROM |ARG \w*(IMAGE|BASE)\w*=).*(nvidia/|:.*(cuda|-cu1[0-9]|-gpu))")
@@ -98,12 +99,22 @@ def choices(folder: Path) -> Iterator[list[Path]]:
     of_parts = _matching(folder, _DOCKERFILES_OF_PARTS)
     yield _named_for_gpu(folder, of_parts) or of_parts
     yield [path for path in _matching(folder, _MANIFESTS) if _is_workload(path, b"nvidia.com/")]
-    yield _matching(folder, _LISTS_OF_PARTS) + _conda_files(folder, "*/*.y*ml")
+    yield _without_included(_matching(folder, _LISTS_OF_PARTS)) + _conda_files(folder, "*/*.y*ml")
     yield _named_for_gpu(folder, _matching(folder, _DEEP_DOCKERFILES))
     yield [path for path in _matching(folder, _MANIFESTS[:1]) if _is_workload(path, b"image")]
     yield _matching(folder, _COMPOSE_FILES)[:1]
     yield _matching(folder, _OTHER_LISTS, with_chores=True)[:1]
     yield _matching(folder, ("*/pyproject.toml", "*/setup.py"))[:1]
+
+
+def _without_included(lists: list[Path]) -> list[Path]:
+    """A list that the one for a GPU includes is a part of that, and no choice in its place."""
+    included: set[Path] = set()
+    for path in lists:
+        if FOR_GPU.search(path.name):
+            names = re.findall(r"(?m)^-r +(\S+)", hints_in(path))
+            included.update(path.parent / name for name in names if name != path.name)
+    return [path for path in lists if path not in included]
 
 
 def _with_other_services(chosen: Path, for_gpu: list[Path]) -> list[Path]:

@@ -1717,3 +1717,21 @@ def test_uv_for_another_list_says_nothing_of_this_one(imagegen, project):
     listed = "--extra-index-url https://download.pytorch.org/whl/cu121\ntorch<2.7\ntqdm"
     project(files={"requirements-gpu.txt": listed, "README.md": "uv pip install -r requirements.txt"})
     assert imagegen("check", ".", *A100, "--json").json["cuda_versions"]["wheel"] == "12.4"
+
+
+def test_a_parts_list_is_no_choice_in_place_of_the_one_that_includes_it(imagegen, project):
+    for_gpu = "-r requirements.txt\ntorch==2.5.1"
+    project(files={"backend/requirements.txt": "torch", "backend/requirements-cuda.txt": for_gpu})
+    assert imagegen("check", ".", "--gpu", "RTX 5090", "--driver", "580", "--json").json["verdict"] == "fails"
+
+
+def test_a_dockerfile_for_ascend_is_passed_over(imagegen, project):
+    project(files={"Dockerfile.ascend": "FROM ascendai/cann:8.0", "requirements.txt": "torch==2.7.1"})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == "ok"
+
+
+@pytest.mark.parametrize(("its_list", "is_told"), [("pandas", False), ("flask", True)])
+def test_a_program_in_a_part_may_have_a_list_of_its_own(imagegen, project, its_list, is_told):
+    part = {"backend/main.py": "import pandas", "backend/requirements.txt": its_list}
+    project(files={"requirements.txt": "torch==2.7.1", **part})
+    assert ("imports pandas" in imagegen("check", ".", *A100).said) == is_told

@@ -15,6 +15,8 @@ _STARTED_MODULE = re.compile(r"\b(?:python3?|torchrun|launch) (?:[^\n`]{0,200}? 
 _SERVED_MODULE = re.compile(r"\b(?:uvicorn|gunicorn) [^\n`]{0,200}?([\w.]{1,99}):[A-Za-z_]")
 _MAIN_NAME = re.compile(r"(main|app|run|train|fine_?tune|infer|eval|predict|serve|.*handler).*\.py")
 _LISTS = ("*req*.txt", "req*/*.txt", "pyproject.toml", "setup.py", "setup.cfg", "env*.y*ml")
+# A program in such a folder may have a list of its own.
+_LISTS_OF_PARTS = tuple(f"{part}/req*.txt" for part in ("backend", "server", "api", "app", "src"))
 _TEXTS = ("[Rr][Ee][Aa][Dd]*", "[Ii][Nn][Ss][Tt]*", "*.sh")
 _STARTERS = ("[Rr][Ee][Aa][Dd]*", "*.sh", "scripts/*.sh", "Makefile", "*.md")
 _SIGNS = (".py", " -m ", "icorn ")
@@ -87,7 +89,7 @@ def _is_program(path: Path) -> bool:
 def mentioned_packages(folder: Path) -> frozenset[str]:
     """The words of all its lists, and of the lines of its guides that install or hold a single word."""
     lines = _joined(folder, _TEXTS).replace("\\\n", " ").split("\n")
-    listed = re.sub(r"#.*", "", _joined(folder, _LISTS))
+    listed = re.sub(r"#.*", "", _joined(folder, (*_LISTS, *_LISTS_OF_PARTS)))
     naming = [line for line in lines if "install" in line or len(line.lstrip("-* ").split()) == 1]
     text = "\n".join([listed, *naming])
     return frozenset(map(canonical, set(re.findall(r"[A-Za-z][\w.-]*", text))))

@@ -162,5 +162,12 @@ def _may_be_installed(name: str, machine: Machine, apart_from: str) -> bool:
     from_base = machine.packages_beside_pips
     if from_base is None or machine.omissions.has_unread_steps:
         return True
-    others = [each for each in machine.requested if each.name != apart_from]
+    dropped_in = machine.catalog.section(_NOTES)["dropped"]["packages"].get(name, {})
+    others = []
+    for line in machine.requested:
+        # A pin stands for all older releases, unless it is known to be too new to bring the package.
+        if line.name in dropped_in and not bounds_overlap(line.versions, f"<{dropped_in[line.name]}"):
+            others.append(line._replace(versions=""))
+        elif line.name != apart_from:
+            others.append(line)
     return bool({name, UNREAD} & (may_bring(others, in_any_release=False) | from_base))
