@@ -85,7 +85,9 @@ def _inventory(stack: Stack) -> Iterator[tuple[str, str]]:
     for words in dict.fromkeys(map(_package_in_words, shown[:_MOST_PACKAGES])):
         yield "package", words
     if hidden := len(stack.packages) - len(shown[:_MOST_PACKAGES]):
-        yield "", f"and {hidden} more, such as NVIDIA's libraries; --json lists them"
+        has_libraries = any(each.is_nvidia_library for each in stack.packages)
+        example = ", such as NVIDIA's libraries" if has_libraries else ""
+        yield "", f"and {hidden} more{example}; --json lists them"
     if stack.projects:
         yield "compiles", ", ".join(map(str, stack.projects))
     if stack.targets:

@@ -12,6 +12,7 @@ from imagegen.model.package import FRAMEWORKS
 from imagegen.model.stack import Stack
 from imagegen.model.versions import dotted
 from imagegen.read import kinds
+from imagegen.read.build_switches import may_build_for_a_gpu
 from imagegen.read.code.mains import main_programs, mentioned_packages
 from imagegen.read.code.unused import without_unused_transformers
 from imagegen.read.dockerfile.switches import switches_for_gpu
@@ -54,6 +55,8 @@ def read_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Sta
     folder = path.parent.parent if is_in_subfolder else path.parent
     programs, mentioned = main_programs(folder), mentioned_packages(folder)
     options = options._replace(is_in_project=True, programs=programs, mentioned=mentioned)
+    if "llama-cpp-python" in mentioned and not may_build_for_a_gpu(folder):
+        options = options._replace(compiles_with_defaults=True)
     if path in guides_in(folder):
         return _from_a_guide(path, folder, options, catalog)
     # With one index, uv and pip take the same.

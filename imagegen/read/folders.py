@@ -153,10 +153,13 @@ def _without_additions(stacks: list[Stack]) -> list[Stack]:
             mains.append(stack)
     if not mains or not additions:
         return stacks
-    names = ", ".join(stack.name for stack in additions)
+    kept = [stack for stack in stacks if stack not in additions]
+    read = {each.origin.file for stack in mains for each in stack.packages if each.origin}
+    names = ", ".join(stack.name for stack in additions if stack.name not in read)
+    if not names:
+        return kept
     what = f"{names} adds to the torch of {mains[0].name}, and was not judged."
-    remedy = "To judge them together, list each with -r in one file."
-    return [stack.with_note(what, remedy) for stack in stacks if stack not in additions]
+    return [stack.with_note(what, "To judge them together, list each with -r in one file.") for stack in kept]
 
 
 def _without_twins_for_the_cpu(stacks: list[Stack]) -> list[Stack]:

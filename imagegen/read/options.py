@@ -50,6 +50,8 @@ class ReadOptions(NamedTuple):
     is_in_new_conda_environment: bool = False
     # Its guide installs the list with `uv pip`, which takes a package from the first index that has it.
     is_for_uv: bool = False
+    # Nothing in the project turns CUDA on for a package that pip compiles.
+    compiles_with_defaults: bool = False
     # For a list that was found in a project: its main programs, and what its other files may have installed.
     programs: tuple[Path, ...] = ()
     mentioned: frozenset[str] = frozenset()

@@ -1735,3 +1735,19 @@ def test_a_program_in_a_part_may_have_a_list_of_its_own(imagegen, project, its_l
     part = {"backend/main.py": "import pandas", "backend/requirements.txt": its_list}
     project(files={"requirements.txt": "torch==2.7.1", **part})
     assert ("imports pandas" in imagegen("check", ".", *A100).said) == is_told
+
+
+@pytest.mark.parametrize(
+    ("others", "guide", "verdict"),
+    [("", "", "fails"), ("torch==2.7.1", "", "risky"), ("", "export CMAKE_ARGS=-DGGML_CUDA=on", "unknown")],
+)
+def test_llama_cpp_is_for_the_cpu_unless_a_guide_says_more(imagegen, project, others, guide, verdict):
+    project(files={"backend/requirements.txt": f"llama-cpp-python\n{others}", "README.md": guide})
+    done = imagegen("check", ".", *A100, "--json")
+    assert (done.json["verdict"], "with CUDA off" in done.said) == (verdict, not guide)
+
+
+def test_a_parts_list_that_was_judged_is_not_said_to_be_left(imagegen, project):
+    project(files={"backend/requirements.txt": "timm", "backend/requirements-cuda.txt": "torch==2.7.1"})
+    said = imagegen("check", ".", *A100).said
+    assert "was judged after it" in said and "not judged" not in said

@@ -32,6 +32,7 @@ _OTHER_TARGETS = re.compile(r"CUDA_(DMMV_)?F16|CUDA_ARCHITECTURES|CUDAARCHS|(?i:
 _WHEELS_FIRST = re.compile(r"(?i)(prefer|only)[-_]binary")
 _NATIVE_SINCE_CUDA = (11, 6)
 _TURN_IT_ON = 'Install it on a devel image, with CMAKE_ARGS="-DGGML_CUDA=on".'
+_TURN_IT_ON_HERE = 'Install it where there is an nvcc, with CMAKE_ARGS="-DGGML_CUDA=on".'
 _NAME_THE_GPUS = "Add -DCMAKE_CUDA_ARCHITECTURES to CMAKE_ARGS; `imagegen flags --for cmake` gives the list."
 
 
@@ -44,7 +45,8 @@ def settle_build(command: Command, environment: Environment, listed: InstallList
         if not _prefers_a_wheel(command, listed):
             remedy = "Add --prefer-binary, or pin a release that the index has."
             machine.omissions.fault(what, remedy, asked.origin, is_sure=False)
-    if not asked or not machine.is_building or command.shell.condition or _may_be_prebuilt(asked, listed):
+    knows_the_settings = machine.is_building or machine.options.compiles_with_defaults
+    if not asked or not knows_the_settings or command.shell.condition or _may_be_prebuilt(asked, listed):
         return
     present = next((each for each in environment.packages if each.name == NAME), None)
     if present and (not present.version or asked.allows(present.version)):
@@ -74,8 +76,12 @@ def settle_build(command: Command, environment: Environment, listed: InstallList
         return
     else:
         _add_build(command, environment, asked, None, ())
-        what = f"This step compiles {NAME} with CUDA off, since CMAKE_ARGS does not turn it on."
-        machine.omissions.note(what, _TURN_IT_ON, command.origin)
+        if machine.is_building:
+            what = f"This step compiles {NAME} with CUDA off, since CMAKE_ARGS does not turn it on."
+            machine.omissions.note(what, _TURN_IT_ON, command.origin)
+        else:
+            what = f"pip compiles {NAME} with CUDA off, since nothing in the project sets CMAKE_ARGS."
+            machine.omissions.note(what, _TURN_IT_ON_HERE, asked.origin)
     listed.requirements = [each for each in listed.requirements if each.name != NAME]
 
 
