@@ -16,7 +16,7 @@ from imagegen.read.build_switches import may_build_for_a_gpu
 from imagegen.read.code.mains import main_programs, mentioned_packages
 from imagegen.read.code.unused import without_unused_transformers
 from imagegen.read.dockerfile.switches import switches_for_gpu
-from imagegen.read.folder_files import FOR_GPU, shared_lists
+from imagegen.read.folder_files import FOR_GPU, shared_lists, usual_lists
 from imagegen.read.guide_builds import with_note_of_builds
 from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.options import FirstStep, ReadOptions
@@ -151,11 +151,15 @@ def _beside_the_main_list(
     if not torch or path.suffix != ".txt" or path == folder / "requirements.txt":
         return None
     is_only_torch = all(each.name in _COME_WITH_TORCH for each in _listed(path, catalog).requirements)
-    found = _main_list(folder, catalog) if is_only_torch else None
-    if not found or found[0] == path:
+    if not is_only_torch:
         return None
-    main, rest = found
+    found = _main_list(folder, catalog)
     on_python = options._replace(python=stack.python)
+    if not found:
+        return _before_the_project(stack, path, folder, on_python, catalog)
+    main, rest = found
+    if main == path:
+        return None
     if _leaves_open(rest, _COME_WITH_TORCH):
         is_open = torch.unpinned and torch.build and torch.build.on_pypi
         told = steps_in_comments(path, has_torch=True) if is_open else []
@@ -169,6 +173,22 @@ def _beside_the_main_list(
             what = f"{path.name} only chooses torch, so it was judged after {main.name}, which has its own."
             return both._replace(name=stack.name).with_note(what, _NAME_ONE)
     return stack.with_note(f"{path.name} only chooses torch, and {main.name} was not judged.", _NAME_ONE)
+
+
+def _before_the_project(
+    stack: Stack, path: Path, folder: Path, options: ReadOptions, catalog: Catalog
+) -> Stack | None:
+    """Where a guide has pip install the project itself, its manifest is the main list."""
+    manifests = [each for each in usual_lists(folder) if each.name in MANIFESTS]
+    if not manifests or not tells_to_install_with_pip(folder):
+        return None
+    both = _read_after(_PIP_INSTALL, path, manifests[0], options, catalog)
+    if _torch_build(both) != _torch_build(stack):
+        return stack.with_note(
+            f"{path.name} only chooses torch, and {manifests[0].name} was not judged.", _NAME_ONE
+        )
+    what = f"{path.name} only chooses torch, so {manifests[0].name} was judged after it."
+    return both._replace(name=stack.name, one_of="").with_note(what, _NAME_ONE)
 
 
 def _main_list(folder: Path, catalog: Catalog) -> "tuple[Path, InstallList] | None":
@@ -223,8 +243,7 @@ def _read_after(
     if options.is_for_uv and words == _PIP_INSTALL:
         words = _UV_INSTALL
     step = FirstStep((*words, first.absolute().as_posix()), Origin(str(first)))
-    (both,) = read_subject(main, options._replace(first_steps=(*options.first_steps, step)), catalog)
-    return both
+    return read_subject(main, options._replace(first_steps=(*options.first_steps, step)), catalog)[0]
 
 
 def _measured(stack: Stack) -> set[str]:

@@ -59,6 +59,7 @@ _CUDA_BASE = re.compile(rb"(?im)^(FROM |ARG \w*(IMAGE|BASE)\w*=).*(nvidia/|:.*(c
 _EXTRA_FOR_GPU = re.compile(rb"""(?m)(^|["'])(gpu|cuda|cu1)[\w.-]*["']? *[=:] *\[""")
 _NAMES_A_FRAMEWORK = re.compile(rb"(?m)^(torch|vllm|tensorflow(-gpu)?|jax\[cuda\w*)(?![\w-])")
 _LIST_FOR_ONE_CUDA = re.compile(r"requirements[-_.]cu(da)?1[0-9]+\.txt")
+_DOCKERFILE_FOR_ONE_CUDA = re.compile(r"[A-Za-z]+[-_.]cu(da)?[-_.]?1[0-9._-]+")
 _FOR_A_GPU_CLOUD = re.compile(r"(?i)runpod|vast")
 _FOR_A_CHORE = re.compile(r"(?i)(?<![a-z])(docs?|tests?|e2e|lint|dev|old[-_]gpus?)(?![a-z])")
 
@@ -134,7 +135,8 @@ def dockerfiles_in(folder: Path) -> list[Path]:
     """Where one is named for a GPU, the plain one is for the CPU, unless it starts from CUDA itself."""
     for path in _matching(folder, (*_PLAIN_DOCKERFILES, "docker/Dockerfile"))[:1]:
         if _starts_from_cuda(path):
-            return [path]
+            for_one_cuda = _matching(path.parent, (f"{path.name}[._-]cu*",))
+            return [path, *(each for each in for_one_cuda if _DOCKERFILE_FOR_ONE_CUDA.fullmatch(each.name))]
     others = _matching(folder, _OTHER_DOCKERFILES)
     for_gpu = _named_for_gpu(folder, others) or _all_for_gpu(folder)
     return for_gpu or _matching(folder, _PLAIN_DOCKERFILES) or others
@@ -162,13 +164,14 @@ def gpu_lists(folder: Path) -> list[Path]:
 
 
 def lists_with_a_framework(folder: Path) -> list[Path]:
-    """Whatever their names, such as one for each service. Those for the CPU are left out."""
+    """Whatever their names, such as one for each service. A package from git may bring one too."""
     of_parts = [f"{above}/requirements*.txt" for above in ("*", *_FOLDERS_OF_PARTS)]
     found = []
     for path in _matching(folder, (*_OTHER_LISTS, *of_parts)):
         text = _without_comments(path)
         is_for_the_cpu = b"+cpu" in text or b"whl/cpu" in text
-        if _NAMES_A_FRAMEWORK.search(text) and not is_for_the_cpu and not _is_aside(path.relative_to(folder)):
+        may_have_one = _NAMES_A_FRAMEWORK.search(text) or b"git+" in text
+        if may_have_one and not is_for_the_cpu and not _is_aside(path.relative_to(folder)):
             found.append(path)
     return found
 

@@ -29,7 +29,7 @@ from imagegen.read.readme import guides_in
 
 _CUDA_VERSION = re.compile(r"(?i)(?<![a-z])(cuda[-_.]?|cu)1[0-9]+(?:[._-][0-9]+)*")
 _CUDA_IN_ANY_SPELLING = re.compile(rf"{_CUDA_VERSION.pattern}|cuda(?=\.txt$)")
-_SUFFIX_OF_A_GROUP = re.compile(r"[-_.]cu\*(?=\.txt$)")
+_SUFFIX_OF_A_GROUP = re.compile(r"[-_.]cu\*(?=\.txt$)|[-_.]cu(da)?[-_.]?\*$")
 # It has GPU code, and so would hide that the project's torch is installed nowhere.
 _USED_BESIDE_A_FRAMEWORK = "xgboost"
 _FOR_ARM = re.compile(r"(?i)aarch64|arm64|jetson|l4t")
@@ -194,11 +194,11 @@ def _lacks_cudas_libraries(stack: Stack) -> bool:
 def _as_alternatives(stacks: list[Stack]) -> list[Stack]:
     """Dockerfile.cuda11 and Dockerfile.cuda12 are one image, for different hosts."""
     groups = {stack.name: _group_of(stack) for stack in stacks}
-    # requirements-gpu.txt is one more choice beside requirements-gpu-cu121.txt.
-    with_torch = list(filter(_chooses_torch, stacks))
-    for_one_cuda = [groups[stack.name] for stack in with_torch if "cu*" in groups[stack.name]]
+    # requirements-gpu.txt is one more choice beside requirements-gpu-cu121.txt, and so is a Dockerfile.
+    with_cuda = [stack for stack in stacks if _chooses_torch(stack) or stack.toolkit]
+    for_one_cuda = [groups[stack.name] for stack in with_cuda if "*" in groups[stack.name]]
     by_plain_name = {_SUFFIX_OF_A_GROUP.sub("", each): each for each in for_one_cuda}
-    for stack in with_torch:
+    for stack in with_cuda:
         groups[stack.name] = by_plain_name.get(stack.name, groups[stack.name])
     sizes = Counter(groups.values())
     grouped = []

@@ -35,7 +35,7 @@ def read_project_file(project: ProjectFile, options: ReadOptions, catalog: Catal
         if is_chosen:
             return [stack]
         if any(map(decides_gpu_code, stack.packages)):
-            return [_with_note_of_cuda_extras(stack, project, options)]
+            return _with_cuda_extras(stack, project, options, catalog)
         return _with_optional_parts(stack, project, options, catalog)
     except PastLimit as error:
         raise BadInput(f"{project.path}: {error}") from error
@@ -126,14 +126,30 @@ def optional_parts(project: ProjectFile, options: ReadOptions) -> dict[str, Read
     }
 
 
-def _with_note_of_cuda_extras(plain: Stack, project: ProjectFile, options: ReadOptions) -> Stack:
+def _with_cuda_extras(
+    plain: Stack, project: ProjectFile, options: ReadOptions, catalog: Catalog
+) -> list[Stack]:
     """The plain install may fail on a host for which the project has an extra."""
-    names = [part.split()[-1] for part in optional_parts(project, options)]
-    for_cuda = [name for name in names if _NAMES_A_CUDA.search(name)]
+    parts = optional_parts(project, options)
+    for_cuda = {part.split()[-1]: choice for part, choice in parts.items() if _NAMES_A_CUDA.search(part)}
     if not for_cuda:
-        return plain
+        return [plain]
+    origin, group = Origin(str(project.path)), f"{plain.name}:cu*"
     what = f"The plain install was judged. With --extra, there is also {', '.join(for_cuda)}."
-    return plain.with_note(what, "Choose one with --extra.", Origin(str(project.path)))
+    plain = plain.with_note(what, "Choose one with --extra.", origin)
+    others = []
+    for name, choice in list(for_cuda.items())[:_MOST_CHOICES] if options.is_in_project else ():
+        stack = plain_install(project, choice, catalog)
+        if _cuda_of_torch(stack) not in (None, _cuda_of_torch(plain)):
+            what = f"The extra {name} suits this host better than the plain install."
+            stack = stack.with_note(what, "Install that, or choose with --extra.", origin)
+            others.append(stack._replace(name=f"{plain.name}:{name}", one_of=group))
+    return [plain._replace(one_of=group), *others] if others else [plain]
+
+
+def _cuda_of_torch(stack: Stack) -> Version | None:
+    torch = stack.package("torch")
+    return torch.build.cuda if torch and torch.build else None
 
 
 def _with_optional_parts(

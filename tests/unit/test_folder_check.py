@@ -1751,3 +1751,50 @@ def test_a_parts_list_that_was_judged_is_not_said_to_be_left(imagegen, project):
     project(files={"backend/requirements.txt": "timm", "backend/requirements-cuda.txt": "torch==2.7.1"})
     said = imagegen("check", ".", *A100).said
     assert "was judged after it" in said and "not judged" not in said
+
+
+@pytest.mark.parametrize(
+    ("gpu", "driver", "name"), [("RTX 4090", "550", ".cuda124:"), ("RTX 5090", "580", ":")]
+)
+def test_a_plain_dockerfile_is_one_more_choice(imagegen, project, gpu, driver, name):
+    on = "FROM nvidia/cuda:{}-base-ubuntu22.04\nRUN apt-get install -y python3-pip && pip install torch=={}"
+    project(
+        files={
+            "Dockerfile": on.format("13.0.2", "2.11.0"),
+            "Dockerfile.cuda124": on.format("12.4.1", "2.6.0"),
+        }
+    )
+    done = imagegen("check", ".", "--gpu", gpu, "--driver", driver)
+    assert (done.code, f"Found in Dockerfile{name}" in done.said) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("driver", "words"), [("550", "extra cu126 suits"), ("580", "plain install was judged")]
+)
+def test_an_extra_serves_where_the_plain_torch_does_not(imagegen, project, driver, words):
+    manifest = """
+        [project]
+        name = "app"
+        dependencies = ["torch==2.11.0"]
+        optional-dependencies = {cu126 = ["torch"]}
+        [tool.uv]
+        sources = {torch = [{index = "old", extra = "cu126"}]}
+        index = [{name = "old", url = "https://download.pytorch.org/whl/cu126", explicit = true}]
+    """
+    project(files={"pyproject.toml": manifest})
+    done = imagegen("check", ".", "--gpu", "A100", "--driver", driver)
+    assert (done.code, words in done.said) == (0, True)
+
+
+def test_a_list_for_torch_is_judged_with_the_project_that_a_guide_installs(imagegen, project):
+    manifest = '[project]\nname = "app"\ndependencies = ["torch", "peft==0.16.0"]'
+    guide = "pip install -r requirements-cu126.txt\npip install -e ."
+    project(files={"requirements-cu126.txt": "torch==2.7.1", "pyproject.toml": manifest, "README.md": guide})
+    assert "HybridCache" in imagegen("check", ".", *A100).said
+
+
+def test_another_list_with_a_package_from_git_is_named(imagegen, project):
+    project(
+        files={"requirements.txt": "torch==2.7.1", "requirements-model.txt": "git+https://example.org/a.git"}
+    )
+    assert "requirements-model.txt was not judged" in imagegen("check", ".", *A100).said

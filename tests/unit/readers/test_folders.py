@@ -45,7 +45,7 @@ def read(path):
         (dict.fromkeys(["Dockerfile_cuda", "Dockerfile_nocuda"], TORCH), ["Dockerfile_cuda"]),
         ({"Dockerfile": ON_CPU, "requirements.txt": "torch==2.6.0+cu124"}, ["requirements.txt"]),
         ({"Dockerfile": ON_CPU, "requirements.txt": "torch==2.6.0"}, ["Dockerfile"]),
-        ({"Dockerfile": ON_CUDA, "Dockerfile.cuda13": TORCH}, ["Dockerfile"]),
+        ({"Dockerfile": ON_CUDA, "Dockerfile.gpu": TORCH}, ["Dockerfile"]),
         (dict.fromkeys(["Dockerfile", "test.gpu.Dockerfile"], TORCH), ["test.gpu.Dockerfile"]),
         (dict.fromkeys(["gpu.Dockerfile", "test.gpu.Dockerfile"], TORCH), ["gpu.Dockerfile"]),
         (dict.fromkeys(["Dockerfile", "test.Dockerfile"], TORCH), ["Dockerfile"]),
@@ -83,9 +83,9 @@ def test_the_subjects_of_a_folder(project, files, expected):
 
 
 def test_a_gpu_dockerfile_that_was_passed_over_is_named(project):
-    project(files={"Dockerfile": ON_CUDA, "Dockerfile.cuda13": TORCH})
+    project(files={"Dockerfile": ON_CUDA, "Dockerfile.gpu": TORCH})
     (stack,) = read_folder(Path(), read)
-    assert [(gap.what, gap.matters) for gap in stack.gaps] == [("Dockerfile.cuda13 was not judged.", False)]
+    assert [(gap.what, gap.matters) for gap in stack.gaps] == [("Dockerfile.gpu was not judged.", False)]
 
 
 def test_a_folder_with_nothing_to_read_is_refused(project):
