@@ -1798,3 +1798,25 @@ def test_another_list_with_a_package_from_git_is_named(imagegen, project):
         files={"requirements.txt": "torch==2.7.1", "requirements-model.txt": "git+https://example.org/a.git"}
     )
     assert "requirements-model.txt was not judged" in imagegen("check", ".", *A100).said
+
+
+@pytest.mark.parametrize(
+    ("channels", "torch", "is_told"),
+    [
+        ("conda-forge, pytorch", "pytorch", True),
+        ("pytorch, conda-forge", "pytorch", False),
+        ("conda-forge, pytorch", "pytorch::pytorch", False),
+    ],
+)
+def test_pytorch_cuda_does_not_choose_among_conda_forges_builds(imagegen, project, channels, torch, is_told):
+    text = f"channels: [{channels}, nvidia]\ndependencies: [python=3.11, '{torch}', pytorch-cuda=12.1]"
+    project(files={"environment.yml": text})
+    assert ("conda-forge comes before" in imagegen("check", ".", *A100).said) == is_told
+
+
+@pytest.mark.parametrize(
+    ("other", "is_told"), [("notes.txt", True), ("app/models/net.py", False), (".gitmodules", False)]
+)
+def test_a_package_of_the_projects_that_was_never_committed(imagegen, project, other, is_told):
+    project(files={"requirements.txt": "torch==2.7.1", "main.py": "from models import net", other: "x = 1"})
+    assert ("imports models, which is not" in imagegen("check", ".", *A100).said) == is_told

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 from imagegen.model.steps import RiskyStep
 from imagegen.read.code.loading import Loading, text_or_nothing
@@ -12,6 +13,8 @@ from imagegen.read.machine.machine import Machine
 # A build or a generator makes these.
 _MADE_LATER = re.compile(r"_.*|.*(_pb2|_grpc|_ext|_cuda|_cpp|version|proto|generated).*")
 _MAKES_NAMES = re.compile(r"import \*|__getattr__|globals\(|locals\(|vars\(|exec\(|sys\.modules")
+_NAMES_OF_OWN_PACKAGES = ("utils", "core", "services", "models", "modules", "common", "lib", "src", "data")
+_ADD_IT = "Add it. A line in .gitignore or .dockerignore, such as `models/`, may keep it out."
 
 
 def absent_modules(loading: Loading, machine: Machine) -> Iterator[RiskyStep]:
@@ -23,13 +26,39 @@ def absent_modules(loading: Loading, machine: Machine) -> Iterator[RiskyStep]:
             continue
         if module := _first_absent(imported.name, root, machine.files):
             what = f"The program imports the project's {module}, which is not there: ModuleNotFoundError."
-            remedy = "Add it. A line in .gitignore or .dockerignore, such as `models/`, may keep it out."
-            yield RiskyStep(what, remedy, imported.origin, matters=False)
+            yield RiskyStep(what, _ADD_IT, imported.origin, matters=False)
             return
         if file := _module_without(imported.name, root, machine.files):
             what = f"{file.start.file} has no {imported.name.rpartition('.')[2]}. The program stops here."
             yield RiskyStep(what, "Define it there, or change this line.", imported.origin, matters=False)
             return
+
+
+def absent_packages(loading: Loading, machine: Machine) -> Iterator[RiskyStep]:
+    """Such as `utils`, where the project has nothing of that name, and nothing else could bring it."""
+    may_be_elsewhere = (
+        "sys.path" in loading.all_text or machine.omissions.has_unread_steps or machine.from_source
+    )
+    if not machine.options.is_in_project or may_be_elsewhere:
+        return
+    for imported in loading.from_outside:
+        if imported.top not in _NAMES_OF_OWN_PACKAGES or imported.may_be_installed(machine.asked_for):
+            continue
+        if not _lies_near(imported.top, Path(imported.origin.file)):
+            what = f"The program imports {imported.top}, which is not in the project: ModuleNotFoundError."
+            yield RiskyStep(what, _ADD_IT, imported.origin, matters=False)
+            return
+
+
+def _lies_near(name: str, file: Path) -> bool:
+    """It may then be found through PYTHONPATH, or be in a submodule that was not fetched."""
+    patterns = (name, f"{name}.py", f"*/{name}", f"*/{name}.py", f"*/*/{name}", ".gitmodules")
+    for folder in file.parents:
+        if any(any(folder.glob(pattern)) for pattern in patterns):
+            return True
+        if (folder / ".git").exists() or any(folder.glob("README*")):
+            break
+    return False
 
 
 def _module_without(name: str, folder: str, tree: Tree) -> File | None:

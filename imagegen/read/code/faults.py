@@ -1,7 +1,7 @@
 """The imports at which a stack's programs stop. Only warnings, since no code is run to make sure."""
 
 from imagegen.model.stack import Stack
-from imagegen.read.code.absent import absent_modules
+from imagegen.read.code.absent import absent_modules, absent_packages
 from imagegen.read.code.checkpoints import checkpoint_faults
 from imagegen.read.code.cpu_wheels import calls_without_cuda
 from imagegen.read.code.demands import demands_of_code
@@ -41,6 +41,7 @@ def with_import_faults(machine: Machine, stack: Stack) -> Stack:
         *uncopied_modules(loading, machine),
         *imports_from_the_wrong_folder(loading, machine),
         *absent_modules(loading, machine),
+        *absent_packages(loading, machine),
         *(language_faults(loading, stack.python, machine.asked_for) if stack.python else ()),
         *opencv_faults(loading, machine),
         *absent_system_libraries(loading, machine),

@@ -15,6 +15,7 @@ from imagegen.read.installers.conda_install import (
 )
 from imagegen.read.installers.stops.absent_programs import is_among
 from imagegen.read.installers.stops.conda_pytorch import (
+    report_conda_forge_first,
     report_cuda_11_on_conda_forge,
     report_new_mkl,
     report_torch_after_its_channel,
@@ -60,6 +61,7 @@ class TorchInstall(CondaInstall):
             self._warn_of_cudatoolkit(family)
         if not is_locked:
             report_torch_after_its_channel(self.command, self.specs, _LAST_ON_PYTORCH_CHANNEL["torch"])
+            report_conda_forge_first(self.command, self.specs, self.channels)
 
         requirements = []
         for spec in family:

@@ -80,6 +80,21 @@ def report_torch_after_its_channel(command: Command, specs: Mapping[str, Spec], 
         command.machine.omissions.fault(what, remedy, torch.origin, is_sure=False)
 
 
+def report_conda_forge_first(command: Command, specs: Mapping[str, Spec], channels: str) -> None:
+    """github.com/mamba-org/micromamba-docker/issues/388"""
+    torch = specs.get("pytorch")
+    if not torch or "pytorch-cuda" not in specs or torch.build or "pytorch-gpu" in specs:
+        return
+    order = [each for each in channels.split() if each in ("conda-forge", "pytorch")]
+    if order[:1] == ["conda-forge"] and not torch.channel:
+        what = (
+            "conda-forge comes before the channel pytorch, and pytorch-cuda chooses none of its builds. "
+            "Conda may take the CPU's."
+        )
+        remedy = "Put the channels pytorch and nvidia first."
+        command.machine.omissions.fault(what, remedy, torch.origin, is_sure=False)
+
+
 def report_new_mkl(command: Command, torch: Package, specs: Mapping[str, Spec], channels: str) -> None:
     """For a torch from PyTorch's own channel: github.com/pytorch/pytorch/issues/123097"""
     is_held = any(name in specs and specs[name].versions for name in _HOLD_MKL_BACK)
