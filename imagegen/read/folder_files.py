@@ -49,6 +49,7 @@ _LISTS_OF_PARTS = ("*/uv.lock", "*/poetry.lock", "*/requirements*.txt")
 _TEMPLATES = (".j2", ".jinja", ".template", ".tmpl", ".in")
 _MANIFESTS = ("*.y*ml", "*/*.y*ml", "*/*/*.y*ml")
 FOR_GPU = re.compile(r"(?i)gpu|cuda|nvidia|(?<![a-z])cu1[0-9]")
+CUDA_VERSION = re.compile(r"(?i)(?<![a-z])(cuda[-_.]?|cu)1[0-9]+(?:[._-][0-9]+)*")
 # Such a list is installed first, and the main one then leaves its torch alone.
 _FOR_TORCH = re.compile(r"(?i)[-_.](py)?torch\.txt$|^(py)?torch[-_.]")
 _NOT_FOR_NVIDIA = re.compile(
@@ -72,7 +73,7 @@ def choices(folder: Path) -> Iterator[list[Path]]:
     for_gpu = sorted(_named_for_gpu(folder, other_compose_files), key=lambda path: len(path.name))
     for path in (*for_gpu, *_matching(folder, _COMPOSE_FILES)):
         if _builds_for_gpu(path, has_dockerfile):
-            yield [path, *_with_other_services(path, for_gpu)]
+            yield [path, *_for_other_cudas(path, for_gpu), *_with_other_services(path, for_gpu)]
     if not any(map(_starts_from_cuda, _matching(folder, _PLAIN_DOCKERFILES))):
         # It gives the stage and the arguments that make an image for a GPU.
         in_docker = _named_for_gpu(folder, _matching(folder, _COMPOSE_FILES_IN_DOCKER))
@@ -116,6 +117,11 @@ def _without_included(lists: list[Path]) -> list[Path]:
             names = re.findall(r"(?m)^-r +(\S+)", hints_in(path))
             included.update(path.parent / name for name in names if name != path.name)
     return [path for path in lists if path not in included]
+
+
+def _for_other_cudas(chosen: Path, paths: list[Path]) -> list[Path]:
+    stem = CUDA_VERSION.sub("*", chosen.name)
+    return [path for path in paths if path != chosen and CUDA_VERSION.sub("*", path.name) == stem]
 
 
 def _with_other_services(chosen: Path, for_gpu: list[Path]) -> list[Path]:

@@ -1,7 +1,6 @@
 """Which of a project folder's files are judged, once each has been read."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from imagegen.model.errors import BadInput
 from imagegen.model.origin import Gap
 from imagegen.model.package import BASE_IMAGE, FRAMEWORKS
 from imagegen.model.stack import Stack
+from imagegen.read.alternatives import as_alternatives, chooses_torch
 from imagegen.read.code.gpu_signs import unlisted_gpu_code, unlisted_main_framework
 from imagegen.read.code.unused import without_unused_torchaudio
 from imagegen.read.code.used import with_used_tensorflow
@@ -27,9 +27,6 @@ from imagegen.read.machine.unknown import ASK_UV, PUT_BESIDE_COMPOSE
 from imagegen.read.passed_over import own_bases, with_note_of_the_rest, with_note_to_name_files
 from imagegen.read.readme import guides_in
 
-_CUDA_VERSION = re.compile(r"(?i)(?<![a-z])(cuda[-_.]?|cu)1[0-9]+(?:[._-][0-9]+)*")
-_CUDA_IN_ANY_SPELLING = re.compile(rf"{_CUDA_VERSION.pattern}|cuda(?=\.txt$)")
-_SUFFIX_OF_A_GROUP = re.compile(r"[-_.]cu\*(?=\.txt$)|[-_.]cu(da)?[-_.]?\*$")
 # It has GPU code, and so would hide that the project's torch is installed nowhere.
 _USED_BESIDE_A_FRAMEWORK = "xgboost"
 _FOR_ARM = re.compile(r"(?i)aarch64|arm64|jetson|l4t")
@@ -104,7 +101,7 @@ def _first_for_a_gpu(folder: Path, read: Reader) -> list[Stack]:
                 relevant = _with_its_framework(relevant, folder, read) or _doubted(relevant, folder)
             else:
                 relevant = _doubted_for_another_framework(relevant, folder)
-            return with_note_of_the_rest(_as_alternatives(relevant), paths, folder)
+            return with_note_of_the_rest(as_alternatives(relevant), paths, folder)
         first = first or stacks
     return _doubted(in_doubt or first, folder) if first else []
 
@@ -134,7 +131,7 @@ def _lists_that_choose_torch(stacks: list[Stack], folder: Path, read: Reader) ->
     for_pip = [path for path in gpu_lists(folder) if path.suffix == ".txt"]
     paths = [path for path in torch_lists(folder) or for_pip if str(path) not in judged]
     listed = [stack for path in paths for stack in read(path)]
-    return [stack for stack in listed if _chooses_torch(stack) and not _is_for_the_cpu(stack)]
+    return [stack for stack in listed if chooses_torch(stack) and not _is_for_the_cpu(stack)]
 
 
 def _leaves_torch_to_others(stack: Stack) -> bool:
@@ -189,40 +186,6 @@ def _lacks_cudas_libraries(stack: Stack) -> bool:
     """faster-whisper has one wheel for both. On a plain base it can use only the CPU."""
     for_gpu = {each.name for each in stack.packages if decides_gpu_code(each) or each.is_nvidia_library}
     return for_gpu == {"ctranslate2"} and stack.image is not None and stack.image.existence == "known"
-
-
-def _as_alternatives(stacks: list[Stack]) -> list[Stack]:
-    """Dockerfile.cuda11 and Dockerfile.cuda12 are one image, for different hosts."""
-    groups = {stack.name: _group_of(stack) for stack in stacks}
-    # requirements-gpu.txt is one more choice beside requirements-gpu-cu121.txt, and so is a Dockerfile.
-    with_cuda = [stack for stack in stacks if _chooses_torch(stack) or stack.toolkit]
-    for_one_cuda = [groups[stack.name] for stack in with_cuda if "*" in groups[stack.name]]
-    by_plain_name = {_SUFFIX_OF_A_GROUP.sub("", each): each for each in for_one_cuda}
-    for stack in with_cuda:
-        groups[stack.name] = by_plain_name.get(stack.name, groups[stack.name])
-    sizes = Counter(groups.values())
-    grouped = []
-    for stack in stacks:
-        group = groups[stack.name]
-        if sizes[group] < 2 or stack.one_of:
-            grouped.append(stack)
-            continue
-        what = f"A host needs only one of {group}. This one suits it best, and the others may fail there."
-        grouped.append(with_note_to_name_files(stack._replace(one_of=group), what))
-    return grouped
-
-
-def _chooses_torch(stack: Stack) -> bool:
-    torch = stack.package("torch")
-    return bool(torch and not torch.brought_by)
-
-
-def _group_of(stack: Stack) -> str:
-    """Two lists that each have their own torch cannot be installed together, however they spell CUDA."""
-    may_have_torch = stack.package("torch") or any(gap.matters for gap in stack.gaps)
-    if stack.name.endswith(".txt") and may_have_torch:
-        return _CUDA_IN_ANY_SPELLING.sub("cu*", stack.name)
-    return _CUDA_VERSION.sub(r"\1*", stack.name).replace("*_.", "*.")
 
 
 def _is_only_a_doubt(stack: Stack) -> bool:

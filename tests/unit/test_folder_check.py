@@ -1820,3 +1820,24 @@ def test_pytorch_cuda_does_not_choose_among_conda_forges_builds(imagegen, projec
 def test_a_package_of_the_projects_that_was_never_committed(imagegen, project, other, is_told):
     project(files={"requirements.txt": "torch==2.7.1", "main.py": "from models import net", other: "x = 1"})
     assert ("imports models, which is not" in imagegen("check", ".", *A100).said) == is_told
+
+
+@pytest.mark.parametrize(("gpu", "driver"), [("T4", "470"), ("RTX 5090", "580")])
+def test_lists_for_each_cuda_need_not_have_like_names(imagegen, project, gpu, driver):
+    wanted = "--extra-index-url https://download.pytorch.org/whl/{0}\ntorch==2.7.1+{0}"
+    names = {"cu118": "requirements-pascal-cu118.txt", "cu128": "requirements-cu128-server.txt"}
+    project(files={name: wanted.format(cuda) for cuda, name in names.items()})
+    done = imagegen("check", ".", "--gpu", gpu, "--driver", driver)
+    assert (done.code, "only one of *cu*.txt" in done.said) == (0, True)
+
+
+def test_a_host_needs_one_of_the_compose_files_for_each_cuda(imagegen, project):
+    files = {}
+    for cuda, torch in (("118", "2.0.1"), ("128", "2.8.0")):
+        files[f"compose-cuda{cuda}.yaml"] = (
+            f"services: {{app: {{build: {{dockerfile: D{cuda}}}, gpus: all}}}}"
+        )
+        files[f"D{cuda}"] = f"FROM python:3.11\nRUN pip install torch=={torch}"
+    project(files=files)
+    done = imagegen("check", ".", "--gpu", "RTX 5090", "--driver", "580")
+    assert (done.code, "Found in compose-cuda128.yaml:app" in done.said) == (0, True)

@@ -1,0 +1,62 @@
+"""Files of a folder that do one job for different CUDAs, so that a host needs only one of them."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+from imagegen.model.stack import Stack
+from imagegen.read.folder_files import CUDA_VERSION
+from imagegen.read.passed_over import with_note_to_name_files
+
+_CUDA_IN_ANY_SPELLING = re.compile(rf"{CUDA_VERSION.pattern}|cuda(?=\.txt$)")
+_SUFFIX_OF_A_GROUP = re.compile(r"[-_.]cu\*(?=\.txt$)|[-_.]cu(da)?[-_.]?\*$")
+
+
+def as_alternatives(stacks: list[Stack]) -> list[Stack]:
+    """Dockerfile.cuda11 and Dockerfile.cuda12 are one image, for different hosts."""
+    groups = {stack.name: _group_of(stack) for stack in stacks}
+    # requirements-gpu.txt is one more choice beside requirements-gpu-cu121.txt, and so is a Dockerfile.
+    with_cuda = [stack for stack in stacks if chooses_torch(stack) or stack.toolkit]
+    for_one_cuda = [groups[stack.name] for stack in with_cuda if "*" in groups[stack.name]]
+    by_plain_name = {_SUFFIX_OF_A_GROUP.sub("", each): each for each in for_one_cuda}
+    for stack in with_cuda:
+        groups[stack.name] = by_plain_name.get(stack.name, groups[stack.name])
+    groups |= _one_group_for_unlike_names(stacks, groups)
+    sizes = Counter(groups.values())
+    grouped = []
+    for stack in stacks:
+        group = groups[stack.name]
+        if sizes[group] < 2 or stack.one_of:
+            grouped.append(stack)
+            continue
+        what = f"A host needs only one of {group}. This one suits it best, and the others may fail there."
+        grouped.append(with_note_to_name_files(stack._replace(one_of=group), what))
+    return grouped
+
+
+def chooses_torch(stack: Stack) -> bool:
+    torch = stack.package("torch")
+    return bool(torch and not torch.brought_by)
+
+
+def _group_of(stack: Stack) -> str:
+    """Two lists that each have their own torch cannot be installed together, however they spell CUDA."""
+    may_have_torch = stack.package("torch") or any(gap.matters for gap in stack.gaps)
+    if stack.name.endswith(".txt") and may_have_torch:
+        return _CUDA_IN_ANY_SPELLING.sub("cu*", stack.name)
+    return CUDA_VERSION.sub(r"\1*", stack.name).replace("*_.", "*.")
+
+
+def _one_group_for_unlike_names(stacks: list[Stack], groups: dict[str, str]) -> dict[str, str]:
+    """Lists such as a100-cu121.txt and blackwell-cu128.txt, where no two have the same CUDA."""
+    cudas = {}
+    for stack in stacks:
+        named = CUDA_VERSION.search(Path(stack.name).name)
+        if named and stack.name.endswith(".txt") and chooses_torch(stack):
+            cudas[stack.name] = named[0]
+    sizes = Counter(groups.values())
+    of_single_lists = [cuda for name, cuda in cudas.items() if sizes[groups[name]] == 1]
+    if len(of_single_lists) < 2 or len(set(of_single_lists)) < len(of_single_lists):
+        return {}
+    folder, *other_folders = {Path(name).parent for name in cudas}
+    return {} if other_folders else dict.fromkeys(cudas, str(folder / "*cu*.txt"))
