@@ -9,7 +9,7 @@ from imagegen.read.folder_files import CUDA_VERSION
 from imagegen.read.passed_over import with_note_to_name_files
 
 _CUDA_IN_ANY_SPELLING = re.compile(rf"{CUDA_VERSION.pattern}|cuda(?=\.txt$)")
-_SUFFIX_OF_A_GROUP = re.compile(r"[-_.]cu\*(?=\.txt$)|[-_.]cu(da)?[-_.]?\*$")
+_SUFFIX_OF_A_GROUP = re.compile(r"[-_.]cu(da)?[-_.]?\*(?=(\.txt|\.ya?ml)?$)")
 
 
 def as_alternatives(stacks: list[Stack]) -> list[Stack]:

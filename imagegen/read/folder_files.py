@@ -189,7 +189,7 @@ def main_lists(folder: Path) -> list[Path]:
 
 def shared_lists(folder: Path) -> list[Path]:
     """Those that hold what a project needs on any hardware."""
-    names = [f"requirements[-_.]{word}.txt" for word in ("base", "common", "core")]
+    names = [f"requirements[-_.]{word}.txt" for word in ("base", "common", "core", "general", "lock")]
     return _matching(folder, tuple(names))
 
 

@@ -1841,3 +1841,12 @@ def test_a_host_needs_one_of_the_compose_files_for_each_cuda(imagegen, project):
     project(files=files)
     done = imagegen("check", ".", "--gpu", "RTX 5090", "--driver", "580")
     assert (done.code, "Found in compose-cuda128.yaml:app" in done.said) == (0, True)
+
+
+def test_a_conda_file_with_no_cuda_in_its_name_is_one_of_the_choices(imagegen, project):
+    text = "dependencies: [python=3.11, pip, pip: [torch=={}]]"
+    project(
+        files={"environment-gpu.yml": text.format("2.5.1"), "environment-gpu-cu128.yml": text.format("2.8.0")}
+    )
+    done = imagegen("check", ".", "--gpu", "RTX 5090", "--driver", "580")
+    assert (done.code, "only one of environment-gpu-cu*.yml" in done.said) == (0, True)
