@@ -80,17 +80,18 @@ def _step_for_commented_pins(path: Path) -> list[FirstStep]:
 
 def step_for_the_lists_cuda(path: Path, folder: Path) -> list[FirstStep]:
     """A list such as requirements-cu126.txt may leave torch to a guide or a script that names that index."""
-    cuda = re.search(r"cu1[0-9]{2}", path.name)
-    if not cuda:
+    named = re.search(r"cu(?:da)?[-_]?(1[0-9])[._]?([0-9])", path.name)
+    if not named:
         return []
+    cuda = f"cu{named[1]}{named[2]}"
     for step in torch_steps(folder):
-        if any(word.rstrip("/").endswith(cuda[0]) for word in step.words):
+        if any(word.rstrip("/").endswith(cuda) for word in step.words):
             return [step]
-    index = f"https://download.pytorch.org/whl/{cuda[0]}"
+    index = f"https://download.pytorch.org/whl/{cuda}"
     for script in sorted(folder.glob("*.sh")):
         text = hints_in(script)
         if index in text:
-            pin = re.search(rf"\btorch==[0-9.]+\+{cuda[0]}", text)
+            pin = re.search(rf"\btorch==[0-9.]+\+{cuda}", text)
             words = ("pip", "install", pin[0] if pin else "torch", "torchvision", "--index-url", index)
             return [FirstStep(words, Origin(str(script), text.partition(index)[0].count("\n") + 1))]
     return []

@@ -1850,3 +1850,10 @@ def test_a_conda_file_with_no_cuda_in_its_name_is_one_of_the_choices(imagegen, p
     )
     done = imagegen("check", ".", "--gpu", "RTX 5090", "--driver", "580")
     assert (done.code, "only one of environment-gpu-cu*.yml" in done.said) == (0, True)
+
+
+@pytest.mark.parametrize("name", ["requirements_cuda121.txt", "requirements-cuda12.1.txt"])
+def test_a_list_gets_the_guides_torch_for_its_cuda_in_any_spelling(imagegen, project, name):
+    step = "pip install torch==2.5.1 torchvision --index-url https://download.pytorch.org/whl/{}\n"
+    project(files={name: "timm", "README.md": step.format("cu124") + step.format("cu121")})
+    assert imagegen("check", ".", *A100, "--json").json["cuda_versions"]["wheel"] == "12.1"
