@@ -193,6 +193,8 @@ def test_a_generated_tensorflow_image_keeps_numpy_back(imagegen, project):
         ("speechbrain==1.0.0 openai==1.59.7", "no module named requests"),
         ("speechbrain==1.0.0 openai==0.28.1", ""),
         ("speechbrain==1.0.0 a-package-of-ours", ""),
+        ("imgaug", "np.sctypes"),
+        ("imgaug 'numpy<2'", ""),
         ("lightning==2.0.5", "AppinstancesIdBody"),
         ("lightning==2.0.5 'lightning-cloud<0.6'", ""),
         ("lightning==2.0.4", "ModelMetaclass"),

@@ -30,6 +30,7 @@ from imagegen.read.installers.stops.pins import (
 )
 from imagegen.read.installers.stops.releases import report_releases
 from imagegen.read.installers.stops.thin_lock import report_absent_cuda_wheels
+from imagegen.read.installers.stops.unbuildable import report_unbuildable
 from imagegen.read.installers.unavailable import report_not_on_pypi, report_unavailable
 from imagegen.read.installers.unreleased import (
     leave_out_nightlies,
@@ -135,6 +136,7 @@ def carry_out(
     report_absent_compiler(command, listed)
     report_foreign_wheels(command, listed)
     report_releases(command, listed, environment.python, options)
+    report_unbuildable(command, environment, listed)
     poetry_2.note_release(command, listed.requirements, environment.python or command.environment.python)
     before = environment.packages
     strangers = machine.passed_over

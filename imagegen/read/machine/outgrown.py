@@ -6,6 +6,7 @@ from imagegen.catalog.broken_imports import broken_by_unlisted, broken_imports
 from imagegen.catalog.brought import UNREAD, may_bring
 from imagegen.catalog.environment import is_within
 from imagegen.catalog.pythons import installs_on
+from imagegen.model.findings import Json
 from imagegen.model.package import BASE_IMAGE, Package
 from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
@@ -123,8 +124,8 @@ def pair_faults(machine: Machine, stack: Stack, also_used: Collection[str] = ())
         if pair.get("is_an_issue") and stack.package(name) and stack.package(later):
             # The rules judge those.
             continue
-        old = releases.likely(name)
-        if not old or not release_matches(old.exact_version or "", pair["releases"]):
+        old = _release_in(pair, releases, machine)
+        if not old:
             continue
         package = stack.package(name)
         if not is_within(package.build.cuda if package and package.build else None, pair.get("cuda")):
@@ -143,6 +144,15 @@ def pair_faults(machine: Machine, stack: Stack, also_used: Collection[str] = ())
                 what += " Source that was not read may hold it back."
             remedy = f"Add {mend}." if mend else f"Ask for '{later}<{first}'."
             yield RiskyStep(what, remedy, old.origin, matters=False)
+
+
+def _release_in(pair: Json, releases: Releases, machine: Machine) -> Requirement | None:
+    """A pair that names no releases holds for all of them."""
+    name = pair["package"]
+    if not pair["releases"]:
+        return next((each for each in machine.requested if each.name == name), None)
+    likely = releases.likely(name)
+    return likely if likely and release_matches(likely.exact_version or "", pair["releases"]) else None
 
 
 def unseen_dependency_faults(machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
