@@ -3,13 +3,14 @@
 import re
 
 from imagegen.catalog.catalog import Catalog
-from imagegen.catalog.pythons import installs_on
+from imagegen.catalog.pythons import installs_on, is_too_new
 from imagegen.model.build import pythons_for
 from imagegen.model.errors import BadInput, did_you_mean
 from imagegen.model.origin import Origin
 from imagegen.model.package import Package
 from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
+from imagegen.model.steps import RiskyStep
 from imagegen.model.versions import USUAL_PYTHON, Version, dotted
 from imagegen.read import kinds
 from imagegen.read.installers.stops.releases import pins_in
@@ -48,7 +49,7 @@ def _on_a_python_for_its_pins(
 ) -> Stack:
     """Beside numpy==1.19.5, an unpinned torch is the last for Python 3.9 and not the newest of all."""
     if stack.python:
-        return stack
+        return _past_a_stale_python(stack, stack.python, project, options, catalog)
     pinned = [each for each in stack.packages if not each.unpinned and not each.brought_by]
     builds = [each.build for each in pinned if each.build]
     newest_first = [each for each in reversed(pythons_for(builds)) if each <= USUAL_PYTHON]
@@ -66,6 +67,27 @@ def _on_a_python_for_its_pins(
         return older
     what = f"No Python is named, so {dotted(python)} was taken: {limits[0]} has no wheel for a later one."
     return older.with_note(what, "Name yours with --python.", limits[0].origin)
+
+
+def _past_a_stale_python(
+    stack: Stack, named: Version, project: ProjectFile, options: ReadOptions, catalog: Catalog
+) -> Stack:
+    """A project's list may have moved on since its .python-version was written."""
+    if options.python or not options.is_in_project or project.kind != kinds.REQUIREMENTS:
+        return stack
+    pins = pins_in(listed_in(project, catalog))
+    too_new = next((each for each in pins if is_too_new(each, named)), None)
+    later = [(named[0], minor) for minor in range(named[1] + 1, USUAL_PYTHON[1] + 1)]
+    python = next((each for each in later if not _pins_against(each, [], pins)), None)
+    if not too_new or not python:
+        return stack
+    what = (
+        f"{too_new} is not for the Python {dotted(named)} of .python-version, which pyenv and uv follow. "
+        f"The list was judged on {dotted(python)}."
+    )
+    fault = RiskyStep(what, f"Write {dotted(python)} in .python-version.", too_new.origin, matters=False)
+    newer = plain_install(project, options._replace(python=python), catalog)
+    return newer._replace(gaps=(*newer.gaps, fault))
 
 
 def _pins_against(

@@ -1857,3 +1857,15 @@ def test_a_list_gets_the_guides_torch_for_its_cuda_in_any_spelling(imagegen, pro
     step = "pip install torch==2.5.1 torchvision --index-url https://download.pytorch.org/whl/{}\n"
     project(files={name: "timm", "README.md": step.format("cu124") + step.format("cu121")})
     assert imagegen("check", ".", *A100, "--json").json["cuda_versions"]["wheel"] == "12.1"
+
+
+@pytest.mark.parametrize(("subject", "verdict"), [(".", "risky"), ("requirements.txt", "fails")])
+def test_a_list_that_has_outgrown_its_python_version_file(imagegen, project, subject, verdict):
+    project(
+        files={
+            "requirements.txt": "torch==2.7.1\nnumpy==2.3.5\ncontourpy==1.3.3",
+            ".python-version": "3.10.13",
+        }
+    )
+    done = imagegen("check", subject, *A100, "--json")
+    assert (done.json["verdict"], "judged on 3.11" in done.said) == (verdict, subject == ".")
