@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from imagegen.model.stack import Stack
-from imagegen.read.folder_files import CUDA_VERSION
+from imagegen.read.folder_files import CUDA_VERSION, GPU_FAMILY
 from imagegen.read.passed_over import with_note_to_name_files
 
 _CUDA_IN_ANY_SPELLING = re.compile(rf"{CUDA_VERSION.pattern}|cuda(?=\.txt$)")
@@ -16,12 +16,13 @@ def as_alternatives(stacks: list[Stack]) -> list[Stack]:
     """Dockerfile.cuda11 and Dockerfile.cuda12 are one image, for different hosts."""
     groups = {stack.name: _group_of(stack) for stack in stacks}
     # requirements-gpu.txt is one more choice beside requirements-gpu-cu121.txt, and so is a Dockerfile.
-    with_cuda = [stack for stack in stacks if chooses_torch(stack) or stack.toolkit]
+    with_cuda = [stack for stack in stacks if chooses_torch(stack) or stack.image]
     for_one_cuda = [groups[stack.name] for stack in with_cuda if "*" in groups[stack.name]]
     by_plain_name = {_SUFFIX_OF_A_GROUP.sub("", each): each for each in for_one_cuda}
     for stack in with_cuda:
         groups[stack.name] = by_plain_name.get(stack.name, groups[stack.name])
     groups |= _one_group_for_unlike_names(stacks, groups)
+    groups |= _groups_for_gpu_families(with_cuda, groups)
     sizes = Counter(groups.values())
     grouped = []
     for stack in stacks:
@@ -60,3 +61,18 @@ def _one_group_for_unlike_names(stacks: list[Stack], groups: dict[str, str]) -> 
         return {}
     folder, *other_folders = {Path(name).parent for name in cudas}
     return {} if other_folders else dict.fromkeys(cudas, str(folder / "*cu*.txt"))
+
+
+def _groups_for_gpu_families(stacks: list[Stack], groups: dict[str, str]) -> dict[str, str]:
+    """Dockerfile.blackwell joins the choices of the plain Dockerfile."""
+    names = {stack.name for stack in stacks}
+    found = {}
+    for name in names:
+        path = Path(name)
+        plain = path.with_name(GPU_FAMILY.sub("", path.name))
+        if plain != path and str(plain) in names:
+            group = groups[str(plain)]
+            found[name] = found[str(plain)] = (
+                group if "*" in group else str(plain.with_stem(f"{plain.stem}*"))
+            )
+    return found

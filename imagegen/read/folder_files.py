@@ -50,6 +50,9 @@ _TEMPLATES = (".j2", ".jinja", ".template", ".tmpl", ".in")
 _MANIFESTS = ("*.y*ml", "*/*.y*ml", "*/*/*.y*ml")
 FOR_GPU = re.compile(r"(?i)gpu|cuda|nvidia|(?<![a-z])cu1[0-9]")
 CUDA_VERSION = re.compile(r"(?i)(?<![a-z])(cuda[-_.]?|cu)1[0-9]+(?:[._-][0-9]+)*")
+GPU_FAMILY = re.compile(
+    r"(?i)[-_.](blackwell|hopper|pascal|sm_?120|(rtx[-_]?)?50([6-9]0|xx|-?series)|rtx50)(?![a-z0-9])"
+)
 # Such a list is installed first, and the main one then leaves its torch alone.
 _FOR_TORCH = re.compile(r"(?i)[-_.](py)?torch\.txt$|^(py)?torch[-_.]")
 _NOT_FOR_NVIDIA = re.compile(
@@ -62,7 +65,7 @@ _NAMES_A_FRAMEWORK = re.compile(rb"(?m)^(torch|vllm|tensorflow(-gpu)?|jax\[cuda\
 _LIST_FOR_ONE_CUDA = re.compile(r"requirements[-_.]cu(da)?1[0-9]+\.txt")
 _DOCKERFILE_FOR_ONE_CUDA = re.compile(r"[A-Za-z]+[-_.]cu(da)?[-_.]?1[0-9._-]+")
 _FOR_A_GPU_CLOUD = re.compile(r"(?i)runpod|vast")
-_FOR_A_CHORE = re.compile(r"(?i)(?<![a-z])(docs?|tests?|e2e|lint|dev|old[-_]gpus?)(?![a-z])")
+_FOR_A_CHORE = re.compile(r"(?i)(?<![a-z])(docs?|tests?|e2e|lint|dev|diagnostics?|old[-_]gpus?)(?![a-z])")
 
 
 def choices(folder: Path) -> Iterator[list[Path]]:
@@ -94,7 +97,7 @@ def choices(folder: Path) -> Iterator[list[Path]]:
         for_gpu = [path for path in for_gpu if not (usual_files and _is_for_windows(path))]
         yield [*for_gpu, *_usual_twins(for_gpu)]
         yield [path for path in other_files if _FOR_TORCH.search(path.name)]
-        yield usual_files[:1]
+        yield _with_family_twins(usual_files[:1])
     yield _matching(folder, _OTHER_LISTS)
     yield conda_files
     yield _matching(folder, ("matrix.yaml",))
@@ -107,6 +110,15 @@ def choices(folder: Path) -> Iterator[list[Path]]:
     yield _matching(folder, _COMPOSE_FILES)[:1]
     yield _matching(folder, _OTHER_LISTS, with_chores=True)[:1]
     yield _matching(folder, ("*/pyproject.toml", "*/setup.py"))[:1]
+
+
+def _with_family_twins(paths: list[Path]) -> list[Path]:
+    """Such as requirements-blackwell.txt beside requirements.txt."""
+    found = list(paths)
+    for path in paths:
+        beside = _matching(path.parent, (f"{path.stem}?*",))
+        found += [each for each in beside if each != path and GPU_FAMILY.sub("", each.name) == path.name]
+    return found
 
 
 def _without_included(lists: list[Path]) -> list[Path]:
@@ -142,7 +154,8 @@ def dockerfiles_in(folder: Path) -> list[Path]:
     for path in _matching(folder, (*_PLAIN_DOCKERFILES, "docker/Dockerfile"))[:1]:
         if _starts_from_cuda(path):
             for_one_cuda = _matching(path.parent, (f"{path.name}[._-]cu*",))
-            return [path, *(each for each in for_one_cuda if _DOCKERFILE_FOR_ONE_CUDA.fullmatch(each.name))]
+            twins = [each for each in for_one_cuda if _DOCKERFILE_FOR_ONE_CUDA.fullmatch(each.name)]
+            return [*_with_family_twins([path]), *twins]
     others = _matching(folder, _OTHER_DOCKERFILES)
     for_gpu = _named_for_gpu(folder, others) or _all_for_gpu(folder)
     return for_gpu or _matching(folder, _PLAIN_DOCKERFILES) or others

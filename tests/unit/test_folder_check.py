@@ -1869,3 +1869,17 @@ def test_a_list_that_has_outgrown_its_python_version_file(imagegen, project, sub
     )
     done = imagegen("check", subject, *A100, "--json")
     assert (done.json["verdict"], "judged on 3.11" in done.said) == (verdict, subject == ".")
+
+
+@pytest.mark.parametrize(
+    ("plain", "twin", "text"),
+    [
+        ("requirements.txt", "requirements-rtx5090.txt", "torch=={}"),
+        ("Dockerfile", "Dockerfile.blackwell", "FROM pytorch/pytorch:{}-cuda{}-cudnn9-runtime"),
+    ],
+)
+@pytest.mark.parametrize(("gpu", "driver"), [("V100", "550"), ("RTX 5090", "580")])
+def test_a_file_for_a_family_of_gpus_is_one_more_choice(imagegen, project, plain, twin, text, gpu, driver):
+    project(files={plain: text.format("2.5.1", "12.4"), twin: text.format("2.8.0", "12.8")})
+    done = imagegen("check", ".", "--gpu", gpu, "--driver", driver)
+    assert (done.code, f"Found in {plain if gpu == 'V100' else twin}:" in done.said) == (0, True)
