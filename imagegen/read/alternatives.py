@@ -22,12 +22,14 @@ def as_alternatives(stacks: list[Stack]) -> list[Stack]:
     for stack in with_cuda:
         groups[stack.name] = by_plain_name.get(stack.name, groups[stack.name])
     groups |= _one_group_for_unlike_names(stacks, groups)
-    groups |= _groups_for_gpu_families(with_cuda, groups)
+    groups |= _groups_for_gpu_families(stacks, groups)
     sizes = Counter(groups.values())
     grouped = []
     for stack in stacks:
         group = groups[stack.name]
-        if sizes[group] < 2 or stack.one_of:
+        # The ways to install a list join the choices that the list itself is one of.
+        has_own_group = stack.one_of and not stack.one_of.endswith(stack.name)
+        if sizes[group] < 2 or has_own_group:
             grouped.append(stack)
             continue
         what = f"A host needs only one of {group}. This one suits it best, and the others may fail there."

@@ -16,8 +16,9 @@ from imagegen.read.build_switches import may_build_for_a_gpu
 from imagegen.read.code.mains import main_programs, mentioned_packages
 from imagegen.read.code.unused import without_unused_transformers
 from imagegen.read.dockerfile.switches import switches_for_gpu
-from imagegen.read.folder_files import FOR_GPU, shared_lists, usual_lists
+from imagegen.read.folder_files import shared_lists, usual_lists
 from imagegen.read.guide_builds import with_note_of_builds
+from imagegen.read.guide_steps import after_the_guides_torch
 from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.options import FirstStep, ReadOptions
 from imagegen.read.readme import (
@@ -26,14 +27,11 @@ from imagegen.read.readme import (
     hints_in,
     install_steps,
     is_installed_with_uv,
-    is_left_over,
     is_made_by_conda,
     named_python,
     names_a_framework,
-    step_for_the_lists_cuda,
     steps_in_comments,
     tells_to_install_with_pip,
-    torch_steps,
 )
 from imagegen.read.subjects import read_subject
 
@@ -78,7 +76,7 @@ def _from_a_list(path: Path, folder: Path, options: ReadOptions, catalog: Catalo
     stack, options = _on_the_readmes_python(stacks[0], path, folder, options, catalog)
     if with_the_rest := _beside_the_main_list(stack, path, folder, options, catalog):
         return [with_the_rest]
-    return [_after_the_readmes_torch(stack, path, folder, options, catalog)]
+    return after_the_guides_torch(stack, path, folder, options, catalog)
 
 
 def _built_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Stack]:
@@ -248,40 +246,3 @@ def _read_after(
 
 def _measured(stack: Stack) -> set[str]:
     return {each.name for each in stack.packages if each.build}
-
-
-def _after_the_readmes_torch(
-    stack: Stack, path: Path, folder: Path, options: ReadOptions, catalog: Catalog
-) -> Stack:
-    """A list that leaves torch open, or out, keeps the one that was installed before it."""
-    torch = stack.package("torch")
-    is_open = torch and torch.unpinned and torch.build and torch.build.on_pypi
-    has_no_framework = not any(each.name in FRAMEWORKS for each in stack.packages)
-    steps = torch_steps(folder) if is_open or has_no_framework else []
-    if path.suffix == ".txt" and (is_open or not torch):
-        told = steps_in_comments(path, has_torch=bool(torch and not torch.brought_by))
-        # A list for one CUDA knows better than a guide for all of them.
-        steps = (told or steps) if FOR_GPU.search(path.name) else (steps or told)
-    for guide in guides_in(folder) if has_no_framework else ():
-        steps = steps or list(filter(names_a_framework, install_steps(guide)))
-    if is_open and torch and torch.brought_by:
-        steps = step_for_the_lists_cuda(path, folder) or steps
-    if not steps:
-        return stack
-    if torch and is_left_over(steps[0], path.name):
-        what = f"This install of torch comes after {path.name}, which was judged by itself."
-        remedy = "To get that build, install it before the list."
-    elif steps[1:]:
-        what = "Here torch is installed first, for one of several CUDAs. The list was judged by itself."
-        remedy = "Add the one that you use, such as --package torch==2.7.1+cu128."
-    else:
-        after = read_subject(path, options._replace(first_steps=(steps[0],)), catalog)[-1]
-        kept = after.package("torch")
-        if kept and kept.brought_by and kept.origin and kept.origin.file != steps[0].origin.file:
-            # The list replaces that torch, so the two were not meant to go together.
-            return stack
-        stack = after
-        first = "torch" if kept else "the framework"
-        what = f"Here {first} is installed first, so {path.name} was judged after that step."
-        remedy = "Install it so. To judge the list by itself, name the file."
-    return stack.with_note(what, remedy, steps[0].origin)

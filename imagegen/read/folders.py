@@ -15,6 +15,7 @@ from imagegen.read.code.used import with_used_tensorflow
 from imagegen.read.folder_files import (
     CMAKE_LISTS,
     FOR_GPU,
+    GPU_FAMILY,
     choices,
     file_for_cuda,
     gpu_lists,
@@ -136,7 +137,7 @@ def _lists_that_choose_torch(stacks: list[Stack], folder: Path, read: Reader) ->
 
 def _leaves_torch_to_others(stack: Stack) -> bool:
     torch = stack.package("torch")
-    return bool(torch and torch.brought_by and not stack.image and not stack.is_cell)
+    return bool(torch and torch.brought_by and not stack.image and not stack.one_of)
 
 
 def _without_additions(stacks: list[Stack]) -> list[Stack]:
@@ -144,7 +145,7 @@ def _without_additions(stacks: list[Stack]) -> list[Stack]:
     mains: list[Stack] = []
     additions: list[Stack] = []
     for stack in stacks:
-        if _leaves_torch_to_others(stack):
+        if _leaves_torch_to_others(stack) and not GPU_FAMILY.search(Path(stack.name).name):
             additions.append(stack)
         elif stack.package("torch") and stack.name.endswith(".txt"):
             mains.append(stack)

@@ -601,7 +601,7 @@ THE_LIST = "pip install -r requirements.txt"
         (f"# App\n{FROM_INDEX}cu124", "safetensors", ".", "torch 2.6.0+cu124 (README.md:2"),
         (f"{FROM_INDEX}cu124", "torch==2.7.1", ".", "torch 2.7.1+cu126"),
         (f"{FROM_INDEX}cu124", "torch>=2", "requirements.txt", "Verdict: fails"),
-        (f"{FROM_INDEX}cu124\n{FROM_INDEX}cu118", "torch>=2", ".", "one of several CUDAs"),
+        (f"{FROM_INDEX}cu124\n{FROM_INDEX}cu118", "torch>=2", ".", "each of several CUDAs"),
         (f"{FROM_INDEX}cpu", "torch>=2", ".", "[driver-too-old]"),
         (f"{FROM_INDEX}cu124\n{THE_LIST}", "torch>=2", ".", "torch 2.6.0+cu124"),
         (f"{THE_LIST}\n{FROM_INDEX}cu124", "torch>=2", ".", "comes after requirements.txt"),
@@ -1883,3 +1883,25 @@ def test_a_file_for_a_family_of_gpus_is_one_more_choice(imagegen, project, plain
     project(files={plain: text.format("2.5.1", "12.4"), twin: text.format("2.8.0", "12.8")})
     done = imagegen("check", ".", "--gpu", gpu, "--driver", driver)
     assert (done.code, f"Found in {plain if gpu == 'V100' else twin}:" in done.said) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("listed", "gpu", "driver", "words"),
+    [
+        ("timm", "T4", "470", "README.md:2: info"),
+        ("timm", "A100", "550", "README.md:1: info"),
+        ("timm", "RTX 5090", "580", "judged by itself"),
+        ("onnxruntime-gpu", "RTX 5090", "580", "judged by itself"),
+        ("tqdm", "RTX 5090", "580", "None of the ways to install requirements.txt"),
+    ],
+)
+def test_a_host_needs_one_of_the_guides_steps_for_torch(imagegen, project, listed, gpu, driver, words):
+    step = "pip install torch==2.5.1 torchvision --index-url https://download.pytorch.org/whl/{}\n"
+    project(files={"requirements.txt": listed, "README.md": step.format("cu124") + step.format("cu118")})
+    done = imagegen("check", ".", "--gpu", gpu, "--driver", driver)
+    assert (done.code, words in done.said) == (int(listed == "tqdm"), True)
+
+
+def test_a_twin_for_a_family_of_gpus_may_leave_torch_to_others(imagegen, project):
+    project(files={"requirements.txt": "torch==2.5.1", "requirements-blackwell.txt": "timm"})
+    assert imagegen("check", ".", "--gpu", "RTX 5090", "--driver", "580").code == 0

@@ -1,0 +1,76 @@
+"""A list that leaves torch open, or out, keeps the one that a guide installs before it."""
+
+from pathlib import Path
+
+from imagegen.catalog.catalog import Catalog
+from imagegen.model.package import FRAMEWORKS
+from imagegen.model.stack import Stack
+from imagegen.read.folder_files import FOR_GPU
+from imagegen.read.machine.inventory import decides_gpu_code
+from imagegen.read.options import FirstStep, ReadOptions
+from imagegen.read.readme import (
+    guides_in,
+    install_steps,
+    is_left_over,
+    names_a_framework,
+    step_for_the_lists_cuda,
+    steps_in_comments,
+    torch_steps,
+)
+from imagegen.read.subjects import read_subject
+
+_MOST_CHOICES = 6
+
+
+def after_the_guides_torch(
+    stack: Stack, path: Path, folder: Path, options: ReadOptions, catalog: Catalog
+) -> list[Stack]:
+    """Where the guide has a step for each CUDA, a host needs only one of them."""
+    steps = _steps_for(stack, path, folder)
+    if not steps:
+        return [stack]
+    has_torch = stack.package("torch") is not None
+    if has_torch and is_left_over(steps[0], path.name):
+        what = f"This install of torch comes after {path.name}, which was judged by itself."
+        return [stack.with_note(what, "To get that build, install it before the list.", steps[0].origin)]
+    what = "Here torch is installed first, for one of several CUDAs. The list was judged by itself."
+    remedy = "Add the one that you use, such as --package torch==2.7.1+cu128."
+    by_itself = stack.with_note(what, remedy, steps[0].origin)
+    if steps[1:] and not has_torch and any(map(decides_gpu_code, stack.packages)):
+        # It may be for another job, such as serving with onnxruntime.
+        return [by_itself]
+    afters = [_after(step, path, options, catalog) for step in steps[:_MOST_CHOICES]]
+    choices = [each for each in afters if each]
+    if not steps[1:] or not choices:
+        return choices or [stack]
+    best = "The guide has a step for each of several CUDAs, and this one suits the host best."
+    choices = [each.with_note(best, "Take that step, and no other.") for each in choices]
+    choices += [by_itself] if has_torch else []
+    return [each._replace(one_of=f"the ways to install {stack.name}") for each in choices]
+
+
+def _steps_for(stack: Stack, path: Path, folder: Path) -> list[FirstStep]:
+    torch = stack.package("torch")
+    is_open = torch and torch.unpinned and torch.build and torch.build.on_pypi
+    has_no_framework = not any(each.name in FRAMEWORKS for each in stack.packages)
+    steps = torch_steps(folder) if is_open or has_no_framework else []
+    if path.suffix == ".txt" and (is_open or not torch):
+        told = steps_in_comments(path, has_torch=bool(torch and not torch.brought_by))
+        # A list for one CUDA knows better than a guide for all of them.
+        steps = (told or steps) if FOR_GPU.search(path.name) else (steps or told)
+    for guide in guides_in(folder) if has_no_framework else ():
+        steps = steps or list(filter(names_a_framework, install_steps(guide)))
+    if is_open and torch and torch.brought_by:
+        steps = step_for_the_lists_cuda(path, folder) or steps
+    return steps
+
+
+def _after(step: FirstStep, path: Path, options: ReadOptions, catalog: Catalog) -> Stack | None:
+    """None where the list replaces that torch, so the two were not meant to go together."""
+    after = read_subject(path, options._replace(first_steps=(step,)), catalog)[-1]
+    kept = after.package("torch")
+    if kept and kept.brought_by and kept.origin and kept.origin.file != step.origin.file:
+        return None
+    first = "torch" if kept else "the framework"
+    what = f"Here {first} is installed first, so {path.name} was judged after that step."
+    return after.with_note(what, "Install it so. To judge the list by itself, name the file.", step.origin)
