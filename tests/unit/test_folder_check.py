@@ -1905,3 +1905,24 @@ def test_a_host_needs_one_of_the_guides_steps_for_torch(imagegen, project, liste
 def test_a_twin_for_a_family_of_gpus_may_leave_torch_to_others(imagegen, project):
     project(files={"requirements.txt": "torch==2.5.1", "requirements-blackwell.txt": "timm"})
     assert imagegen("check", ".", "--gpu", "RTX 5090", "--driver", "580").code == 0
+
+
+def test_a_training_script_among_the_scripts_is_a_main_program(imagegen, project):
+    code = "from transformers import TrainingArguments\nTrainingArguments(evaluation_strategy='no')"
+    project(
+        files={
+            "requirements.txt": "torch\ntransformers",
+            "main.py": "x = 1",
+            "scripts/training/train_lm.py": code,
+        }
+    )
+    assert "scripts/training/train_lm.py:2: warning" in imagegen("check", ".", *A100).said
+
+
+@pytest.mark.parametrize(("more", "is_told"), [("", True), ("unsloth", False)])
+def test_unsloth_mends_the_trainers_only_where_it_is_installed(imagegen, project, more, is_told):
+    code = (
+        "import transformers\nuse_unsloth = False\ntransformers.TrainingArguments(evaluation_strategy='no')"
+    )
+    project(files={"requirements.txt": f"torch\ntransformers\n{more}", "main.py": code})
+    assert ("evaluation_strategy" in imagegen("check", ".", *A100).said) == is_told

@@ -14,6 +14,7 @@ _STARTED = re.compile(r"\b(?:python3?|torchrun|deepspeed|launch|run) [^\n`]{0,20
 _STARTED_MODULE = re.compile(r"\b(?:python3?|torchrun|launch) (?:[^\n`]{0,200}? )?-m +([\w.]{1,99})")
 _SERVED_MODULE = re.compile(r"\b(?:uvicorn|gunicorn) [^\n`]{0,200}?([\w.]{1,99}):[A-Za-z_]")
 _MAIN_NAME = re.compile(r"(main|app|run|train|fine_?tune|infer|eval|predict|serve|.*handler).*\.py")
+_TRAINERS = ("scripts/train*.py", "scripts/train*/train*.py", "tools/train*.py", "train*/train*.py")
 _LISTS = ("*req*.txt", "req*/*.txt", "pyproject.toml", "setup.py", "setup.cfg", "env*.y*ml")
 # A program in such a folder may have a list of its own.
 _LISTS_OF_PARTS = tuple(f"{part}/req*.txt" for part in ("backend", "server", "api", "app", "src"))
@@ -40,7 +41,8 @@ def main_programs(folder: Path) -> tuple[Path, ...]:
     named = [path for path in near_the_top if _MAIN_NAME.fullmatch(path.name)]
     programs = [path for path in dict.fromkeys([*named, *started]) if _is_program(path)]
     programs = programs or _in_subfolders(folder) or _only_script(near_the_top) or _library(folder)
-    return tuple(programs[:_MOST_FILES])
+    trainers = [path for pattern in _TRAINERS for path in sorted(folder.glob(pattern)) if path.is_file()]
+    return tuple(dict.fromkeys([*programs, *trainers]))[:_MOST_FILES]
 
 
 def _modules_of_commands(folder: Path) -> list[str]:

@@ -55,7 +55,7 @@ def code_limits(uses: Sequence[StaleUse], stack: Stack) -> Iterator[Requirement]
 def stale_uses(loading: Loading, machine: Machine) -> Iterator[StaleUse]:
     """For each package, the name that was removed first, so that one bound mends them all."""
     found: dict[str, list[tuple[Removal, Origin]]] = {}
-    for removal, origin in _removals_used(loading):
+    for removal, origin in _removals_used(loading, machine):
         top, below, *_ = removal.name.split(".")
         package = PACKAGES.get(top) or PACKAGES.get(f"{top}.{below}", top)
         found.setdefault(_opencv_in(machine) if top == "cv2" else package, []).append((removal, origin))
@@ -75,17 +75,24 @@ def _opencv_in(machine: Machine) -> str:
     return builds[0] if builds and "contrib" not in builds[0] else ""
 
 
-def _removals_used(loading: Loading) -> Iterator[tuple[Removal, Origin]]:
+def _removals_used(loading: Loading, machine: Machine) -> Iterator[tuple[Removal, Origin]]:
     for each in (*loading.from_outside, *loading.names_used):
         removal = removal_of(each.name)
         if removal and not _is_put_back(removal, loading):
             yield removal, each.origin
     # Unsloth replaces the trainers with its own, which take the old keywords.
-    replaced = ("transformers.", "trl.") if any("unsloth" in text for text in loading.texts) else ()
+    replaced = ("transformers.", "trl.") if _may_use_unsloth(loading, machine) else ()
     for called, keyword, origin in loading.keywords:
         removal = None if called.startswith(replaced) else keyword_removal(called, keyword)
         if removal and not _is_replaced(called, loading):
             yield removal, origin
+
+
+def _may_use_unsloth(loading: Loading, machine: Machine) -> bool:
+    """An import of it in a branch counts only where it is installed."""
+    if any(each.top == "unsloth" for each in loading.from_outside):
+        return True
+    return "unsloth" in (*machine.asked_for, *machine.from_source) and "unsloth" in loading.all_text
 
 
 def _is_replaced(called: str, loading: Loading) -> bool:
