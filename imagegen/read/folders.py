@@ -94,7 +94,7 @@ def _first_for_a_gpu(folder: Path, read: Reader) -> list[Stack]:
             what = f"{paths[0]} installs a build for the CPU, so {for_cuda.name} was judged in its place."
             return [with_note_to_name_files(stack, what) for stack in read(for_cuda)] or relevant
         elif relevant:
-            relevant = _without_twins_for_the_cpu(relevant)
+            relevant = _without_twins_for_the_cpu(_without_lists_in_doubt(relevant))
             relevant = _without_additions([*relevant, *_lists_that_choose_torch(relevant, folder, read)])
             if all(map(_is_a_ready_server, relevant)):
                 relevant = [*relevant, *_clients_of(relevant, folder, read)]
@@ -158,6 +158,17 @@ def _without_additions(stacks: list[Stack]) -> list[Stack]:
         return kept
     what = f"{names} adds to the torch of {mains[0].name}, and was not judged."
     return [stack.with_note(what, "To judge them together, list each with -r in one file.") for stack in kept]
+
+
+def _without_lists_in_doubt(stacks: list[Stack]) -> list[Stack]:
+    """One with no known GPU code, such as a client's, does not make the verdict on the others unknown."""
+    in_doubt = [stack for stack in stacks if not stack.image and _is_only_a_doubt(stack)]
+    others = [stack for stack in stacks if stack not in in_doubt]
+    folders = {Path(stack.name).parent for stack in stacks}
+    if not in_doubt or len(folders) > 1 or not any(map(chooses_torch, others)):
+        return stacks
+    what = f"{in_doubt[0].name} names no known GPU code, and was not judged."
+    return [with_note_to_name_files(stack, what) for stack in others]
 
 
 def _without_twins_for_the_cpu(stacks: list[Stack]) -> list[Stack]:

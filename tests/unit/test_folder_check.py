@@ -1926,3 +1926,12 @@ def test_unsloth_mends_the_trainers_only_where_it_is_installed(imagegen, project
     )
     project(files={"requirements.txt": f"torch\ntransformers\n{more}", "main.py": code})
     assert ("evaluation_strategy" in imagegen("check", ".", *A100).said) == is_told
+
+
+@pytest.mark.parametrize(
+    ("other", "verdict"), [("a/requirements-ui.txt", "ok"), ("b/requirements.txt", "unknown")]
+)
+def test_a_list_of_strange_packages_beside_the_one_for_torch(imagegen, project, other, verdict):
+    project(files={"a/requirements-model.txt": "torch==2.7.1", other: "never-heard-of"})
+    done = imagegen("check", ".", *A100, "--json")
+    assert (done.json["verdict"], other in done.said) == (verdict, True)
