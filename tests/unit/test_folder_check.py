@@ -1935,3 +1935,9 @@ def test_a_list_of_strange_packages_beside_the_one_for_torch(imagegen, project, 
     project(files={"a/requirements-model.txt": "torch==2.7.1", other: "never-heard-of"})
     done = imagegen("check", ".", *A100, "--json")
     assert (done.json["verdict"], other in done.said) == (verdict, True)
+
+
+def test_pytorch_cuda_needs_pytorchs_channel(imagegen, project):
+    project(files={"environment.yml": "channels: [conda-forge]\ndependencies: [pytorch, pytorch-cuda=12.1]"})
+    said = imagegen("check", ".", *A100).said
+    assert "Only the channel pytorch has" in said and "comes before" not in said

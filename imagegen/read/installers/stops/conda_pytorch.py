@@ -40,7 +40,12 @@ def report_absent_channel(command: Command, specs: Mapping[str, Spec], channels:
     """github.com/DeepGraphLearning/ULTRA/issues/7. Other channels have the parts of CUDA 12 by now."""
     cuda = specs.get("pytorch-cuda")
     named = {*channels.split(), *(each.channel for each in specs.values() if each.channel)}
-    if cuda and named <= _WELL_KNOWN_CHANNELS - {"nvidia"} and not bounds_overlap(cuda.versions, ">=12"):
+    if cuda and named and named <= _WELL_KNOWN_CHANNELS - {"pytorch"}:
+        what = "Only the channel pytorch has pytorch-cuda, and that is not named."
+        command.machine.omissions.fault(
+            what, "Put the channels pytorch and nvidia first.", cuda.origin, is_sure=False
+        )
+    elif cuda and named <= _WELL_KNOWN_CHANNELS - {"nvidia"} and not bounds_overlap(cuda.versions, ">=12"):
         what = "pytorch-cuda 11 needs parts of CUDA that only the channel nvidia has, and that is not named."
         command.machine.omissions.fault(what, "Add the channel nvidia.", cuda.origin, is_sure=False)
 
@@ -86,7 +91,7 @@ def report_conda_forge_first(command: Command, specs: Mapping[str, Spec], channe
     if not torch or "pytorch-cuda" not in specs or torch.build or "pytorch-gpu" in specs:
         return
     order = [each for each in channels.split() if each in ("conda-forge", "pytorch")]
-    if order[:1] == ["conda-forge"] and not torch.channel:
+    if order[:2] == ["conda-forge", "pytorch"] and not torch.channel:
         what = (
             "conda-forge comes before the channel pytorch, and pytorch-cuda chooses none of its builds. "
             "Conda may take the CPU's."
