@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from imagegen.model.build import Build
 from imagegen.model.requirement import Requirement
-from imagegen.model.versions import NEWEST, USUAL_PYTHON, Version, dotted, release_matches
+from imagegen.model.versions import NEWEST, USUAL_PYTHON, Version, bounds_overlap, dotted, release_matches
 
 # Far more than any stack that can be installed takes.
 MAX_STEPS = 1000
@@ -108,6 +108,8 @@ class Backtracker:
                 continue
             dependencies = list(dependencies_of(build, need.requirement.extras, self.python))
             in_the_way = self._in_the_way(build, dependencies, choices)
+            if in_the_way is None:
+                in_the_way = _asking_for_another(dependencies, later)
             if in_the_way is not None:
                 culprits |= in_the_way
                 continue
@@ -165,6 +167,19 @@ class Backtracker:
             has_candidate = any(True for _ in self.candidates(dependency))
             self._out_of_bounds[dependency] = not has_candidate and self.is_listed(dependency)
         return self._out_of_bounds[dependency]
+
+
+def _asking_for_another(dependencies: list[Requirement], waiting: list[Need]) -> set[str] | None:
+    """The package whose need, though it has not had its turn, already rules one of these out."""
+    bounds = {each.name: each.versions for each in dependencies if each.versions}
+    for requirement, parent in waiting:
+        if (
+            parent
+            and requirement.name in bounds
+            and not bounds_overlap(bounds[requirement.name], requirement.versions)
+        ):
+            return {parent}
+    return None
 
 
 def _as_pip_would(need: Need) -> tuple[bool, bool, bool]:

@@ -1941,3 +1941,15 @@ def test_pytorch_cuda_needs_pytorchs_channel(imagegen, project):
     project(files={"environment.yml": "channels: [conda-forge]\ndependencies: [pytorch, pytorch-cuda=12.1]"})
     said = imagegen("check", ".", *A100).said
     assert "Only the channel pytorch has" in said and "comes before" not in said
+
+
+@pytest.mark.parametrize(("more", "is_told"), [("", True), ("torchao", False)])
+def test_torchtune_needs_a_torchao_that_it_does_not_ask_for(imagegen, project, more, is_told):
+    project(files={"requirements.txt": f"torch\ntorchtune\n{more}", "main.py": "import torchtune"})
+    assert ("needs torchao" in imagegen("check", ".", *A100).said) == is_told
+
+
+def test_an_open_line_does_not_keep_two_large_packages_from_being_settled(imagegen, project):
+    project(files={"requirements.txt": "vllm\nunsloth\ntransformers\ntrl\ntorch"})
+    done = imagegen("check", "requirements.txt", "--gpu", "H100", "--driver", "580")
+    assert (done.code, "and is beside" in done.said) == (0, False)
