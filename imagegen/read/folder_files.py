@@ -101,6 +101,7 @@ def choices(folder: Path) -> Iterator[list[Path]]:
     yield _matching(folder, _OTHER_LISTS)
     yield conda_files
     yield _matching(folder, ("matrix.yaml",))
+    yield _matching(folder, _OTHER_DOCKERFILES)
     of_parts = _matching(folder, _DOCKERFILES_OF_PARTS)
     yield _named_for_gpu(folder, of_parts) or of_parts
     yield [path for path in _matching(folder, _MANIFESTS) if _is_workload(path, b"nvidia.com/")]

@@ -1953,3 +1953,15 @@ def test_an_open_line_does_not_keep_two_large_packages_from_being_settled(imageg
     project(files={"requirements.txt": "vllm\nunsloth\ntransformers\ntrl\ntorch"})
     done = imagegen("check", "requirements.txt", "--gpu", "H100", "--driver", "580")
     assert (done.code, "and is beside" in done.said) == (0, False)
+
+
+def test_a_second_dockerfile_speaks_for_the_list_that_it_installs(imagegen, project):
+    handler = "FROM python:3.12\nCOPY handler/requirements.txt .\nRUN pip install -r requirements.txt"
+    project(
+        files={
+            "Dockerfile": "FROM nginx",
+            "Dockerfile.handler": handler,
+            "handler/requirements.txt": "torch==2.7.1",
+        }
+    )
+    assert "Found in Dockerfile.handler" in imagegen("check", ".", *A100).said
