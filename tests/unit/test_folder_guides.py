@@ -1,0 +1,219 @@
+"""The verdict on a project folder whose guide tells how to install it."""
+
+import pytest
+
+A100 = ("--gpu", "A100", "--driver", "570")
+CUDA = "FROM nvidia/cuda:12.4.1-base-ubuntu22.04"
+FROM_INDEX = "pip install torch \\\n  --index-url https://download.pytorch.org/whl/"
+THE_LIST = "pip install -r requirements.txt"
+ON_3_8 = "conda create -n app python=3.8 -y"
+INDEX = "https://download.pytorch.org/whl"
+
+
+@pytest.mark.parametrize(
+    ("handler", "verdict"),
+    [
+        ("except ImportError:\n    torch = None", "ok"),
+        ("except ImportError:\n    raise SystemExit(1)", "unknown"),
+        ("except ImportError:\n    subprocess.run(INSTALL)", "unknown"),
+        ("finally:\n    pass", "unknown"),
+    ],
+)
+def test_a_framework_that_the_code_can_do_without(imagegen, project, handler, verdict):
+    project(files={"requirements.txt": "flask", "run.py": f"try:\n    import torch\n{handler}"})
+    done = imagegen("check", ".", *A100, "--json")
+    assert (done.json["verdict"], "no file that was judged installs it" in done.said) == (verdict, True)
+
+
+@pytest.mark.parametrize(
+    ("readme", "wanted", "subject", "words"),
+    [
+        (f"# App\n{FROM_INDEX}cu124", "torch>=2", ".", "torch 2.6.0+cu124 (README.md:2"),
+        (f"# App\n{FROM_INDEX}cu124", "accelerate", ".", "torch 2.6.0+cu124 (README.md:2"),
+        (f"# App\n{FROM_INDEX}cu124", "safetensors", ".", "torch 2.6.0+cu124 (README.md:2"),
+        (f"{FROM_INDEX}cu124", "torch==2.7.1", ".", "torch 2.7.1+cu126"),
+        (f"{FROM_INDEX}cu124", "torch>=2", "requirements.txt", "Verdict: fails"),
+        (f"{FROM_INDEX}cu124\n{FROM_INDEX}cu118", "torch>=2", ".", "each of several CUDAs"),
+        (f"{FROM_INDEX}cpu", "torch>=2", ".", "[driver-too-old]"),
+        (f"{FROM_INDEX}cu124\n{THE_LIST}", "torch>=2", ".", "torch 2.6.0+cu124"),
+        (f"{THE_LIST}\n{FROM_INDEX}cu124", "torch>=2", ".", "comes after requirements.txt"),
+        (f"{THE_LIST}\npip uninstall torch\n{FROM_INDEX}cu124", "torch>=2", ".", "torch 2.6.0+cu124"),
+        (f"{THE_LIST}\n## Help\npip uninstall torch\n{FROM_INDEX}cu124", "torch>=2", ".", "[driver-too-old]"),
+    ],
+)
+def test_a_folders_list_comes_after_the_readmes_torch(imagegen, project, readme, wanted, subject, words):
+    project(files={"README.md": readme, "requirements.txt": wanted})
+    assert words in imagegen("check", subject, *A100).said
+
+
+@pytest.mark.parametrize(
+    ("wanted", "readme", "verdict", "words"),
+    [
+        ("torch==2.3.1+cu118", "", "risky", "Add --extra-index-url"),
+        ("torch==2.3.1+cu118", f"{FROM_INDEX}cu118", "ok", "its makers' was assumed"),
+        ("torch==2.3.1+cu118\ntorchvision", f"{FROM_INDEX}cu118", "ok", "torchvision 0.18.1+cu118"),
+        ("torch==2.3.1\npyg_lib==0.4.0+pt23cu121", "", "risky", "its page on https://data.pyg.org"),
+    ],
+)
+def test_a_projects_pin_needs_an_index_that_something_names(
+    imagegen, project, wanted, readme, verdict, words
+):
+    project(files={"README.md": readme, "requirements.txt": wanted})
+    said = imagegen("check", ".", *A100).said
+    assert f"Verdict: {verdict}" in said
+    assert words in said
+
+
+@pytest.mark.parametrize(
+    ("files", "flags", "words"),
+    [
+        ({"README.md": ON_3_8}, (), "torch 2.4.1+cu121"),
+        ({"README.md": "python3.9 -m venv .venv"}, (), "torch 2.8.0+cu128"),
+        ({"setup.sh": "uv venv --python 3.9"}, (), "setup.sh:1: info [not-read] Here an environment"),
+        ({"README.md": f"{ON_3_8}\n{FROM_INDEX}cu118"}, (), "torch 2.4.1+cu118"),
+        ({"README.md": "Needs Python 3.8 or later."}, (), "[driver-too-old]"),
+        ({"README.md": f"{ON_3_8}\npython3.11 -m venv .venv"}, (), "[driver-too-old]"),
+        ({"README.md": ON_3_8, ".python-version": "3.9"}, (), "torch 2.8.0+cu128"),
+        ({"README.md": ON_3_8}, ("--python", "3.9"), "torch 2.8.0+cu128"),
+        ({"README.md": ON_3_8, "requirements.txt": "torch==2.7.1"}, (), "Verdict: ok"),
+        ({"README.md": ON_3_8, "requirements.txt": "torch>=2.6"}, (), "[driver-too-old]"),
+    ],
+)
+def test_a_folders_list_is_installed_on_the_readmes_python(imagegen, project, files, flags, words):
+    project(files={"requirements.txt": "torch", **files})
+    assert words in imagegen("check", ".", *A100, *flags).said
+
+
+def test_a_readme_gives_the_framework_that_the_list_leaves_out(imagegen, project):
+    files = {"README.md": "pip install torch==2.5.1", "requirements.txt": "tqdm", "main.py": "import torch"}
+    project(files=files)
+    assert imagegen("check", ".", "--gpu", "RTX 5090", "--driver", "580", "--json").json["verdict"] == "fails"
+
+
+@pytest.mark.parametrize(("more", "verdict"), [("", "risky"), ("- tqdm", "ok")])
+def test_a_readme_may_name_a_package_on_a_line_of_its_own(imagegen, project, more, verdict):
+    project(files={"README.md": f"- torch==2.7.1\n{more}", "main.py": "import torch, tqdm"})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize("guide", ["install.sh", "INSTALL.md", "docs/install.md"])
+@pytest.mark.parametrize("listed", [{}, {"requirements.txt": "tqdm"}])
+def test_another_guide_serves_where_the_readme_says_nothing(imagegen, project, guide, listed):
+    project(files={"README.md": "# App", guide: "pip install torch==2.7.1", **listed})
+    packages = imagegen("check", ".", *A100, "--json").json["packages"]
+    assert [each["origin"] for each in packages if each["name"] == "torch"] == [f"{guide}:1"]
+
+
+@pytest.mark.parametrize(
+    ("files", "cuda"),
+    [
+        ({"start.sh": f"INDEX={INDEX}/cu126"}, "12.6"),
+        ({"README.md": f"pip install torch -i {INDEX}/cu118\npip install torch -i {INDEX}/cu126"}, "12.6"),
+        ({"start.sh": f"INDEX={INDEX}/cu118"}, "13"),
+    ],
+)
+def test_a_list_for_one_cuda_gets_the_torch_that_the_project_installs_for_it(imagegen, project, files, cuda):
+    project(files={"requirements-cu126.txt": "kornia"} | files)
+    assert imagegen("check", ".", *A100, "--json").json["cuda_versions"]["wheel"].startswith(cuda)
+
+
+@pytest.mark.parametrize(
+    ("name", "installed", "is_warned"),
+    [
+        ("requirements-gpu.txt", "requirements.txt", True),
+        ("requirements-gpu.txt", "requirements-gpu.txt", False),
+        ("requirements.txt", "requirements.txt", False),
+    ],
+)
+def test_advice_on_isolation_serves_only_the_lists_that_the_guide_installs(
+    imagegen, project, name, installed, is_warned
+):
+    guide = f"pip install -r {installed}\npip install flash-attn --no-build-isolation\n"
+    project(files={name: "torch==2.4.1\nflash-attn==2.6.3", "README.md": guide})
+    assert ("imports torch, which pip has not installed" in imagegen("check", ".", *A100).said) == is_warned
+
+
+@pytest.mark.parametrize(
+    ("line", "built"),
+    [
+        ("pip install 'flash_attn==2.7.4' --no-build-isolation", "flash-attn"),
+        ("pip install git+https://github.com/rusty1s/pytorch_scatter.git@2.1.2", "pytorch-scatter"),
+        ("pip install ./submodules/simple-knn/", "simple-knn"),
+        ("cd ops/blur && python setup.py build_ext --inplace", "ops/blur"),
+        ("pip install torch-scatter -f https://data.pyg.org/whl/torch-2.6.0+cu124.html", None),
+        ("pip install tqdm", None),
+    ],
+)
+def test_a_build_that_only_the_guide_names_gets_a_note(imagegen, project, line, built):
+    files = {"requirements.txt": "torch==2.6.0", "README.md": line, "ops/blur/setup.py": "CUDAExtension()"}
+    project(files=files)
+    done = imagegen("check", ".", *A100)
+    assert ("This guide also builds" in done.said) == bool(built)
+    assert not built or f"builds {built}, which was not judged" in done.said
+    assert not built or "an nvcc of CUDA 12" in done.said
+
+
+def test_a_cmake_project_for_the_cpu_does_not_hide_the_guide(imagegen, project):
+    project(files={"CMakeLists.txt": "project(loader CXX)", "README.md": "pip install torch==2.6.0"})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == "ok"
+
+
+@pytest.mark.parametrize(("installer", "wheel"), [("uv pip", "12.1"), ("pip", "12.4")])
+def test_a_list_is_judged_for_the_guides_installer(imagegen, project, installer, wheel):
+    listed = "--extra-index-url https://download.pytorch.org/whl/cu121\ntorch<2.7"
+    project(files={"requirements.txt": listed, "README.md": f"{installer} install -r requirements.txt"})
+    assert imagegen("check", ".", *A100, "--json").json["cuda_versions"]["wheel"] == wheel
+
+
+def test_a_list_that_only_chooses_torch_is_installed_with_the_guides_uv(imagegen, project):
+    for_gpu = "--extra-index-url https://download.pytorch.org/whl/cu121\ntorch"
+    guide = "uv pip install -r requirements-gpu.txt"
+    project(files={"requirements-gpu.txt": for_gpu, "requirements.txt": "tqdm", "README.md": guide})
+    assert imagegen("check", ".", *A100, "--json").json["cuda_versions"]["wheel"] == "12.1"
+
+
+def test_uv_for_another_list_says_nothing_of_this_one(imagegen, project):
+    listed = "--extra-index-url https://download.pytorch.org/whl/cu121\ntorch<2.7\ntqdm"
+    project(files={"requirements-gpu.txt": listed, "README.md": "uv pip install -r requirements.txt"})
+    assert imagegen("check", ".", *A100, "--json").json["cuda_versions"]["wheel"] == "12.4"
+
+
+@pytest.mark.parametrize(
+    ("others", "guide", "verdict"),
+    [("", "", "fails"), ("torch==2.7.1", "", "risky"), ("", "export CMAKE_ARGS=-DGGML_CUDA=on", "unknown")],
+)
+def test_llama_cpp_is_for_the_cpu_unless_a_guide_says_more(imagegen, project, others, guide, verdict):
+    project(files={"backend/requirements.txt": f"llama-cpp-python\n{others}", "README.md": guide})
+    done = imagegen("check", ".", *A100, "--json")
+    assert (done.json["verdict"], "with CUDA off" in done.said) == (verdict, not guide)
+
+
+def test_a_list_for_torch_is_judged_with_the_project_that_a_guide_installs(imagegen, project):
+    manifest = '[project]\nname = "app"\ndependencies = ["torch", "peft==0.16.0"]'
+    guide = "pip install -r requirements-cu126.txt\npip install -e ."
+    project(files={"requirements-cu126.txt": "torch==2.7.1", "pyproject.toml": manifest, "README.md": guide})
+    assert "HybridCache" in imagegen("check", ".", *A100).said
+
+
+@pytest.mark.parametrize("name", ["requirements_cuda121.txt", "requirements-cuda12.1.txt"])
+def test_a_list_gets_the_guides_torch_for_its_cuda_in_any_spelling(imagegen, project, name):
+    step = "pip install torch==2.5.1 torchvision --index-url https://download.pytorch.org/whl/{}\n"
+    project(files={name: "timm", "README.md": step.format("cu124") + step.format("cu121")})
+    assert imagegen("check", ".", *A100, "--json").json["cuda_versions"]["wheel"] == "12.1"
+
+
+@pytest.mark.parametrize(
+    ("listed", "gpu", "driver", "words"),
+    [
+        ("timm", "T4", "470", "README.md:2: info"),
+        ("timm", "A100", "550", "README.md:1: info"),
+        ("timm", "RTX 5090", "580", "judged by itself"),
+        ("onnxruntime-gpu", "RTX 5090", "580", "judged by itself"),
+        ("tqdm", "RTX 5090", "580", "None of the ways to install requirements.txt"),
+    ],
+)
+def test_a_host_needs_one_of_the_guides_steps_for_torch(imagegen, project, listed, gpu, driver, words):
+    step = "pip install torch==2.5.1 torchvision --index-url https://download.pytorch.org/whl/{}\n"
+    project(files={"requirements.txt": listed, "README.md": step.format("cu124") + step.format("cu118")})
+    done = imagegen("check", ".", "--gpu", gpu, "--driver", driver)
+    assert (done.code, words in done.said) == (int(listed == "tqdm"), True)
