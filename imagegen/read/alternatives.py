@@ -44,8 +44,7 @@ def chooses_torch(stack: Stack) -> bool:
 
 def _group_of(stack: Stack) -> str:
     """Two lists that each have their own torch cannot be installed together, however they spell CUDA."""
-    may_have_torch = stack.package("torch") or any(gap.matters for gap in stack.gaps)
-    if stack.name.endswith(".txt") and may_have_torch:
+    if stack.name.endswith(".txt") and _may_have_torch(stack):
         return _CUDA_IN_ANY_SPELLING.sub("cu*", stack.name)
     return CUDA_VERSION.sub(r"\1*", stack.name).replace("*_.", "*.")
 
@@ -66,15 +65,18 @@ def _one_group_for_unlike_names(stacks: list[Stack], groups: dict[str, str]) -> 
 
 
 def _groups_for_gpu_families(stacks: list[Stack], groups: dict[str, str]) -> dict[str, str]:
-    """Dockerfile.blackwell joins the choices of the plain Dockerfile."""
-    names = {stack.name for stack in stacks}
+    """Dockerfile.blackwell joins the choices of the plain file. A list with no torch only adds to that."""
     found = {}
-    for name in names:
-        path = Path(name)
+    for stack in stacks:
+        path = Path(stack.name)
         plain = path.with_name(GPU_FAMILY.sub("", path.name))
-        if plain != path and str(plain) in names:
-            group = groups[str(plain)]
-            found[name] = found[str(plain)] = (
-                group if "*" in group else str(plain.with_stem(f"{plain.stem}*"))
-            )
-    return found
+        is_twin = plain != path and not CUDA_VERSION.search(path.name)
+        if is_twin and (stack.image or _may_have_torch(stack)):
+            group = groups.get(str(plain), "")
+            group = group if "*" in group else str(plain.with_stem(f"{plain.stem}*"))
+            found[stack.name] = found[str(plain)] = group
+    return {name: group for name, group in found.items() if name in groups}
+
+
+def _may_have_torch(stack: Stack) -> bool:
+    return bool(stack.package("torch")) or any(gap.matters for gap in stack.gaps)

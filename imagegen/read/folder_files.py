@@ -51,7 +51,8 @@ _MANIFESTS = ("*.y*ml", "*/*.y*ml", "*/*/*.y*ml")
 FOR_GPU = re.compile(r"(?i)gpu|cuda|nvidia|(?<![a-z])cu1[0-9]")
 CUDA_VERSION = re.compile(r"(?i)(?<![a-z])(cuda[-_.]?|cu)1[0-9]+(?:[._-][0-9]+)*")
 GPU_FAMILY = re.compile(
-    r"(?i)[-_.](blackwell|hopper|pascal|sm_?120|(rtx[-_]?)?50([6-9]0|xx|-?series)|rtx50)(?![a-z0-9])"
+    r"(?i)[-_.](blackwell|hopper|pascal|sm_?120|[ahv]100|h200|t4|rtx50|(rtx[-_]?)?([3-5]0[6-9]0|50xx|50-?series))"
+    r"(?![a-z0-9])"
 )
 # Such a list is installed first, and the main one then leaves its torch alone.
 _FOR_TORCH = re.compile(r"(?i)[-_.](py)?torch\.txt$|^(py)?torch[-_.]")
@@ -97,7 +98,9 @@ def choices(folder: Path) -> Iterator[list[Path]]:
         for_gpu = [path for path in for_gpu if not (usual_files and _is_for_windows(path))]
         yield [*for_gpu, *_usual_twins(for_gpu)]
         yield [path for path in other_files if _FOR_TORCH.search(path.name)]
-        yield _with_family_twins(usual_files[:1])
+        yield _with_family_twins(usual_files[:1]) or [
+            path for path in other_files if GPU_FAMILY.search(path.name)
+        ]
     yield _matching(folder, _OTHER_LISTS)
     yield conda_files
     yield _matching(folder, ("matrix.yaml",))

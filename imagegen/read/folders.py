@@ -15,7 +15,6 @@ from imagegen.read.code.used import with_used_tensorflow
 from imagegen.read.folder_files import (
     CMAKE_LISTS,
     FOR_GPU,
-    GPU_FAMILY,
     choices,
     file_for_cuda,
     gpu_lists,
@@ -145,7 +144,7 @@ def _without_additions(stacks: list[Stack]) -> list[Stack]:
     mains: list[Stack] = []
     additions: list[Stack] = []
     for stack in stacks:
-        if _leaves_torch_to_others(stack) and not GPU_FAMILY.search(Path(stack.name).name):
+        if _leaves_torch_to_others(stack):
             additions.append(stack)
         elif stack.package("torch") and stack.name.endswith(".txt"):
             mains.append(stack)

@@ -28,6 +28,8 @@ def read_subject(path: Path, options: ReadOptions, catalog: Catalog) -> list[Sta
         raise BadInput(f"{path}:{line}: turns into UTF-16, as after >> in PowerShell. Type the rest again.")
     if not text.strip() or "\0" in text:
         raise BadInput(f"{path}: {'is not text' if text.strip() else 'is empty'}. {_WHAT_IS_READ}")
+    if text.startswith("version https://git-lfs"):
+        raise BadInput(f"{path}: is only Git LFS's pointer to the file. Run `git lfs pull`.")
     kind = kinds.kind_of(path, text)
     if len(text) > LARGEST_FILE and "lock" not in (kind or ""):
         raise BadInput(f"{path}: larger than the limit of {LARGEST_FILE // MEGABYTE} MB.")

@@ -552,9 +552,18 @@ def test_a_list_that_has_outgrown_its_python_version_file(imagegen, project, sub
     assert (done.json["verdict"], "judged on 3.11" in done.said) == (verdict, subject == ".")
 
 
-def test_a_twin_for_a_family_of_gpus_may_leave_torch_to_others(imagegen, project):
-    project(files={"requirements.txt": "torch==2.5.1", "requirements-blackwell.txt": "timm"})
-    assert imagegen("check", ".", "--gpu", "RTX 5090", "--driver", "580").code == 0
+@pytest.mark.parametrize(
+    ("first", "second", "code"),
+    [
+        (("", "torch==2.5.1"), "timm", 1),
+        (("", "torch==2.5.1"), "cupy-cuda12x", 1),
+        (("", "bitsandbytes==0.44.1\ntimm"), "timm", 0),
+        (("_t4", "torch==2.5.1"), "torch==2.8.0", 0),
+    ],
+)
+def test_a_list_for_a_model_of_gpu_is_a_choice_unless_it_only_adds(imagegen, project, first, second, code):
+    project(files={f"requirements{first[0]}.txt": first[1], "requirements_5090.txt": second})
+    assert imagegen("check", ".", "--gpu", "RTX 5090", "--driver", "580").code == code
 
 
 @pytest.mark.parametrize(
@@ -570,3 +579,11 @@ def test_an_open_line_does_not_keep_two_large_packages_from_being_settled(imageg
     project(files={"requirements.txt": "vllm\nunsloth\ntransformers\ntrl\ntorch"})
     done = imagegen("check", "requirements.txt", "--gpu", "H100", "--driver", "580")
     assert (done.code, "and is beside" in done.said) == (0, False)
+
+
+def test_a_pointer_of_git_lfs_is_named(imagegen, project):
+    project(
+        files={"requirements.txt": "version https://git-lfs.github.com/spec/v1\noid sha256:8f6c\nsize 90"}
+    )
+    done = imagegen("check", ".", *A100)
+    assert (done.code, "git lfs pull" in done.said) == (2, True)
