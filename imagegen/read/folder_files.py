@@ -98,9 +98,8 @@ def choices(folder: Path) -> Iterator[list[Path]]:
         for_gpu = [path for path in for_gpu if not (usual_files and _is_for_windows(path))]
         yield [*for_gpu, *_usual_twins(for_gpu)]
         yield [path for path in other_files if _FOR_TORCH.search(path.name)]
-        yield _with_family_twins(usual_files[:1]) or [
-            path for path in other_files if GPU_FAMILY.search(path.name)
-        ]
+        for_families = [path for path in other_files if GPU_FAMILY.search(path.name)]
+        yield _with_family_twins(usual_files[:1]) or (for_families if len(for_families) > 1 else [])
     yield _matching(folder, _OTHER_LISTS)
     yield conda_files
     yield _matching(folder, ("matrix.yaml",))

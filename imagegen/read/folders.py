@@ -15,6 +15,7 @@ from imagegen.read.code.used import with_used_tensorflow
 from imagegen.read.folder_files import (
     CMAKE_LISTS,
     FOR_GPU,
+    GPU_FAMILY,
     choices,
     file_for_cuda,
     gpu_lists,
@@ -148,6 +149,9 @@ def _without_additions(stacks: list[Stack]) -> list[Stack]:
             additions.append(stack)
         elif stack.package("torch") and stack.name.endswith(".txt"):
             mains.append(stack)
+    # Beside a list for one model of GPU, the plain one is for the other GPUs.
+    plain_twins = {GPU_FAMILY.sub("", stack.name) for stack in mains}
+    additions = [stack for stack in additions if stack.name not in plain_twins]
     if not mains or not additions:
         return stacks
     kept = [stack for stack in stacks if stack not in additions]

@@ -587,3 +587,9 @@ def test_a_pointer_of_git_lfs_is_named(imagegen, project):
     )
     done = imagegen("check", ".", *A100)
     assert (done.code, "git lfs pull" in done.said) == (2, True)
+
+
+def test_the_plain_list_stays_a_choice_beside_one_that_pins_torch_for_a_gpu(imagegen, project):
+    project(files={"requirements.txt": "timm", "requirements_h100.txt": "timm\ntorch==2.5.1"})
+    done = imagegen("check", ".", "--gpu", "RTX 5090", "--driver", "580")
+    assert (done.code, "Found in requirements.txt:" in done.said) == (0, True)
