@@ -192,7 +192,7 @@ def lists_with_a_framework(folder: Path) -> list[Path]:
     for path in _matching(folder, (*_OTHER_LISTS, *of_parts)):
         text = _without_comments(path)
         is_for_the_cpu = b"+cpu" in text or b"whl/cpu" in text
-        may_have_one = _NAMES_A_FRAMEWORK.search(text) or b"git+" in text
+        may_have_one = _NAMES_A_FRAMEWORK.search(text) or b"git+" in text or GPU_FAMILY.search(path.name)
         if may_have_one and not is_for_the_cpu and not _is_aside(path.relative_to(folder)):
             found.append(path)
     return found

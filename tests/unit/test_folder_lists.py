@@ -593,3 +593,9 @@ def test_the_plain_list_stays_a_choice_beside_one_that_pins_torch_for_a_gpu(imag
     project(files={"requirements.txt": "timm", "requirements_h100.txt": "timm\ntorch==2.5.1"})
     done = imagegen("check", ".", "--gpu", "RTX 5090", "--driver", "580")
     assert (done.code, "Found in requirements.txt:" in done.said) == (0, True)
+
+
+def test_a_list_for_a_model_of_gpu_that_was_passed_over_is_named(imagegen, project):
+    manifest = '[project]\nname = "app"\ndependencies = ["torch==2.7.1"]'
+    project(files={"pyproject.toml": manifest, "requirements-5090.txt": "timm"})
+    assert "requirements-5090.txt was not judged" in imagegen("check", ".", *A100).said
