@@ -599,3 +599,11 @@ def test_a_list_for_a_model_of_gpu_that_was_passed_over_is_named(imagegen, proje
     manifest = '[project]\nname = "app"\ndependencies = ["torch==2.7.1"]'
     project(files={"pyproject.toml": manifest, "requirements-5090.txt": "timm"})
     assert "requirements-5090.txt was not judged" in imagegen("check", ".", *A100).said
+
+
+@pytest.mark.parametrize(("subject", "verdict"), [("requirements.txt", "risky"), ("Dockerfile", "fails")])
+def test_pip_cannot_install_python(imagegen, project, subject, verdict):
+    steps = "FROM python:3.11\nCOPY . .\nRUN pip install -r requirements.txt"
+    project(files={"requirements.txt": "python==3.11.9\ntorch==2.7.1", "Dockerfile": steps})
+    done = imagegen("check", subject, *A100, "--json")
+    assert (done.json["verdict"], "cannot install Python itself" in done.said) == (verdict, True)

@@ -88,6 +88,11 @@ def report_unavailable(command: Command, listed: InstallList) -> None:
         elif each.name in _ONLY_IN_CONDA:
             what = f"{each.name} is a package of conda's, and pip cannot install it."
             remedy = f"Take {each.name} out. On PyPI, a framework brings CUDA's libraries itself."
+        elif each.name == "python":
+            what = "pip cannot install Python itself: No matching distribution found."
+            remedy = "Take that line out, and make the environment with that Python."
+            # A list by itself may be meant for conda.
+            is_sure = is_sure and machine.is_building
         elif each.name in _PARTS_OF_PYTHON:
             what = f"{each.name} is a part of Python, and pip cannot install it."
             remedy = f"Take {each.name} out of the list."
