@@ -607,3 +607,16 @@ def test_pip_cannot_install_python(imagegen, project, subject, verdict):
     project(files={"requirements.txt": "python==3.11.9\ntorch==2.7.1", "Dockerfile": steps})
     done = imagegen("check", subject, *A100, "--json")
     assert (done.json["verdict"], "cannot install Python itself" in done.said) == (verdict, True)
+
+
+@pytest.mark.parametrize(
+    "line", ["API=http://localhost:8000 npm run dev", "pip install git+https://example.org/a.git"]
+)
+def test_a_pasted_command_with_an_address_is_no_source(imagegen, project, line):
+    project(files={"requirements.txt": f"torch==2.7.1\n{line}"})
+    done = imagegen("check", ".", *A100)
+    assert (done.code, "requirements.txt:2:" in done.said, "is not a requirement" in done.said) == (
+        2,
+        True,
+        True,
+    )

@@ -127,6 +127,9 @@ class InstallList:
             self._add_computed(text, origin)
         elif named := _NAMED_URL.fullmatch(text):
             self.add_url(named[3], origin, folder, canonical(named[1]), _extras(named[2] or ""))
+        elif is_url and re.search(r"[\s=]", text.partition("://")[0]):
+            # A pasted command that only holds an address.
+            self.invalid.append((text, origin))
         elif is_url or text.startswith((".", "/", "file:")) or "/" in text or text.endswith(_ARCHIVES):
             location, _, extras_text = text.partition("[") if text.endswith("]") else (text, "", "")
             self.add_url(location, origin, folder, extras=_extras(extras_text))
