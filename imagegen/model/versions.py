@@ -11,6 +11,8 @@ Version = tuple[int, ...]
 
 # Where nothing says which Python is meant.
 USUAL_PYTHON = (3, 12)
+# From here a new environment has no setuptools, so even an older pip fetches the newest to build with.
+FIRST_PYTHON_WITHOUT_SETUPTOOLS = (3, 12)
 # Stands for a release that is not known, such as a nightly build or a repository's newest commit.
 NEWEST = "9999"
 

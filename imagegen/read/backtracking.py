@@ -107,9 +107,7 @@ class Backtracker:
             if not all(meets(build, each.requirement) for each in peers):
                 continue
             dependencies = list(dependencies_of(build, need.requirement.extras, self.python))
-            in_the_way = self._in_the_way(build, dependencies, choices)
-            if in_the_way is None:
-                in_the_way = _asking_for_another(dependencies, later)
+            in_the_way = self._in_the_way(build, dependencies, choices, later)
             if in_the_way is not None:
                 culprits |= in_the_way
                 continue
@@ -140,7 +138,9 @@ class Backtracker:
         chosen = chosen._replace(extras=chosen.extras | requirement.extras)
         return choices | {requirement.name: chosen}, [Need(each, requirement.name) for each in more]
 
-    def _in_the_way(self, build: Build, dependencies: list[Requirement], choices: Choices) -> set[str] | None:
+    def _in_the_way(
+        self, build: Build, dependencies: list[Requirement], choices: Choices, waiting: list[Need]
+    ) -> set[str] | None:
         """None if the build fits. Otherwise the packages that keep it out, none if it is the user."""
         for name, chosen in choices.items():
             if chosen.build and not self.go_together(chosen.build, build):
@@ -155,7 +155,7 @@ class Backtracker:
                     return set()
             if self._is_out_of_bounds(dependency):
                 return set()
-        return None
+        return _asking_for_another(dependencies, waiting)
 
     def _is_out_of_bounds(self, dependency: Requirement) -> bool:
         """Found out later, this would be tried again with every release of every package in between."""

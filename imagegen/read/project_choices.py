@@ -77,9 +77,11 @@ def _past_a_stale_python(
         return stack
     pins = pins_in(listed_in(project, catalog))
     too_new = next((each for each in pins if is_too_new(each, named)), None)
+    if not too_new:
+        return stack
     later = [(named[0], minor) for minor in range(named[1] + 1, USUAL_PYTHON[1] + 1)]
     python = next((each for each in later if not _pins_against(each, [], pins)), None)
-    if not too_new or not python:
+    if not python:
         return stack
     what = (
         f"{too_new} is not for the Python {dotted(named)} of .python-version, which pyenv and uv follow. "

@@ -36,10 +36,9 @@ def absent_modules(loading: Loading, machine: Machine) -> Iterator[RiskyStep]:
 
 def absent_packages(loading: Loading, machine: Machine) -> Iterator[RiskyStep]:
     """Such as `utils`, where the project has nothing of that name, and nothing else could bring it."""
-    may_be_elsewhere = (
-        "sys.path" in loading.all_text or machine.omissions.has_unread_steps or machine.from_source
-    )
-    if not machine.options.is_in_project or may_be_elsewhere:
+    if not machine.options.is_in_project:
+        return
+    if machine.omissions.has_unread_steps or machine.from_source or "sys.path" in loading.all_text:
         return
     for imported in loading.from_outside:
         if imported.top not in _NAMES_OF_OWN_PACKAGES or imported.may_be_installed(machine.asked_for):

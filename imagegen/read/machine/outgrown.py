@@ -12,6 +12,7 @@ from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
 from imagegen.model.steps import RiskyStep
 from imagegen.model.versions import (
+    FIRST_PYTHON_WITHOUT_SETUPTOOLS,
     USUAL_PYTHON,
     Version,
     bounds_overlap,
@@ -26,7 +27,6 @@ from imagegen.read.machine.releases import Releases
 _NOTES = "notes/outgrown"
 _WITHOUT_PKG_RESOURCES = ">=82"
 _FIRST_PYTHON_OF_SETUPTOOLS_82 = (3, 9)
-_FIRST_PYTHON_WITHOUT_SETUPTOOLS = (3, 12)
 _FIRST_PYTHON_OF_PROTOBUF_4 = (3, 7)
 
 
@@ -104,7 +104,7 @@ def _may_lack_pkg_resources(machine: Machine, environment: Environment, python: 
     """apt's pip comes with the system's older setuptools, which a venv does not see."""
     if not python or python < _FIRST_PYTHON_OF_SETUPTOOLS_82 or machine.omissions.has_unread_steps:
         return False
-    starts_without = python >= _FIRST_PYTHON_WITHOUT_SETUPTOOLS and machine.has_only_what_pip_installs
+    starts_without = python >= FIRST_PYTHON_WITHOUT_SETUPTOOLS and machine.has_only_what_pip_installs
     sees_apts = not environment.prefix and any("pip" in name for name in machine.system_packages)
     return environment.has_newest_setuptools or (starts_without and not sees_apts)
 

@@ -4,14 +4,19 @@ from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.pythons import installs_on
 from imagegen.model.findings import Json
 from imagegen.model.requirement import Requirement
-from imagegen.model.versions import USUAL_PYTHON, Version, dotted, parse_version, release_matches
+from imagegen.model.versions import (
+    FIRST_PYTHON_WITHOUT_SETUPTOOLS,
+    USUAL_PYTHON,
+    Version,
+    dotted,
+    parse_version,
+    release_matches,
+)
 from imagegen.read.installers.unavailable import is_typed, tells_what_is_installed
 from imagegen.read.machine.environments import Environment
 from imagegen.read.projects.install_list import InstallList
 from imagegen.read.shell.command import Command
 
-# From here a new environment has no setuptools, so even an older pip fetches the newest.
-_FIRST_PYTHON_WITHOUT_SETUPTOOLS = (3, 12)
 _OLDEST_PYTHON = (3, 8)
 _OWN_TOOLS = "install what its setup.py needs, with an older setuptools, and add --no-build-isolation"
 
@@ -68,5 +73,5 @@ def _builds_with_new_tools(command: Command, listed: InstallList, python: Versio
     if "--no-build-isolation" in command.arguments or listed.not_isolated:
         return False
     if command.machine.is_building:
-        return listed.is_isolated or python >= _FIRST_PYTHON_WITHOUT_SETUPTOOLS
+        return listed.is_isolated or python >= FIRST_PYTHON_WITHOUT_SETUPTOOLS
     return "no-build-isolation" not in command.machine.options.mentioned
