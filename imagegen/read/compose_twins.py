@@ -7,13 +7,16 @@ from imagegen.model.errors import BadInput
 from imagegen.model.origin import Origin
 from imagegen.read.machine.files import File
 
-_GPU_SUFFIX = re.compile(r"(?i)[._-](gpu|cuda|nvidia)(?=[._-])")
+_GPU_SUFFIX = re.compile(r"(?i)([._-])(?:gpu|cuda|nvidia)(?=[._-])")
 
 
 def plain_twin(compose_file: Path) -> Path | None:
-    """compose.speech.gpu.yaml amends compose.speech.yaml."""
-    twin = compose_file.with_name(_GPU_SUFFIX.sub("", compose_file.name))
-    return twin if twin != compose_file and twin.is_file() else None
+    """compose.speech.gpu.yaml amends compose.speech.yaml, or else compose.speech.base.yaml."""
+    for suffix in ("", r"\1base"):
+        twin = compose_file.with_name(_GPU_SUFFIX.sub(suffix, compose_file.name))
+        if twin != compose_file and twin.is_file():
+            return twin
+    return None
 
 
 def service_names(compose_file: Path) -> set[str]:

@@ -10,7 +10,11 @@ from imagegen.read.readme import hints_in
 CMAKE_LISTS = "CMakeLists.txt"
 _COMPOSE_FILES = ("compose.y*ml", "docker-compose.y*ml")
 _OTHER_COMPOSE_FILES = ("compose[._-]*.y*ml", "docker-compose[._-]*.y*ml", "*[._-]docker-compose.y*ml")
-_COMPOSE_FILES_IN_DOCKER = tuple(f"[Dd]ocker/{name}" for name in (*_OTHER_COMPOSE_FILES, *_COMPOSE_FILES))
+_COMPOSE_FILES_BELOW = tuple(
+    f"{above}/{name}"
+    for above in ("[Dd]ocker", "compose", "deploy", "deployment", "infra")
+    for name in (*_OTHER_COMPOSE_FILES, *_COMPOSE_FILES)
+)
 _PLAIN_DOCKERFILES = ("Dockerfile", "Containerfile", "dockerfile", "DockerFile", "DOCKERFILE")
 _OTHER_DOCKERFILES = (
     "[Dd]ocker[Ff]ile[._-]*",
@@ -30,7 +34,7 @@ _CONDA_FILE = ("environment.y*ml",)
 # The usual names, of which one is enough, and the others, which come first if they are named for a GPU.
 _PROJECT_FILES = (
     (("uv.lock", "poetry.lock", "pixi.lock", "pylock.toml", "Pipfile.lock"), ()),
-    (_CONDA_FILE, ("environment*.y*ml",)),
+    (_CONDA_FILE, ("environment*.y*ml", "requirements/environment*.y*ml")),
     (("requirements.txt",), _OTHER_LISTS),
     (("pixi.toml", "pyproject.toml"), ()),
     (("setup.py",), ()),
@@ -80,8 +84,8 @@ def choices(folder: Path) -> Iterator[list[Path]]:
             yield [path, *_for_other_cudas(path, for_gpu), *_with_other_services(path, for_gpu)]
     if not any(map(_starts_from_cuda, _matching(folder, _PLAIN_DOCKERFILES))):
         # It gives the stage and the arguments that make an image for a GPU.
-        in_docker = _named_for_gpu(folder, _matching(folder, _COMPOSE_FILES_IN_DOCKER))
-        building = [path for path in in_docker if b"build:" in _without_comments(path)]
+        below = _named_for_gpu(folder, _matching(folder, _COMPOSE_FILES_BELOW))
+        building = [path for path in below if b"build:" in _without_comments(path)]
         yield [path for path in building if _builds_for_gpu(path, has_dockerfile)][:1]
     yield dockerfiles_in(folder)
     yield list(filter(_starts_from_cuda, _matching(folder, _OTHER_DOCKERFILES)))

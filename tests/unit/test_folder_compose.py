@@ -150,3 +150,15 @@ def test_a_host_needs_one_of_the_compose_files_for_each_cuda(imagegen, project):
     project(files=files)
     done = imagegen("check", ".", "--gpu", "RTX 5090", "--driver", "580")
     assert (done.code, "Found in compose-cuda128.yaml:app" in done.said) == (0, True)
+
+
+def test_a_pair_of_compose_files_under_infra_gives_the_build_arguments(imagegen, project):
+    files = {
+        "infra/compose.base.yaml": "services: {api: {build: {context: ..}}}",
+        "infra/compose.gpu.yaml": "services: {api: {gpus: all, build: {args: {BUILD: cu126}}}}",
+        "Dockerfile": "FROM python:3.12\nARG BUILD=cpu\n"
+        "RUN pip install torch==2.7.1 -i https://download.pytorch.org/whl/$BUILD",
+    }
+    project(files=files)
+    done = imagegen("check", ".", *A100)
+    assert (done.code, "Found in infra/compose.gpu.yaml:api" in done.out) == (0, True)

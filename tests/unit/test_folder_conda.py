@@ -320,3 +320,29 @@ def test_pytorch_cuda_needs_pytorchs_channel(imagegen, project):
     project(files={"environment.yml": "channels: [conda-forge]\ndependencies: [pytorch, pytorch-cuda=12.1]"})
     said = imagegen("check", ".", *A100).said
     assert "Only the channel pytorch has" in said and "comes before" not in said
+
+
+@pytest.mark.parametrize(
+    ("from_conda", "is_warned"),
+    [
+        ("jupyterlab", True),
+        ("libjpeg-turbo", True),
+        ("transformers", False),
+        ("sentence-transformers", False),
+    ],
+)
+def test_condas_other_libraries_do_not_hide_what_pip_installs(imagegen, project, from_conda, is_warned):
+    listed = f"dependencies: [python=3.11, {from_conda}, pip: [torch==2.7.1, transformers, accelerate]]"
+    code = "from transformers import Trainer\nTrainer(tokenizer=None)"
+    project(files={"environment.yml": listed, "train.py": code})
+    assert ("is gone since transformers" in imagegen("check", ".", *A100, "--json").said) == is_warned
+
+
+def test_a_conda_file_comes_before_the_list_beside_it(imagegen, project):
+    lines = "--extra-index-url https://download.pytorch.org/whl/cu118, -r torch-cu118.txt"
+    files = {
+        "requirements/environment-cu118.yml": f"dependencies: [python=3.11, pip: [{lines}]]\nchannels: []",
+        "requirements/torch-cu118.txt": "torch==2.7.1+cu118",
+    }
+    project(files=files)
+    assert "Found in requirements/environment-cu118.yml" in imagegen("check", ".", *A100).out

@@ -339,3 +339,9 @@ def test_what_a_program_needs_beyond_its_list(imagegen, project, python, package
     findings = imagegen("check", ".", "--gpu", "A100", "--driver", "580", "--json").json["findings"]
     warnings = [each["message"] for each in findings if each["severity"] != "info"]
     assert [words in each for each in warnings] == ([True] if words else [])
+
+
+def test_of_two_packages_with_one_name_the_one_on_a_changed_path_may_serve(faults):
+    code = "import sys\nsys.path.insert(0, '/app')\nfrom ui.theme import CSS"
+    files = {"gpu/run.py": code, "gpu/ui/__init__.py": "", "ui/__init__.py": "", "ui/theme.py": "CSS = ''"}
+    assert faults({"Dockerfile": image("requests", "python gpu/run.py"), **files}) == []

@@ -93,7 +93,7 @@ class Loading:
                     package = absolute("../" * level, path)
                     waiting += self._files_for(name, package)
                     self.from_the_project.append((Import(name, file.origin(line)), package))
-                elif root := self._root_of(name.partition(".")[0], roots):
+                elif root := self._root_for(name, roots):
                     waiting += self._files_for(name, root)
                     self.from_the_project.append((Import(name, file.origin(line)), root))
                 else:
@@ -104,6 +104,12 @@ class Loading:
         folder = posixpath.dirname(path)
         inside = [absolute(name, folder) for name in sorted(self._tree.names(folder)) if "." not in name]
         return [folder, posixpath.dirname(folder), *inside[:_MOST_FOLDERS]]
+
+    def _root_for(self, name: str, roots: Sequence[str]) -> str | None:
+        """Of two packages with one name, that which has the module, since the order of roots is a guess."""
+        top, *below = name.split(".")
+        having = [root for root in roots if below and self._root_of(below[0], [absolute(top, root)])]
+        return self._root_of(top, having or roots)
 
     def _root_of(self, top: str, roots: Sequence[str]) -> str | None:
         for root in roots:

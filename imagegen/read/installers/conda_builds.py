@@ -50,9 +50,8 @@ def install_specs(
     report_absent_cuda(command, install.specs)
     report_absent_channel(command, install.specs, install.channels)
     report_pips_names(command, install.specs, install.channels)
-    command.machine.has_condas_libraries |= not all(
-        is_among(name, BRING_NO_LIBRARIES) for name in install.specs
-    )
+    libraries = [name for name in install.specs if not is_among(name, BRING_NO_LIBRARIES)]
+    command.machine.condas_libraries |= frozenset(libraries)
     if torch_family := [spec for spec in install.specs.values() if spec.name in TORCH_FAMILY]:
         TorchInstall(command, environment, listed).add_torch(torch_family, is_locked)
     settled = {*TORCH_FAMILY, *install.add_tensorflow()}

@@ -94,7 +94,7 @@ def _is_opencv(name: str) -> bool:
 def _brings_the_first(command: Command, environment: Environment, listed: InstallList) -> Requirement | None:
     """In an empty environment, pandas and its like take the newest NumPy."""
     machine, wanted = command.machine, listed.requirements
-    is_empty = not environment.packages and not machine.base_is_unknown and not machine.has_condas_libraries
+    is_empty = not environment.packages and not machine.base_is_unknown and not machine.condas_libraries
     if not is_empty or machine.omissions.matter or any(each.name == "numpy" for each in wanted):
         return None
     for each in wanted:

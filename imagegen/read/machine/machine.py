@@ -98,8 +98,8 @@ class Machine:
         self.system: str | None = None
         # The well-known Python packages that the base image may hold. None where they could be any.
         self.base_packages: frozenset[str] | None = frozenset()
-        # Conda was asked for more than Python, tools and PyTorch. What that depends on is not on record.
-        self.has_condas_libraries = False
+        # What conda was asked for beyond Python, tools and PyTorch. What that depends on is not on record.
+        self.condas_libraries: frozenset[str] = frozenset()
         self.base_has_python = False
         self.base_may_protect_python = False
         self.base_has_tensorflow = False
@@ -169,9 +169,14 @@ class Machine:
 
     @property
     def packages_beside_pips(self) -> frozenset[str] | None:
+        """None where conda's libraries may have brought any."""
+        return None if self.condas_libraries else self.first_packages
+
+    @property
+    def first_packages(self) -> frozenset[str] | None:
         """Those of the base, and conda's own. None where they or apt may have brought any other."""
         has_apts = any(_LIBRARY_OF_APTS.match(each.name) for each in self.system_packages.values())
-        if self.base_packages is None or self.has_condas_libraries or has_apts:
+        if self.base_packages is None or has_apts:
             return None
         if not self.environments.conda_root:
             return self.base_packages

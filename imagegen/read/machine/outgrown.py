@@ -34,7 +34,7 @@ def protobuf_faults(machine: Machine, stack: Stack) -> Iterator[RiskyStep]:
     """Only a warning, since a package that the catalog lacks may set the bound."""
     has_own_way = "PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION" in machine.variable_origins
     may_be_there = machine.base_is_unknown or machine.base_has_tensorflow or machine.omissions.matter
-    if "protobuf" in machine.asked_for or has_own_way or may_be_there or machine.has_condas_libraries:
+    if "protobuf" in machine.asked_for or has_own_way or may_be_there or machine.condas_libraries:
         return
     for package in stack.packages:
         if package.name not in ("tensorflow", "tensorflow-gpu") or not package.build:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from imagegen.catalog.brought import may_bring
+from imagegen.catalog.brought import UNREAD, may_bring
 from imagegen.catalog.limits import limits_of
 from imagegen.catalog.pythons import allowed_releases
 from imagegen.model.build import pythons_for
@@ -10,6 +10,7 @@ from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
 from imagegen.model.versions import Version, bounds_overlap, parse_release, release_matches
 from imagegen.read.machine.machine import Machine
+from imagegen.read.projects.markers import canonical
 
 
 class Releases:
@@ -48,10 +49,7 @@ class Releases:
         """
         if pinned := self.pinned(name):
             return release_matches(pinned, f">={release}")
-        machine = self._machine
-        others = machine.packages_beside_pips
-        is_left_to_pip = others is not None and name not in others and not machine.omissions.matter
-        if not is_left_to_pip or name in machine.from_source or self._may_be_held_back(name, despite):
+        if not self._is_left_to_pip(name) or self._may_be_held_back(name, despite):
             return False
         if known := self.known(name):
             return release_matches(known.exact_version or "", f">={release}")
@@ -71,6 +69,15 @@ class Releases:
         """With none named, it is the newest that the pins have wheels for."""
         pinned = [each.build for each in self._stack.packages if each.build and not each.unpinned]
         return self._stack.python or max(pythons_for(pinned), default=(3,))
+
+    def _is_left_to_pip(self, name: str) -> bool:
+        machine = self._machine
+        first = machine.first_packages
+        if first is None or name in first or name in machine.from_source or machine.omissions.matter:
+            return False
+        from_conda = may_bring(Requirement(canonical(each)) for each in machine.condas_libraries)
+        # An unknown library may well bring NumPy or pandas, but hardly trl.
+        return name not in from_conda and (UNREAD not in from_conda or bool(self._stack.package(name)))
 
     def _limits(self) -> Iterator[Requirement]:
         for name in {*self._lines, *(each.name for each in self._stack.packages)}:
