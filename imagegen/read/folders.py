@@ -10,7 +10,7 @@ from imagegen.model.package import BASE_IMAGE, FRAMEWORKS
 from imagegen.model.stack import Stack
 from imagegen.read.alternatives import as_alternatives, chooses_torch
 from imagegen.read.code.gpu_signs import unlisted_gpu_code, unlisted_main_framework
-from imagegen.read.code.unused import without_unused_torchaudio
+from imagegen.read.code.unused import without_unused_torchaudio, without_xgboost_for_the_cpu
 from imagegen.read.code.used import with_used_tensorflow
 from imagegen.read.folder_files import (
     CMAKE_LISTS,
@@ -62,6 +62,7 @@ def read_folder(folder: Path, read: Reader) -> list[Stack]:
     by_file = {str(error).partition(":")[0]: str(error) for error in reversed(errors.values())}
     gaps = [Gap(what, "Name the files to check, or mend that one.") for what in reversed(by_file.values())]
     stacks = [without_unused_torchaudio(stack, folder) for stack in stacks]
+    stacks = [without_xgboost_for_the_cpu(stack, folder) for stack in stacks]
     stacks = with_used_tensorflow(stacks, folder)
     return [stack._replace(gaps=(*stack.gaps, *gaps)) for stack in stacks]
 

@@ -179,3 +179,17 @@ def test_unsloth_mends_the_trainers_only_where_it_is_installed(imagegen, project
 def test_torchtune_needs_a_torchao_that_it_does_not_ask_for(imagegen, project, more, is_told):
     project(files={"requirements.txt": f"torch\ntorchtune\n{more}", "main.py": "import torchtune"})
     assert ("needs torchao" in imagegen("check", ".", *A100).said) == is_told
+
+
+@pytest.mark.parametrize(
+    ("files", "verdict"),
+    [
+        ({}, "ok"),
+        ({"params.yaml": "device: cuda"}, "fails"),
+        ({"fit.py": "tree_method = 'gpu_hist'"}, "fails"),
+        ({"requirements.txt": "xgboost==3.0.2\ncupy-cuda12x==13.4.1"}, "fails"),
+    ],
+)
+def test_an_xgboost_that_is_used_on_the_cpu(imagegen, project, files, verdict):
+    project(files={"requirements.txt": "xgboost==3.0.2", "train.py": "import xgboost"} | files)
+    assert imagegen("check", ".", "--gpu", "T4", "--driver", "470", "--json").json["verdict"] == verdict

@@ -620,3 +620,9 @@ def test_a_pasted_command_with_an_address_is_no_source(imagegen, project, line):
         True,
         True,
     )
+
+
+@pytest.mark.parametrize(("triton", "fails"), [("triton>=2,<3", False), ("triton==2.3.1", True)])
+def test_a_pin_for_some_pythons_is_left_to_the_installer(imagegen, project, triton, fails):
+    project(files={"requirements.txt": f"torch==2.3.0\n{triton}"})
+    assert (imagegen("check", ".", *A100, "--json").json["verdict"] == "fails") == fails

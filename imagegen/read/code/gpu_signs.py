@@ -21,6 +21,8 @@ _IMPORTS_A_CLOUD = re.compile(rb"(?m)^(?:import|from) +(modal|beam)\b")
 _ASKS_FOR_A_GPU = re.compile(rb"\bgpu=(?!None)")
 _BUILDS_CUDA = re.compile(rb"(?i:find_package|enable_language)\s*\(\s*CUDA")
 _ENDINGS = (".py", ".cu", CMAKE_LISTS)
+_OF_SETTINGS = (".yaml", ".yml", ".toml", ".ini", ".cfg", ".json", ".sh", ".md", ".env", ".example")
+_WORD_FOR_A_GPU = re.compile(rb"(?i)(?<![a-z0-9+/])(cuda|gpu)")
 _NOT_ITS_OWN = ("node_modules", "site-packages", "venv")
 _MOST_FILES = 2000
 _DESCRIBE_THE_IMAGE = (
@@ -83,8 +85,16 @@ def is_imported(folder: Path, framework: str) -> bool:
 
 def is_never_named(folder: Path, *modules: str) -> bool:
     """False where the project has no source, or more than is read."""
-    paths = list(islice(_sources(folder, (*_ENDINGS, ".ipynb"), LARGEST_LOCK), _MOST_FILES))
-    word = re.compile(rf"\b({'|'.join(modules)})\b".encode())
+    return _none_holds(re.compile(rf"\b({'|'.join(modules)})\b".encode()), folder, (*_ENDINGS, ".ipynb"))
+
+
+def never_asks_for_a_gpu(folder: Path) -> bool:
+    """Neither in its code nor in its settings."""
+    return _none_holds(_WORD_FOR_A_GPU, folder, (*_ENDINGS, ".ipynb", *_OF_SETTINGS))
+
+
+def _none_holds(word: re.Pattern[bytes], folder: Path, endings: tuple[str, ...]) -> bool:
+    paths = list(islice(_sources(folder, endings, LARGEST_LOCK), _MOST_FILES))
     return 0 < len(paths) < _MOST_FILES and not any(word.search(path.read_bytes()) for path in paths)
 
 

@@ -45,7 +45,8 @@ def unmet_requirements(
     for dependency in environment.dependencies_of(package, build):
         other = environment.by_name.get(dependency.requirement.name)
         # On a Python where it applies, the installer has met it.
-        is_left_to_installer = other and other.brought_by == package.name and not package.python
+        is_open = other and (other.unpinned or other.brought_by == package.name)
+        is_left_to_installer = is_open and not package.python
         if not (dependency.pythons and is_left_to_installer):
             requirements.append(dependency.requirement)
     twin = environment.by_name.get(environment.traits(package).same_version_as or "")
