@@ -1,5 +1,6 @@
 """What a well-known package may bring along."""
 
+from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 
@@ -10,6 +11,7 @@ from imagegen.model.requirement import Requirement
 UNREAD = "?"
 # After a name, it stands for what only the package's older releases need.
 OLDER = "<"
+_FEW_USERS = 3
 
 
 def entries_for(requirement: Requirement) -> list[str]:
@@ -37,3 +39,13 @@ def may_bring(requirements: Iterable[Requirement], in_any_release: bool = True) 
         found |= new
         waiting += new
     return {entry for entry in found if not entry.endswith(OLDER)}
+
+
+def is_seldom_brought(name: str) -> bool:
+    """So few of the packages on record need it that an unknown one will hardly do so."""
+    return _user_counts()[name] <= _FEW_USERS
+
+
+@cache
+def _user_counts() -> Counter[str]:
+    return Counter(" ".join(_needs().values()).split())

@@ -4,11 +4,13 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from imagegen.catalog.brought import may_bring
 from imagegen.catalog.catalog import Catalog
 from imagegen.files.text import read_text
 from imagegen.model.build import Build, pythons_for
 from imagegen.model.origin import Origin
 from imagegen.model.package import FRAMEWORKS
+from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
 from imagegen.model.versions import dotted
 from imagegen.read import kinds
@@ -44,6 +46,7 @@ _UV_INSTALL = ("uv", "pip", "install", "--system", "-r")
 _COME_WITH_TORCH = ("torch", "torchvision", "torchaudio", "xformers")
 # A file that names this much of another is its twin for another installer.
 _SHARE_OF_A_TWIN = 0.25
+_FEW_OTHERS = 3
 
 
 def read_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Stack]:
@@ -148,10 +151,13 @@ def _beside_the_main_list(
     torch = stack.package("torch")
     if not torch or path.suffix != ".txt" or path == folder / "requirements.txt":
         return None
-    is_only_torch = all(each.name in _COME_WITH_TORCH for each in _listed(path, catalog).requirements)
-    if not is_only_torch:
-        return None
+    names = {each.name for each in _listed(path, catalog).requirements}
+    is_only_torch = names <= set(_COME_WITH_TORCH)
     found = _main_list(folder, catalog)
+    is_plain = found and found[0].name == "requirements.txt"
+    if not is_only_torch and not (found and is_plain and _is_little_but_torch(names, found[1], stack)):
+        return None
+    only_torch = f"{path.name} only chooses torch" if is_only_torch else f"{path.name} names little but torch"
     on_python = options._replace(python=stack.python)
     if not found:
         return _before_the_project(stack, path, folder, on_python, catalog)
@@ -163,14 +169,23 @@ def _beside_the_main_list(
         told = steps_in_comments(path, has_torch=True) if is_open else []
         on_python = on_python._replace(first_steps=() if told[1:] else tuple(told))
         both = _read_after(_PIP_INSTALL, path, main, on_python, catalog)
-        what = f"{path.name} only chooses torch, so {main.name} was judged after it."
+        what = f"{only_torch}, so {main.name} was judged after it."
         return both._replace(name=stack.name).with_note(what, _NAME_ONE)
     if rest.requirements and not rest.invalid:
         both = _read_after(_PIP_INSTALL, main, path, on_python, catalog)
         if _torch_build(both) == _torch_build(stack):
-            what = f"{path.name} only chooses torch, so it was judged after {main.name}, which has its own."
+            what = f"{only_torch}, so it was judged after {main.name}, which has its own."
             return both._replace(name=stack.name).with_note(what, _NAME_ONE)
-    return stack.with_note(f"{path.name} only chooses torch, and {main.name} was not judged.", _NAME_ONE)
+    return stack.with_note(f"{only_torch}, and {main.name} was not judged.", _NAME_ONE)
+
+
+def _is_little_but_torch(names: set[str], main: "InstallList", stack: Stack) -> bool:
+    """Such as torch with what it brings, which pip-compile writes out. A twin names most of the main list."""
+    of_torch = may_bring(map(Requirement, _COME_WITH_TORCH))
+    of_torch |= {each.name for each in stack.packages if each.is_nvidia_library}
+    others = names - of_torch
+    only_in_main = {each.name for each in main.requirements} - of_torch - names
+    return "torch" in names and len(others) <= _FEW_OTHERS and len(only_in_main) > len(others)
 
 
 def _before_the_project(

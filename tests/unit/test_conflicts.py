@@ -138,3 +138,17 @@ def test_an_open_jax_is_the_newest_that_has_its_plugin(imagegen, project, extra)
     done = imagegen("check", "requirements.txt", "--gpu", "A100", "--driver", "580", "--json")
     releases = {each["name"]: each["version"] for each in done.json["packages"]}
     assert (done.json["verdict"], releases["jax"]) == ("ok", releases[f"jax-{extra}-plugin"])
+
+
+@pytest.mark.parametrize(
+    ("first", "count"),
+    [
+        ("torch==2.4.1 torchvision==0.20.1", 1),
+        ("torch==2.4.1 torchvision==0.20.1 || true", 0),
+        ("--no-deps torch==2.4.1 torchvision==0.20.1", 0),
+        ("torch==2.4.1 torchvision==0.19.1", 0),
+    ],
+)
+def test_a_later_step_does_not_mend_an_install_that_stops(conflicts, first, count):
+    steps = f"FROM python:3.11\nRUN pip install {first}\nRUN pip install torch==2.5.1 torchvision==0.20.1"
+    assert [each["severity"] for each in conflicts({"Dockerfile": steps})] == ["error"] * count

@@ -626,3 +626,21 @@ def test_a_pasted_command_with_an_address_is_no_source(imagegen, project, line):
 def test_a_pin_for_some_pythons_is_left_to_the_installer(imagegen, project, triton, fails):
     project(files={"requirements.txt": f"torch==2.3.0\n{triton}"})
     assert (imagegen("check", ".", *A100, "--json").json["verdict"] == "fails") == fails
+
+
+@pytest.mark.parametrize(
+    ("for_gpu", "is_judged"),
+    [
+        ("filelock==3.18.0\nsympy==1.14.0\ntqdm", True),
+        ("fastapi\nuvicorn", False),
+        ("pandas\nscipy\ntqdm\nrich", False),
+    ],
+)
+def test_a_list_with_little_but_torch_does_not_stand_for_the_main_one(imagegen, project, for_gpu, is_judged):
+    files = {
+        "requirements-gpu.txt": f"torch==2.5.1\n{for_gpu}",
+        "requirements.txt": "transformers\nfastapi\nuvicorn",
+        "app.py": "import transformers",
+    }
+    project(files=files)
+    assert ("switches torch" in imagegen("check", ".", *A100, "--json").said) == is_judged

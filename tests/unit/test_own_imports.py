@@ -17,7 +17,7 @@ def faults(imagegen, project):
         project(files=files)
         done = imagegen("check", subject, "--gpu", "A100", "--driver", "580", "--json")
         stops = ("stops here.", "ModuleNotFoundError.")
-        return [each for each in done.json["findings"] if each["message"].endswith(stops)]
+        return [each for each in done.json["findings"] if any(stop in each["message"] for stop in stops)]
 
     return call
 
@@ -97,6 +97,8 @@ def test_an_old_python_gets_the_release_that_still_has_it(faults):
         ("'uvicorn[standard]'", "import dotenv", None),
         ("", "from torch.utils.tensorboard import SummaryWriter", "Add tensorboard."),
         ("a-package-of-ours", "import cv2", None),
+        ("a-package-of-ours", "import cv2, apscheduler", "Add apscheduler."),
+        ("a-package-of-ours git+https://example.com/more.git", "import apscheduler", None),
         ("", "import something_of_ours", None),
         ("", "import os\nos.system('pip install rich')\nimport rich", None),
         ("&& apt-get install -y python3-opencv", "import cv2", None),

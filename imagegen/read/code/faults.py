@@ -1,5 +1,6 @@
 """The imports at which a stack's programs stop. Only warnings, since no code is run to make sure."""
 
+from imagegen.catalog.brought import UNREAD
 from imagegen.model.stack import Stack
 from imagegen.read.code.absent import absent_modules, absent_packages
 from imagegen.read.code.checkpoints import checkpoint_faults
@@ -31,11 +32,12 @@ def with_import_faults(machine: Machine, stack: Stack) -> Stack:
     if not loading.files and not machine.opencvs:
         return stack
     uses = list(stale_uses(loading, machine))
-    installed = installed_names(loading, machine, stack)
+    names = installed_names(loading, machine, stack)
+    installed = names if names and UNREAD not in names else None
     faults = [
         *stale_imports(uses, machine, stack),
         *(absent_launchers(installed, machine) if installed else ()),
-        *(unlisted_imports(loading, installed, machine) if installed else ()),
+        *(unlisted_imports(loading, names, machine) if names else ()),
         *undeclared_needs(loading, machine, stack),
         *namesake_faults(loading, machine),
         *uncopied_modules(loading, machine),

@@ -67,6 +67,7 @@ PACKAGES = {name: canonical(name) for name in _SAME_NAME.split()} | {
     "pytorch_grad_cam": "grad-cam",
     "serial": "pyserial",
     "attr": "attrs",
+    "bson": "pymongo",
     "bs4": "beautifulsoup4",
     "cleanfid": "clean-fid",
     "cv2": "opencv-python-headless",

@@ -8,6 +8,7 @@ from imagegen.model.stack import Stack
 from imagegen.model.steps import RiskyStep
 from imagegen.model.versions import parse_version, release_matches
 from imagegen.read.code.loading import Loading
+from imagegen.read.code.unlisted import doubt_of_strangers, may_come_with_a_stranger
 from imagegen.read.machine.machine import Machine
 from imagegen.read.machine.releases import Releases
 
@@ -22,6 +23,7 @@ def undeclared_needs(loading: Loading, machine: Machine, stack: Stack) -> Iterat
         if imported:
             needs = [row["needs"] for row in unmet if row["module"] == module]
             what = f"`import {module}` needs {' and '.join(needs)}, which no line installs. It fails."
+            what += doubt_of_strangers(machine)
             yield RiskyStep(what, f"Add {' '.join(needs)}.", imported.origin, matters=False)
 
 
@@ -44,4 +46,5 @@ def _is_missing(row: Json, machine: Machine, stack: Stack) -> bool:
         each._replace(versions="") if each.name == row["package"] else each for each in machine.requested
     ]
     may_be_there = may_bring(lines, in_any_release=False) | from_base | machine.options.mentioned
-    return may_be_there.isdisjoint((row["needs"], UNREAD))
+    is_in_doubt = UNREAD in may_be_there and may_come_with_a_stranger(row["needs"], machine)
+    return row["needs"] not in may_be_there and not is_in_doubt

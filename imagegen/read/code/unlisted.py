@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Iterator
 
-from imagegen.catalog.brought import UNREAD, may_bring
+from imagegen.catalog.brought import UNREAD, is_seldom_brought, may_bring
 from imagegen.model.errors import first_few
 from imagegen.model.origin import Origin
 from imagegen.model.requirement import Requirement
@@ -24,7 +24,10 @@ _FIRST_PYTHON_OF_TODAYS_RELEASES = (3, 10)
 
 
 def installed_names(loading: Loading, machine: Machine, stack: Stack) -> set[str] | None:
-    """All the well-known packages that may be there. None where that could be any."""
+    """All the well-known packages that may be there, with UNREAD where a line may bring others.
+
+    None where that could be any.
+    """
     from_base = machine.packages_beside_pips
     if from_base is None or machine.omissions.has_unread_steps:
         return None
@@ -36,11 +39,24 @@ def installed_names(loading: Loading, machine: Machine, stack: Stack) -> set[str
     has_install = machine.requested or from_base
     if _is_a_freeze(machine):
         installed.discard(UNREAD)
-    if UNREAD in installed or not has_install or any(map(_RUNS_PIP.search, loading.texts)):
+    if not has_install or any(map(_RUNS_PIP.search, loading.texts)):
         return None
     installed |= machine.asked_for | {each.name for each in stack.packages}
     installed |= from_base | set(machine.from_source)
-    return installed | may_bring(map(Requirement, machine.options.mentioned), in_any_release=is_old)
+    from_guides = may_bring(map(Requirement, machine.options.mentioned), in_any_release=is_old)
+    return installed | (from_guides - {UNREAD})
+
+
+def may_come_with_a_stranger(name: str, machine: Machine) -> bool:
+    """With a package whose needs are not on record. Source may need anything."""
+    return bool(machine.from_source) or not is_seldom_brought(name)
+
+
+def doubt_of_strangers(machine: Machine) -> str:
+    lines = [each.name for each in machine.requested if UNREAD in may_bring([each], in_any_release=False)]
+    if not lines:
+        return ""
+    return f" The catalog lacks the needs of {first_few(lines, _MOST_NAMED)}, which may include it."
 
 
 def _is_a_freeze(machine: Machine) -> bool:
@@ -65,9 +81,13 @@ def unlisted_imports(loading: Loading, installed: set[str], machine: Machine) ->
             missing.setdefault(PACKAGES[module], each.origin)
         elif not module and is_whole and (package := _less_known_package(each.top, installed)):
             missing.setdefault(package, each.origin)
-    if names := list(missing):
+    names = list(missing)
+    if UNREAD in installed:
+        names = [name for name in names if not may_come_with_a_stranger(name, machine)]
+    if names:
         listed = first_few(names, _MOST_NAMED)
         what = f"The program imports {listed}, which no line that was read installs: ModuleNotFoundError."
+        what += doubt_of_strangers(machine) if UNREAD in installed else ""
         yield RiskyStep(what, f"Add {' '.join(names)}.", missing[names[0]], matters=False)
 
 

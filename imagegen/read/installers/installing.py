@@ -24,6 +24,7 @@ from imagegen.read.installers.stops.absent_libraries import report_absent_header
 from imagegen.read.installers.stops.absent_programs import report_absent, report_absent_compiler
 from imagegen.read.installers.stops.other_python import report_required_python
 from imagegen.read.installers.stops.pins import (
+    refuses_conflicts,
     report_broken_constraints,
     report_conflicts,
     report_double_pins,
@@ -149,7 +150,10 @@ def carry_out(
     lines = (*listed.constraints, *listed.requirements)
     followed = tuple(listed.requirements) if with_dependencies else ()
     is_pip = not (options.first_index or listed.is_locked or command.name == "uv")
-    environment.installs += (Install(command.origin, lines, followed, environment.packages, is_pip),)
+    is_strict = refuses_conflicts(command, environment, listed)
+    environment.installs += (
+        Install(command.origin, lines, followed, environment.packages, is_pip, is_strict),
+    )
     machine.requested += lines
     machine.requested_with_dependencies += followed
     machine.opencvs = opencvs_after(machine.opencvs, listed.requirements, with_dependencies, is_pip)

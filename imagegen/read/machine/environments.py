@@ -26,6 +26,8 @@ class Install(NamedTuple):
     with_dependencies: tuple[Requirement, ...]
     packages_after: tuple[Package, ...]
     is_pip: bool
+    # Lines that exclude each other surely stop it, and with it the build.
+    refuses_conflicts: bool
 
 
 @dataclass

@@ -12,6 +12,7 @@ from imagegen.model.targets import Targets, merge
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.late_numpy import late_numpy_faults
 from imagegen.read.machine.machine import Certainty, Compilation, Machine
+from imagegen.read.machine.mended_conflicts import mended_conflicts
 from imagegen.read.machine.outgrown import (
     pair_faults,
     pkg_resources_faults,
@@ -45,9 +46,8 @@ def stack_of(machine: Machine, name: str, default: Environment) -> Stack:
         gaps += tuple(_passed_over(machine, stack))
     gaps += (*protobuf_faults(machine, stack), *pkg_resources_faults(machine, stack, default))
     gaps += (*pair_faults(machine, stack), *unseen_dependency_faults(machine, stack), *default.damage)
-    stack = stack._replace(
-        gaps=(*gaps, *release_candidate_faults(machine, default), *late_numpy_faults(machine))
-    )
+    gaps += (*release_candidate_faults(machine, default), *late_numpy_faults(machine))
+    stack = stack._replace(gaps=(*gaps, *mended_conflicts(machine)))
     if (machine.scripts or machine.opencvs) and not machine.omissions.matter:
         from imagegen.read.code.faults import with_import_faults
 

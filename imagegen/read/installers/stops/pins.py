@@ -27,10 +27,13 @@ def report_conflicts(command: Command, environment: Environment, listed: Install
     if _allows_conflicts(command, listed):
         return
     if conflict := find_conflict(_typed_lines(command, listed), listed, environment.python):
-        is_strict = not environment.python or environment.python >= _HAS_STRICT_PIP
-        may_be_a_freeze = listed.may_be_a_freeze(command.machine.is_building)
-        is_sure = is_strict and not may_be_a_freeze and command.surely_counts
-        command.machine.omissions.fault(*conflict, is_sure=is_sure)
+        command.machine.omissions.fault(*conflict, is_sure=refuses_conflicts(command, environment, listed))
+
+
+def refuses_conflicts(command: Command, environment: Environment, listed: InstallList) -> bool:
+    is_strict = not environment.python or environment.python >= _HAS_STRICT_PIP
+    may_pass = _allows_conflicts(command, listed) or listed.may_be_a_freeze(command.machine.is_building)
+    return is_strict and not may_pass and command.surely_counts
 
 
 def report_broken_constraints(
