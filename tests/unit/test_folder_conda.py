@@ -346,3 +346,18 @@ def test_a_conda_file_comes_before_the_list_beside_it(imagegen, project):
     }
     project(files=files)
     assert "Found in requirements/environment-cu118.yml" in imagegen("check", ".", *A100).out
+
+
+@pytest.mark.parametrize(("torch", "cuda"), [("2.5.1", "12.4"), ("2.2.1", "12.1")])
+def test_pips_libraries_do_not_replace_those_of_condas_torch(imagegen, project, torch, cuda):
+    specs = f"python=3.11, pytorch={torch}, pytorch-cuda={cuda}, mkl<2024.1, pip: ['jax[cuda12]']"
+    project(files={"environment.yml": f"channels: [pytorch, nvidia]\ndependencies: [{specs}]"})
+    done = imagegen("check", ".", *A100, "--json")
+    assert (done.json["verdict"], "package-mismatch" in done.said) == ("risky", False)
+    assert "has its own copy" in done.said
+
+
+def test_condas_jaxlib_for_cuda_is_not_taken_for_the_cpus(imagegen, project):
+    project(files={"environment.yml": "dependencies: [python=3.9, jax=0.4.6, jaxlib=0.4.6=*cuda112*]"})
+    done = imagegen("check", ".", *A100, "--json")
+    assert (done.json["verdict"], "cpu-only-build" in done.said) == ("unknown", False)

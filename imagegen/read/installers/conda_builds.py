@@ -140,10 +140,17 @@ class _LibraryInstall(CondaInstall):
         if spec.name == "jaxlib" and "cpu" in spec.build:
             return Requirement("jax", spec.versions, origin=spec.origin)
         if spec.name == "jaxlib" and "cuda" in spec.build and major:
-            return Requirement("jax", spec.versions, frozenset([f"cuda{major}"]), origin=spec.origin)
+            return self._jax_wheel(spec, f"cuda{major}")
         if spec.name == "tensorflow" and "cpu" in spec.build:
             return Requirement("tensorflow-cpu", spec.versions, origin=spec.origin)
         return None
+
+    def _jax_wheel(self, spec: Spec, extra: str) -> Requirement | None:
+        """Without that extra, the wheel would be taken for the CPU's build."""
+        wanted = Requirement("jax", spec.versions, frozenset([extra]), origin=spec.origin)
+        builds = self.machine.catalog.packages.builds("jax", self.machine.options.platform)
+        newest = next((each for each in builds if wanted.allows(each.version)), None)
+        return wanted if newest and any(each.extra == extra for each in newest.dependencies) else None
 
     def _cupy_wheel(self, spec: Spec, major: str) -> Requirement:
         """Early releases have a wheel for each minor of CUDA."""

@@ -21,6 +21,7 @@ from imagegen.read.machine.files import Files, Subtree, Tree, Unread
 from imagegen.read.machine.guesses import without_guesses
 from imagegen.read.machine.limits import Budget
 from imagegen.read.machine.own_repository import OwnRepository
+from imagegen.read.machine.stand_ins import with_stand_ins_settled
 from imagegen.read.machine.unknown import Omissions, quoted
 from imagegen.read.machine.urls import repository_name
 from imagegen.read.options import ReadOptions
@@ -287,7 +288,7 @@ class Machine:
         if options.with_dependencies:
             self.requested = _without_outgrown_bounds(self.requested, changed)
         environment.pinned |= {each.name for each in requirements if each.exact_version}
-        environment.packages = _without_stale_stand_ins(after, changed, environment)
+        environment.packages = with_stand_ins_settled(after, changed, environment, self.omissions)
 
     def _note_replaced(self, before: tuple[Package, ...], after: tuple[Package, ...]) -> None:
         """Nobody expects a framework to change in a step that does not name it."""
@@ -313,18 +314,6 @@ def _without_outgrown_bounds(lines: Sequence[Requirement], added: list[Package])
         is_outgrown = any(not bounds_overlap(line.versions, each) for each in needs.get(line.name, ()))
         kept.append(line._replace(versions="") if is_outgrown else line)
     return tuple(kept)
-
-
-def _without_stale_stand_ins(
-    packages: tuple[Package, ...], changed: list[Package], environment: Environment
-) -> tuple[Package, ...]:
-    """Once pip has replaced conda's PyTorch, the wheels that stood in for its libraries are gone too."""
-    torch = next((each for each in changed if each.name == "torch"), None)
-    if not torch or not torch.build:
-        return packages
-    needed = {each.requirement.name for each in torch.build.dependencies}
-    stale = environment.stand_ins - needed - {each.name for each in changed}
-    return tuple(each for each in packages if each.name not in stale)
 
 
 def _with_unlisted_builds(

@@ -1,0 +1,35 @@
+"""What a later install does to NVIDIA's wheels that only stand in for the libraries of conda's PyTorch."""
+
+from imagegen.model.package import Package
+from imagegen.read.machine.environments import Environment
+from imagegen.read.machine.unknown import Omissions
+
+
+def with_stand_ins_settled(
+    packages: tuple[Package, ...], changed: list[Package], environment: Environment, omissions: Omissions
+) -> tuple[Package, ...]:
+    """Once pip has replaced conda's PyTorch, they are gone too. Until then, pip replaces none of them."""
+    names = {each.name for each in changed}
+    torch = next((each for each in packages if each.name == "torch"), None)
+    if not torch or not torch.build or not environment.stand_ins:
+        return packages
+    if torch in changed:
+        needed = {each.requirement.name for each in torch.build.dependencies}
+        stale = environment.stand_ins - needed - names
+        environment.stand_ins = frozenset()
+        return tuple(each for each in packages if each.name not in stale)
+    doubled = names & environment.stand_ins
+    if not doubled:
+        return packages
+    added = next(each for each in changed if each.name in doubled)
+    what = (
+        f"Conda's {torch} has its own copy of {added.name}, in another release. "
+        "A program that loads both gets only the first."
+    )
+    omissions.fault(what, "Keep the two in separate environments.", added.origin, is_sure=False)
+    condas = [each.build for each in environment.packages if each.name in doubled and each.build]
+    build = torch.build._replace(
+        dependencies=tuple(each for each in torch.build.dependencies if each.requirement.name not in doubled),
+        provides=(*torch.build.provides, *(soname for each in condas for soname in each.provides)),
+    )
+    return tuple(torch._replace(build=build) if each is torch else each for each in packages)
