@@ -52,7 +52,8 @@ _FEW_OTHERS = 3
 def read_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Stack]:
     if "dockerfile" in path.name.lower():
         return _built_for_gpu(path, options, catalog)
-    is_in_subfolder = path.parent.name == "requirements" or (path.parent.name, path.suffix) == ("docs", ".md")
+    above = path.parent.name
+    is_in_subfolder = above.endswith("requirements") or (above, path.suffix) == ("docs", ".md")
     folder = path.parent.parent if is_in_subfolder else path.parent
     programs, mentioned = main_programs(folder), mentioned_packages(folder)
     options = options._replace(is_in_project=True, programs=programs, mentioned=mentioned)

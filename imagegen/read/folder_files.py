@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from imagegen.read.compose_twins import plain_twin, service_names
+from imagegen.read.machine.limits import LARGEST_LOCK
 from imagegen.read.readme import hints_in
 
 CMAKE_LISTS = "CMakeLists.txt"
@@ -25,7 +26,7 @@ _OTHER_DOCKERFILES = (
 _OTHER_LISTS = (
     "[Rr]equi*.txt",
     "REQUI*.txt",
-    "requirements/*.txt",
+    "*requirements/*.txt",
     "*requirements.txt",
     "req.txt",
     "reqs*.txt",
@@ -64,9 +65,9 @@ _NOT_FOR_NVIDIA = re.compile(
     r"(?i)cpu|rocm|amd(?!64)|xpu|intel|openvino|vulkan|ascend|gaudi|ignore|node_modules|third.?party|no.?(cuda|gpu)"
     r"|(?<![a-z])(npu|tpu|mac|macos|win|windows|venv|vendor)(?![a-z])"
 )
-_CUDA_BASE = re.compile(rb"(?im)^(FROM |ARG \w*(IMAGE|BASE)\w*=).*(nvidia/|:.*(cuda|-cu1[0-9]|-gpu))")
-_EXTRA_FOR_GPU = re.compile(rb"""(?m)(^|["'])(gpu|cuda|cu1)[\w.-]*["']? *[=:] *\[""")
-_NAMES_A_FRAMEWORK = re.compile(rb"(?m)^(torch|vllm|tensorflow(-gpu)?|jax\[cuda\w*)(?![\w-])")
+_CUDA_BASE = re.compile(r"(?im)^(FROM |ARG \w*(IMAGE|BASE)\w*=).*(nvidia/|:.*(cuda|-cu1[0-9]|-gpu))")
+_EXTRA_FOR_GPU = re.compile(r"""(?m)(^|["'])(gpu|cuda|cu1)[\w.-]*["']? *[=:] *\[""")
+_NAMES_A_FRAMEWORK = re.compile(r"(?m)^(torch|vllm|tensorflow(-gpu)?|jax\[cuda\w*)(?![\w-])")
 _LIST_FOR_ONE_CUDA = re.compile(r"requirements[-_.]cu(da)?1[0-9]+\.txt")
 _DOCKERFILE_FOR_ONE_CUDA = re.compile(r"[A-Za-z]+[-_.]cu(da)?[-_.]?1[0-9._-]+")
 _FOR_A_GPU_CLOUD = re.compile(r"(?i)runpod|vast")
@@ -85,7 +86,7 @@ def choices(folder: Path) -> Iterator[list[Path]]:
     if not any(map(_starts_from_cuda, _matching(folder, _PLAIN_DOCKERFILES))):
         # It gives the stage and the arguments that make an image for a GPU.
         below = _named_for_gpu(folder, _matching(folder, _COMPOSE_FILES_BELOW))
-        building = [path for path in below if b"build:" in _without_comments(path)]
+        building = [path for path in below if "build:" in _without_comments(path)]
         yield [path for path in building if _builds_for_gpu(path, has_dockerfile)][:1]
     yield dockerfiles_in(folder)
     yield list(filter(_starts_from_cuda, _matching(folder, _OTHER_DOCKERFILES)))
@@ -110,10 +111,10 @@ def choices(folder: Path) -> Iterator[list[Path]]:
     yield _matching(folder, _OTHER_DOCKERFILES)
     of_parts = _matching(folder, _DOCKERFILES_OF_PARTS)
     yield _named_for_gpu(folder, of_parts) or of_parts
-    yield [path for path in _matching(folder, _MANIFESTS) if _is_workload(path, b"nvidia.com/")]
+    yield [path for path in _matching(folder, _MANIFESTS) if _is_workload(path, "nvidia.com/")]
     yield _without_included(_matching(folder, _LISTS_OF_PARTS)) + _conda_files(folder, "*/*.y*ml")
     yield _named_for_gpu(folder, _matching(folder, _DEEP_DOCKERFILES))
-    yield [path for path in _matching(folder, _MANIFESTS[:1]) if _is_workload(path, b"image")]
+    yield [path for path in _matching(folder, _MANIFESTS[:1]) if _is_workload(path, "image")]
     yield _matching(folder, _COMPOSE_FILES)[:1]
     yield _matching(folder, _OTHER_LISTS, with_chores=True)[:1]
     yield _matching(folder, ("*/pyproject.toml", "*/setup.py"))[:1]
@@ -133,7 +134,7 @@ def _without_included(lists: list[Path]) -> list[Path]:
     included: set[Path] = set()
     for path in lists:
         if FOR_GPU.search(path.name):
-            names = re.findall(r"(?m)^-r +(\S+)", hints_in(path))
+            names = re.findall(r"(?m)^-r +(\S+)", _text_of(path))
             included.update(path.parent / name for name in names if name != path.name)
     return [path for path in lists if path not in included]
 
@@ -179,7 +180,7 @@ def file_for_cuda(folder: Path) -> Path | None:
         if _asks_for_a_cuda_build(path):
             return path
     for path in _matching(folder, ("pyproject.toml", "setup.py")):
-        if _EXTRA_FOR_GPU.search(path.read_bytes()):
+        if _EXTRA_FOR_GPU.search(_text_of(path)):
             return path
     return None
 
@@ -195,8 +196,8 @@ def lists_with_a_framework(folder: Path) -> list[Path]:
     found = []
     for path in _matching(folder, (*_OTHER_LISTS, *of_parts)):
         text = _without_comments(path)
-        is_for_the_cpu = b"+cpu" in text or b"whl/cpu" in text
-        may_have_one = _NAMES_A_FRAMEWORK.search(text) or b"git+" in text or GPU_FAMILY.search(path.name)
+        is_for_the_cpu = "+cpu" in text or "whl/cpu" in text
+        may_have_one = _NAMES_A_FRAMEWORK.search(text) or "git+" in text or GPU_FAMILY.search(path.name)
         if may_have_one and not is_for_the_cpu and not _is_aside(path.relative_to(folder)):
             found.append(path)
     return found
@@ -237,11 +238,11 @@ def _is_aside(path: Path) -> bool:
 
 
 def _starts_from_cuda(dockerfile: Path) -> bool:
-    return bool(_CUDA_BASE.search(dockerfile.read_bytes()))
+    return bool(_CUDA_BASE.search(_text_of(dockerfile)))
 
 
 def _asks_for_a_cuda_build(path: Path) -> bool:
-    return bool(re.search(rb"(?m)^[^#\n]*(whl/|\+)cu1[0-9]+", path.read_bytes()))
+    return bool(re.search(r"(?m)^[^#\n]*(whl/|\+)cu1[0-9]+", _text_of(path)))
 
 
 def _usual_twins(for_gpu: list[Path]) -> list[Path]:
@@ -253,13 +254,13 @@ def _usual_twins(for_gpu: list[Path]) -> list[Path]:
 
 def _is_for_amd(dockerfile: Path) -> bool:
     """Its name may say only `gpu`."""
-    bases = re.findall(rb"(?im)^FROM +(\S+)", dockerfile.read_bytes())
-    return bool(bases) and all(base.startswith(b"rocm/") for base in bases)
+    bases = re.findall(r"(?im)^FROM +(\S+)", _text_of(dockerfile))
+    return bool(bases) and all(base.startswith("rocm/") for base in bases)
 
 
 def _is_for_windows(path: Path) -> bool:
     """There PyPI's torch is for the CPU, so a second list names the wheels for a GPU."""
-    return bool(re.search(rb"(?m)^[^#;\n]*win_amd64\.whl\s*$", path.read_bytes()))
+    return bool(re.search(r"(?m)^[^#;\n]*win_amd64\.whl\s*$", _text_of(path)))
 
 
 def _all_for_gpu(folder: Path) -> list[Path]:
@@ -294,7 +295,7 @@ def _matching(folder: Path, patterns: tuple[str, ...], with_chores: bool = False
 def _says_something(path: Path) -> bool:
     """A pyproject.toml often holds only the settings of a formatter, and a template is not yet a file."""
     if path.name == "pyproject.toml":
-        return bool(re.search(rb"(?m)^\[(project|tool\.(poetry|pixi)|dependency-groups)", path.read_bytes()))
+        return bool(re.search(r"(?m)^\[(project|tool\.(poetry|pixi)|dependency-groups)", _text_of(path)))
     if "dockerfile" in path.name.lower() and _is_for_amd(path):
         return False
     is_template = path.suffix in (*_TEMPLATES, ".md", ".bak", ".sh")
@@ -305,27 +306,31 @@ def _conda_files(folder: Path, pattern: str) -> list[Path]:
     """They go by many names. A Helm chart has `dependencies` too, but never lists Python."""
     found = []
     for path in _matching(folder, (pattern,)):
-        text = path.read_bytes()
-        if re.search(rb"(?m)^dependencies:", text) and re.search(rb"(?m)^channels:|- (python|pip)\b", text):
+        text = _text_of(path)
+        if re.search(r"(?m)^dependencies:", text) and re.search(r"(?m)^channels:|- (python|pip)\b", text):
             found.append(path)
     return found
 
 
-def _is_workload(path: Path, sign: bytes) -> bool:
-    text = path.read_bytes()
-    is_helm_template = b"{{" in text and b".Values" in text
-    return not is_helm_template and all(word in text for word in (b"apiVersion", b"containers", sign))
+def _is_workload(path: Path, sign: str) -> bool:
+    text = _text_of(path)
+    is_helm_template = "{{" in text and ".Values" in text
+    return not is_helm_template and all(word in text for word in ("apiVersion", "containers", sign))
 
 
 def _builds_for_gpu(compose_file: Path, has_dockerfile: bool) -> bool:
     """One that only names a published image says less than the Dockerfile beside it."""
     text = _without_comments(compose_file)
-    asks_for_gpu = re.search(rb"gpus:|nvidia|\[ *.?gpu|- gpu", text)
+    asks_for_gpu = re.search(r"gpus:|nvidia|\[ *.?gpu|- gpu", text)
     # It may only amend the main file.
     mains = [*_matching(compose_file.parent, _COMPOSE_FILES), *filter(None, [plain_twin(compose_file)])]
-    builds = b"build:" in text or any(b"build:" in _without_comments(main) for main in mains)
+    builds = "build:" in text or any("build:" in _without_comments(main) for main in mains)
     return bool(asks_for_gpu) and (builds or not has_dockerfile)
 
 
-def _without_comments(path: Path) -> bytes:
-    return re.sub(rb"(?m)#.*", b"", path.read_bytes())
+def _without_comments(path: Path) -> str:
+    return re.sub(r"(?m)#.*", "", _text_of(path))
+
+
+def _text_of(path: Path) -> str:
+    return hints_in(path, LARGEST_LOCK)

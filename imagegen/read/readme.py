@@ -43,10 +43,10 @@ _NO_PACKAGES = ("python", "cuda", "cudnn", "cudatoolkit", "gcc", "ubuntu")
 _MOST_STEPS = 20
 
 
-def hints_in(path: Path) -> str:
+def hints_in(path: Path, limit: int = LARGEST_FILE) -> str:
     """The text of a file that only gives hints, and so is empty where it cannot be read."""
     try:
-        return read_text(path, LARGEST_FILE) if path.is_file() else ""
+        return read_text(path, limit) if path.is_file() else ""
     except BadInput:
         return ""
 

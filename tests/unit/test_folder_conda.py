@@ -1,5 +1,7 @@
 """The verdict on a project folder that is installed with conda."""
 
+from pathlib import Path
+
 import pytest
 
 A100 = ("--gpu", "A100", "--driver", "570")
@@ -29,6 +31,7 @@ def test_condas_numpy_counts(imagegen, project, numpy, verdict):
         ({"Dockerfile.gpu": "FROM rocm/pytorch", "requirements.txt": "torch==2.7.1"}, "requirements.txt"),
         ({"requirements-gpu.txt": "jax", "tools/requirements.txt": "torch"}, "requirements-gpu.txt"),
         ({"scripts/docker/cuda.Dockerfile": CUDA}, "scripts/docker/cuda.Dockerfile"),
+        ({"pip_requirements/gpu.txt": "torch", "requirements.txt": "scipy"}, "pip_requirements/gpu.txt"),
         (
             {
                 "Dockerfile": "FROM python:3.7\nRUN pip install tensorflow==1.13.1",
@@ -361,3 +364,17 @@ def test_condas_jaxlib_for_cuda_is_not_taken_for_the_cpus(imagegen, project):
     project(files={"environment.yml": "dependencies: [python=3.9, jax=0.4.6, jaxlib=0.4.6=*cuda112*]"})
     done = imagegen("check", ".", *A100, "--json")
     assert (done.json["verdict"], "cpu-only-build" in done.said) == ("unknown", False)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_conda_file_that_powershell_wrote_is_found(imagegen, project, encoding):
+    project(files={"train.py": "import torch"})
+    listed = "dependencies:\r\n- python=3.11\r\n- pip: [torch==2.7.1]"
+    Path("gpu_environment.yml").write_text(listed, encoding=encoding)
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == "ok"
+
+
+def test_any_pytorch_cuda_of_11_is_the_last(imagegen, project):
+    listed = "channels: [pytorch, nvidia]\ndependencies: [python=3.11, pytorch=2.*, pytorch-cuda=11.*]"
+    project(files={"environment.yml": listed})
+    assert "torch 2.5.1+cu118" in imagegen("check", ".", *A100).out

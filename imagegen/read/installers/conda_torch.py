@@ -176,7 +176,10 @@ class TorchInstall(CondaInstall):
                 return variant
         if "cpuonly" in self.specs or "pytorch-cpu" in self.specs:
             return "cpu"
-        numbers = self.cuda.split(".")
+        # `pytorch-cuda=11.*` gives the last of CUDA 11, for which every torch from 2.0 has a build.
+        pins = [self.specs[name].versions for name in TORCH if name in self.specs]
+        takes_the_last = self.cuda == "11" and all(bounds_overlap(each, ">=2") for each in pins)
+        numbers = ("11.8" if takes_the_last and "pytorch-cuda" in self.specs else self.cuda).split(".")
         return f"cu{numbers[0]}{numbers[1]}" if len(numbers) > 1 else None
 
     def _finds_no_gpu(self, family: Sequence[Spec]) -> bool:
