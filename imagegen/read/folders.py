@@ -8,6 +8,7 @@ from imagegen.model.errors import BadInput
 from imagegen.model.origin import Gap
 from imagegen.model.package import BASE_IMAGE, FRAMEWORKS
 from imagegen.model.stack import Stack
+from imagegen.model.steps import RiskyStep
 from imagegen.read.alternatives import as_alternatives, chooses_torch
 from imagegen.read.code.gpu_signs import unlisted_gpu_code, unlisted_main_framework
 from imagegen.read.code.unused import without_unused_torchaudio, without_xgboost_for_the_cpu
@@ -24,7 +25,7 @@ from imagegen.read.folder_files import (
     usual_lists,
 )
 from imagegen.read.machine.inventory import decides_gpu_code
-from imagegen.read.machine.unknown import ASK_UV, PUT_BESIDE_COMPOSE
+from imagegen.read.machine.unknown import ASK_UV, LEAVE_OUT_WINDOWS, PUT_BESIDE_COMPOSE
 from imagegen.read.passed_over import own_bases, with_note_of_the_rest, with_note_to_name_files
 from imagegen.read.readme import guides_in
 
@@ -47,6 +48,7 @@ def read_folder(folder: Path, read: Reader) -> list[Stack]:
             return []
 
     stacks = _first_for_a_gpu(folder, read_or_pass_over)
+    stacks = _in_place_of_windows_exports(stacks, folder, read_or_pass_over) or stacks
     if errors and not any(map(may_use_gpu, stacks)):
         raise next(iter(errors.values()))
     has_cmake_lists = (folder / CMAKE_LISTS).is_file()
@@ -106,6 +108,26 @@ def _first_for_a_gpu(folder: Path, read: Reader) -> list[Stack]:
             return with_note_of_the_rest(as_alternatives(relevant), paths, folder)
         first = first or stacks
     return _doubted(in_doubt or first, folder) if first else []
+
+
+def _in_place_of_windows_exports(stacks: list[Stack], folder: Path, read: Reader) -> list[Stack]:
+    """On Linux, people take the project's list for pip."""
+    fault = _fault_of_windows(stacks[0]) if stacks else None
+    if not fault or not all(map(_fault_of_windows, stacks)):
+        return []
+    others = _first_for_a_gpu(
+        folder, lambda path: [each for each in read(path) if not _fault_of_windows(each)]
+    )
+    if not others or not any(package.name in FRAMEWORKS for package in others[0].packages):
+        return []
+    what = f"{fault.what} {others[0].name} was judged in its place."
+    warning = RiskyStep(what, fault.remedy, fault.origin, matters=False)
+    return [stack._replace(gaps=(*stack.gaps, warning)) for stack in others]
+
+
+def _fault_of_windows(stack: Stack) -> Gap | None:
+    faults = [gap for gap in stack.gaps if gap.remedy == LEAVE_OUT_WINDOWS]
+    return faults[0] if faults and not stack.image else None
 
 
 def _without_bases(stacks: list[Stack]) -> list[Stack]:

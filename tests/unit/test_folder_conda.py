@@ -378,3 +378,11 @@ def test_any_pytorch_cuda_of_11_is_the_last(imagegen, project):
     listed = "channels: [pytorch, nvidia]\ndependencies: [python=3.11, pytorch=2.*, pytorch-cuda=11.*]"
     project(files={"environment.yml": listed})
     assert "torch 2.5.1+cu118" in imagegen("check", ".", *A100).out
+
+
+@pytest.mark.parametrize(("listed", "verdict"), [("torch==2.7.1", "risky"), ("flask", "fails")])
+def test_a_conda_export_from_windows_gives_way_to_a_list(imagegen, project, listed, verdict):
+    export = "dependencies:\n- vc=14.2\n- pip: [torch==2.5.1]"
+    project(files={"environment.yml": export, "requirements.txt": listed})
+    done = imagegen("check", ".", *A100, "--json")
+    assert (done.json["verdict"], "only for Windows" in done.said) == (verdict, True)

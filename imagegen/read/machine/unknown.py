@@ -11,6 +11,8 @@ UNKNOWN = "\ue000"
 CHECK_THE_IMAGE = "Build the image, then run `imagegen check --image NAME --scan`."
 PUT_IN_CONTEXT = "Put the file there, or name the build context with --context."
 PUT_BESIDE_COMPOSE = "Check the compose file where its build context lies beside it."
+EXPORT_AGAIN = "Export it again with `conda env export --from-history`"
+LEAVE_OUT_WINDOWS = f"{EXPORT_AGAIN}, or take out Windows' packages."
 ASK_UV = "Add --resolve, which asks uv for the dependencies."
 _LONGEST_QUOTE = 100
 

@@ -5,6 +5,7 @@ import re
 from imagegen.model.origin import Origin
 from imagegen.model.stack import Stack
 from imagegen.model.steps import RiskyStep
+from imagegen.read.machine.unknown import EXPORT_AGAIN, LEAVE_OUT_WINDOWS
 from imagegen.read.projects.conda import CondaList
 from imagegen.read.shell.command import Command
 
@@ -20,7 +21,6 @@ _ONLY_ON_WINDOWS = (
 )
 # The last line of the heading of `conda list --export`.
 _PLATFORM = re.compile(r"(?m)^# platform: ((?:linux|osx|win)-\w+)")
-_EXPORT_AGAIN = "Export it again with `conda env export --from-history`"
 
 
 def report_foreign_export(command: Command, listed: CondaList) -> None:
@@ -30,11 +30,10 @@ def report_foreign_export(command: Command, listed: CondaList) -> None:
     of_macos = next((spec for spec in listed.specs if spec.name == "libcxx" and spec.build), None)
     if of_windows:
         what = f"Conda has {of_windows.name} only for Windows, so this list cannot be installed on Linux."
-        remedy = f"{_EXPORT_AGAIN}, or take out Windows' packages."
-        omissions.fault(what, remedy, of_windows.origin, is_sure=True)
+        omissions.fault(what, LEAVE_OUT_WINDOWS, of_windows.origin, is_sure=True)
     elif of_macos and not is_from_linux:
         what = "This list looks like an export from macOS, and conda has no such builds for Linux."
-        omissions.fault(what, f"{_EXPORT_AGAIN}.", of_macos.origin, is_sure=False)
+        omissions.fault(what, f"{EXPORT_AGAIN}.", of_macos.origin, is_sure=False)
 
 
 def exported_on(text: str) -> str | None:
@@ -47,5 +46,5 @@ def with_foreign_platform(stack: Stack, platform: str) -> Stack:
     if platform.startswith("linux"):
         return stack
     what = f"This list was exported on {platform}, and conda has no such builds for Linux."
-    step = RiskyStep(what, f"{_EXPORT_AGAIN}.", Origin(stack.name), matters=False)
+    step = RiskyStep(what, f"{EXPORT_AGAIN}.", Origin(stack.name), matters=False)
     return stack._replace(gaps=(*stack.gaps, step))
