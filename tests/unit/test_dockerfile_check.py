@@ -131,7 +131,8 @@ def test_an_included_list_that_is_not_copied_fails_the_build(check):
     ("wanted", "gpu", "verdict"),
     [
         ("'tensorflow-gpu>=1.12'", "T4", "fails"),
-        ("vllm==0.5.5 transformers==4.44.2", "T4", "ok"),
+        # Its vllm-flash-attn is no error. The warning is of pyairports.
+        ("vllm==0.5.5 transformers==4.44.2", "T4", "risky"),
         ("vllm-flash-attn==2.6.1", "T4", "fails"),
     ],
 )

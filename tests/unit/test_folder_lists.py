@@ -644,3 +644,31 @@ def test_a_list_with_little_but_torch_does_not_stand_for_the_main_one(imagegen, 
     }
     project(files=files)
     assert ("switches torch" in imagegen("check", ".", *A100, "--json").said) == is_judged
+
+
+@pytest.mark.parametrize(
+    ("lines", "words"),
+    [
+        ("clip==1.0", "build from source"),
+        ("clip==0.2.0", None),
+        ("detectron2==0.6", "build from source"),
+        ("detectron2==0.6\n-f https://example.com/wheels/index.html", None),
+        ("vllm==0.6.3", "pyairports"),
+        ("vllm==0.6.3\npyairports @ git+https://example.com/pyairports.git", None),
+        ("vllm==0.6.6", None),
+    ],
+)
+def test_a_pin_that_pypi_cannot_serve(imagegen, project, lines, words):
+    project(files={"requirements.txt": f"torch\n{lines}"})
+    messages = [each["message"] for each in imagegen("check", ".", *A100, "--json").json["findings"]]
+    found = [each for each in messages if "which people build" in each or "PyPI has deleted" in each]
+    assert [words in each for each in found] == [True] * bool(words)
+
+
+@pytest.mark.parametrize(
+    ("jax", "gpu", "verdict"),
+    [("0.5.3", "RTX 5090", "risky"), ("0.5.3", "A100", "ok"), ("0.6.2", "RTX 5090", "ok")],
+)
+def test_jax_before_blackwell(imagegen, project, jax, gpu, verdict):
+    project(files={"requirements.txt": f"jax[cuda12]=={jax}"})
+    assert imagegen("check", ".", "--gpu", gpu, "--driver", "580", "--json").json["verdict"] == verdict

@@ -3,6 +3,8 @@
 import re
 
 from imagegen.model.requirement import Requirement
+from imagegen.model.versions import release_matches
+from imagegen.read.indexes import is_pypi, makers_index
 from imagegen.read.machine.unknown import quoted
 from imagegen.read.projects.install_list import InstallList
 from imagegen.read.shell.command import Command
@@ -50,6 +52,21 @@ _ONLY_IN_UBUNTU = (
     "apturl", "cloud-init", "command-not-found", "language-selector", "python-apt", "ubuntu-advantage-tools",
     "ubuntu-drivers-common", "ubuntu-pro-client", "ufw", "unattended-upgrades",
 )  # fmt: skip
+# A freeze names these after a build from source. PyPI lacks them, or has another project under the name.
+_ONLY_FROM_SOURCE = {
+    "apex": "0.1",
+    "clip": "1.0",
+    "detectron2": None,
+    "diff-gaussian-rasterization": None,
+    "groundingdino": None,
+    "multiscaledeformableattention": None,
+    "nvdiffrast": None,
+    "pointnet2-ops": None,
+    "sam-2": None,
+    "tinycudann": None,
+}
+# Releases that need the pyairports that PyPI has deleted: github.com/vllm-project/vllm/issues/23983.
+_NEED_PYAIRPORTS = {"vllm": ">=0.5.2,<0.6.5", "outlines": ">=0.0.43,<0.1", "pyairports": ">=2"}
 _SPACY_MODEL = re.compile(r"[a-z]{2}-core-(web|news)-(sm|md|lg|trf)")
 _ALLOWS_SKLEARN = "SKLEARN_ALLOW_DEPRECATED_SKLEARN_PACKAGE_INSTALL"
 
@@ -129,10 +146,39 @@ def report_not_on_pypi(command: Command, listed: InstallList) -> None:
         elif _SPACY_MODEL.fullmatch(each.name):
             what = f"{each.name} is a model of spaCy's, and PyPI lacks it."
             remedy = "Take it out, and fetch it with `python -m spacy download`."
+        elif _is_only_from_source(each, listed, command):
+            what = f"PyPI has no {each}, which people build from source: No matching distribution found."
+            remedy = f"Write `{each.name} @ git+URL`, with the address of its repository."
+        elif _needs_pyairports(each, listed, command):
+            what = (
+                f"{each} needs pyairports 2, which PyPI has deleted. Outlines cannot be imported without it."
+            )
+            remedy = "Use vllm 0.6.5 or outlines 0.1 or later, or install pyairports from its repository."
         else:
             continue
         command.machine.omissions.fault(what, remedy, each.origin, is_sure=False)
         return
+
+
+def _is_only_from_source(line: Requirement, listed: InstallList, command: Command) -> bool:
+    if line.name not in _ONLY_FROM_SOURCE or _ONLY_FROM_SOURCE[line.name] not in (None, line.exact_version):
+        return False
+    indexes = filter(None, (listed.index_url, *listed.extra_index_urls))
+    has_another_index = any(not is_pypi(url) and not makers_index(url) for url in indexes)
+    return not has_another_index and not command.machine.from_source and not command.machine.compilations
+
+
+def _needs_pyairports(line: Requirement, listed: InstallList, command: Command) -> bool:
+    releases = _NEED_PYAIRPORTS.get(line.name)
+    from_source = [*command.machine.from_source, *(each.name for each in listed.remote_sources)]
+    if (
+        not releases
+        or not line.exact_version
+        or "pyairports" in from_source
+        or "--no-deps" in command.arguments
+    ):
+        return False
+    return release_matches(line.exact_version, releases)
 
 
 def report_absent_folders(command: Command, listed: InstallList) -> None:
