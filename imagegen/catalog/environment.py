@@ -157,6 +157,8 @@ class Environment:
             return False
         if when.has_no_version and package.version:
             return False
+        if package.variant and when.variant_has not in package.variant:
+            return False
         if when.asked_for and not self.was_asked_for(package):
             return False
         if when.installed_from_source and not _is_installed_from_source(package):

@@ -26,6 +26,8 @@ class Condition(NamedTuple):
     cuda: str | None = None
     # It is built, or its kernels are fetched, while it is installed on this very image.
     installed_from_source: bool = False
+    # It has no local version, or one with this text, as its makers' own wheels have.
+    variant_has: str = ""
     # The user named it, and not only as one line in a list of everything.
     asked_for: bool = False
     # Families in the same environment, each with a range of its versions.

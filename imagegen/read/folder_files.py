@@ -6,7 +6,7 @@ from pathlib import Path
 
 from imagegen.read.compose_twins import plain_twin, service_names
 from imagegen.read.machine.limits import LARGEST_LOCK
-from imagegen.read.readme import hints_in
+from imagegen.read.readme import hints_in, holds_only_commands
 
 CMAKE_LISTS = "CMakeLists.txt"
 _COMPOSE_FILES = ("compose.y*ml", "docker-compose.y*ml")
@@ -100,7 +100,10 @@ def choices(folder: Path) -> Iterator[list[Path]]:
             other_files = list(dict.fromkeys([*other_files, *conda_files]))
         usual_files = _matching(folder, usual)
         for_gpu = _named_for_gpu(folder, other_files)
-        for_gpu = [path for path in for_gpu if not (usual_files and _is_for_windows(path))]
+        if usual_files:
+            for_gpu = [
+                path for path in for_gpu if not _is_for_windows(path) and not holds_only_commands(path)
+            ]
         yield [*for_gpu, *_usual_twins(for_gpu)]
         yield [path for path in other_files if _FOR_TORCH.search(path.name)]
         for_families = [path for path in other_files if GPU_FAMILY.search(path.name)]

@@ -27,7 +27,7 @@ from imagegen.read.folder_files import (
 from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.machine.unknown import ASK_UV, LEAVE_OUT_WINDOWS, PUT_BESIDE_COMPOSE
 from imagegen.read.passed_over import own_bases, with_note_of_the_rest, with_note_to_name_files
-from imagegen.read.readme import guides_in
+from imagegen.read.readme import guides_in, holds_only_commands
 
 # It has GPU code, and so would hide that the project's torch is installed nowhere.
 _USED_BESIDE_A_FRAMEWORK = "xgboost"
@@ -152,7 +152,7 @@ def _lists_that_choose_torch(stacks: list[Stack], folder: Path, read: Reader) ->
     if not all(map(_leaves_torch_to_others, stacks)):
         return []
     judged = {stack.name for stack in stacks}
-    for_pip = [path for path in gpu_lists(folder) if path.suffix == ".txt"]
+    for_pip = [path for path in gpu_lists(folder) if path.suffix == ".txt" and not holds_only_commands(path)]
     paths = [path for path in torch_lists(folder) or for_pip if str(path) not in judged]
     listed = [stack for path in paths for stack in read(path)]
     return [stack for stack in listed if chooses_torch(stack) and not _is_for_the_cpu(stack)]

@@ -184,7 +184,16 @@ def is_made_by_conda(origin: Origin) -> bool:
 def guides_in(folder: Path) -> list[Path]:
     """The README first. Some of the others may not be there."""
     readme = readme_in(folder)
-    return [*filter(None, [readme]), *(folder / name for name in _OTHER_GUIDES)]
+    of_commands = filter(holds_only_commands, sorted(folder.glob("*requirements*.txt")))
+    return [*filter(None, [readme]), *(folder / name for name in _OTHER_GUIDES), *of_commands]
+
+
+def holds_only_commands(path: Path) -> bool:
+    """It is named like a list, and meant to be pasted into a shell."""
+    lines = [
+        line for line in hints_in(path).replace("\\\n", " ").split("\n") if line.strip()[:1] not in ("", "#")
+    ]
+    return bool(lines) and all(map(_ON_ITS_OWN_LINE.fullmatch, lines))
 
 
 def _steps_in(path: Path, names_cuda: re.Pattern[str] = _CUDA) -> list[FirstStep]:

@@ -217,3 +217,10 @@ def test_a_host_needs_one_of_the_guides_steps_for_torch(imagegen, project, liste
     project(files={"requirements.txt": listed, "README.md": step.format("cu124") + step.format("cu118")})
     done = imagegen("check", ".", "--gpu", gpu, "--driver", driver)
     assert (done.code, words in done.said) == (int(listed == "tqdm"), True)
+
+
+def test_a_list_of_commands_is_a_guide(imagegen, project):
+    commands = "# For a GPU\npip install torch --index-url https://download.pytorch.org/whl/cu118\n"
+    project(files={"cuda_requirements.txt": commands, "requirements.txt": "torch"})
+    done = imagegen("check", ".", "--gpu", "T4", "--driver", "470")
+    assert (done.code, "+cu118 (cuda_requirements.txt:2" in done.out) == (0, True)

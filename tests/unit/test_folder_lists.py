@@ -672,3 +672,24 @@ def test_a_pin_that_pypi_cannot_serve(imagegen, project, lines, words):
 def test_jax_before_blackwell(imagegen, project, jax, gpu, verdict):
     project(files={"requirements.txt": f"jax[cuda12]=={jax}"})
     assert imagegen("check", ".", "--gpu", gpu, "--driver", "580", "--json").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("variant", "verdict"), [("cu124torch2.6", "ok"), ("cu12torch2.6cxx11abiFALSE", "fails")]
+)
+def test_the_wrong_abi_is_only_in_flash_attns_own_wheels(imagegen, project, variant, verdict):
+    wheel = f"https://example.com/flash_attn-2.8.3+{variant}-cp311-cp311-linux_x86_64.whl"
+    project(files={"requirements.txt": f"torch==2.6.0\n{wheel}", ".python-version": "3.11"})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"requirements.txt": "torch==2.7.1\ntf-nightly==2.17.0.dev20240403"},
+        {"poetry.lock": '[[package]]\nname = "onnxruntime-gpu"\nversion = "1.20.1"\n[metadata]'},
+    ],
+)
+def test_a_deleted_release_in_a_lock_or_of_a_nightly(imagegen, project, files):
+    project(files=files)
+    assert " deleted " in imagegen("check", ".", *A100, "--json").said

@@ -18,13 +18,15 @@ def report_deleted(command: Command, environment: Environment, listed: InstallLi
         version = pin.exact_version
         if not version or not _is_deleted(pin.name, version) or (pin.name, version) in present:
             continue
-        if pin in listed.from_wheels or not is_typed(pin, command, listed):
+        if pin in listed.from_wheels or not (listed.is_locked or is_typed(pin, command, listed)):
             continue
         builds = machine.catalog.packages.builds(pin.name, listed.platform)
         later = [each.version for each in builds if parse_release(each.version) > parse_release(version)]
         what = f"{pin.name} {version} was deleted from PyPI: No matching distribution found."
         remedy = f"The next release is {later[-1]}." if later else "Use another release."
-        is_sure = command.surely_counts and not listed.may_be_a_freeze(machine.is_building)
+        # A lock may name a mirror that has kept the file.
+        may_pass = listed.is_locked or listed.may_be_a_freeze(machine.is_building)
+        is_sure = command.surely_counts and not may_pass
         machine.omissions.fault(what, remedy, pin.origin, is_sure=is_sure)
 
 

@@ -22,7 +22,8 @@ _NO_MATCH = "No matching distribution found."
 # On Debian 12 with the headers, 11.0.0 was built and 10.0.0 was not.
 _AV_THAT_COMPILES = ">=11"
 _FFMPEGS_HEADERS = "libavformat-dev"
-_FIRST_YEAR_OF_KEPT_NIGHTLIES = "2023"
+# The release to use instead, and the first year of which the index lists most builds.
+_NIGHTLIES = {"tb-nightly": ("tensorboard", "2023"), "tf-nightly": ("tensorflow", "2026")}
 # Their makers took the earliest releases off PyPI, and keep them here.
 _OWN_INDEXES = {"bpy": "https://download.blender.org/pypi/"}
 
@@ -119,12 +120,13 @@ def _report_absent(command: Command, pins: list[Requirement]) -> None:
 
 
 def _report_deleted_nightly(command: Command, pins: list[Requirement]) -> None:
-    """Old freezes often have this one. Its version ends with its day."""
+    """Old freezes often have these. Their versions end with their day."""
     for pin in pins:
-        day = (pin.exact_version or "").partition("a")[2]
-        if pin.name == "tb-nightly" and day and day < _FIRST_YEAR_OF_KEPT_NIGHTLIES:
-            what = f"PyPI has deleted most builds of tb-nightly from before {_FIRST_YEAR_OF_KEPT_NIGHTLIES}."
-            remedy = "If pip finds no such release, ask for tensorboard in its place."
+        day = (pin.exact_version or "")[-len("YYYYMMDD") :]
+        stable, year = _NIGHTLIES.get(pin.name, ("", ""))
+        if day.isdigit() and day < year:
+            what = f"PyPI has deleted most builds of {pin.name} from before {year}."
+            remedy = f"If pip finds no such release, ask for {stable} in its place."
             command.machine.omissions.fault(what, remedy, pin.origin, is_sure=False)
 
 
