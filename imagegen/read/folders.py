@@ -90,7 +90,7 @@ def _first_for_a_gpu(folder: Path, read: Reader) -> list[Stack]:
         stacks = _without_bases([stack for path in paths for stack in read(path)])
         relevant = _for_this_platform([stack for stack in stacks if may_use_gpu(stack)])
         is_for_the_cpu = relevant and all(map(_is_for_the_cpu, relevant))
-        for_cuda = file_for_cuda(folder) if is_for_the_cpu else None
+        for_cuda = (file_for_cuda(folder) or file_for_cuda(paths[0].parent)) if is_for_the_cpu else None
         if relevant and (all(map(_is_only_a_doubt, relevant)) or all(map(_is_for_arm, relevant))):
             in_doubt = in_doubt or relevant
         elif for_cuda and for_cuda not in paths:

@@ -17,7 +17,7 @@ from imagegen.read.installers.stops.releases import pins_in
 from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.machine.limits import LARGEST_LOCK, PastLimit
 from imagegen.read.options import ReadOptions
-from imagegen.read.project_files import ProjectFile, listed_in, plain_install
+from imagegen.read.project_files import ProjectFile, listed_in, plain_install, pythons_in_range
 from imagegen.read.projects.conda import pixi_environments
 from imagegen.read.projects.locks import UvLock
 from imagegen.read.projects.setuptools import SetupScript, read_setup_cfg
@@ -48,9 +48,11 @@ def _on_a_python_for_its_pins(
     stack: Stack, project: ProjectFile, options: ReadOptions, catalog: Catalog
 ) -> Stack:
     """Beside numpy==1.19.5, an unpinned torch is the last for Python 3.9 and not the newest of all."""
-    if stack.python:
-        return _past_a_stale_python(stack, stack.python, project, options, catalog)
     pinned = [each for each in stack.packages if not each.unpinned and not each.brought_by]
+    if stack.python and project.kind == kinds.REQUIREMENTS:
+        return _past_a_stale_python(stack, stack.python, project, options, catalog)
+    if stack.python:
+        return _lower_in_its_range(stack, pinned, project, options, catalog)
     builds = [each.build for each in pinned if each.build]
     newest_first = [each for each in reversed(pythons_for(builds)) if each <= USUAL_PYTHON]
     others = pins_in(listed_in(project, catalog)) if project.kind == kinds.REQUIREMENTS else []
@@ -69,11 +71,27 @@ def _on_a_python_for_its_pins(
     return older.with_note(what, "Name yours with --python.", limits[0].origin)
 
 
+def _lower_in_its_range(
+    stack: Stack, pinned: list[Package], project: ProjectFile, options: ReadOptions, catalog: Catalog
+) -> Stack:
+    """A range such as `>=3.8,<3.12` leaves the choice to the user, who takes one that the pins install on."""
+    limits = _pins_against(stack.python or USUAL_PYTHON, pinned, [])
+    if not limits or options.python or options.base or project.path.with_name(".python-version").exists():
+        return stack
+    suitable = [each for each in pythons_in_range(project) if not _pins_against(each, pinned, [])]
+    if not suitable:
+        return stack
+    python = max(suitable)
+    what = f"Of the project's Pythons, {dotted(python)} was taken: {limits[0]} has no wheel for a later one."
+    lower = plain_install(project, options._replace(python=python), catalog)
+    return lower.with_note(what, "Name yours with --python.", limits[0].origin)
+
+
 def _past_a_stale_python(
     stack: Stack, named: Version, project: ProjectFile, options: ReadOptions, catalog: Catalog
 ) -> Stack:
     """A project's list may have moved on since its .python-version was written."""
-    if options.python or not options.is_in_project or project.kind != kinds.REQUIREMENTS:
+    if options.python or not options.is_in_project:
         return stack
     pins = pins_in(listed_in(project, catalog))
     too_new = next((each for each in pins if is_too_new(each, named)), None)

@@ -22,7 +22,7 @@ from imagegen.read.on_base import installed_on, stage_to_install_on
 from imagegen.read.options import ReadOptions
 from imagegen.read.preinstalled import extensions_of_ngcs_torch
 from imagegen.read.projects.install_list import InstallList
-from imagegen.read.projects.markers import python_for, python_in
+from imagegen.read.projects.markers import python_for, python_in, pythons_allowed
 from imagegen.read.projects.poetry import python_bounds
 from imagegen.read.projects.requirements import RequirementsReader
 from imagegen.read.projects.setuptools import SetupScript
@@ -157,6 +157,16 @@ def _with_choices(words: list[str], options: ReadOptions) -> list[str]:
     if words[-1] == "." and options.extras:
         return [*words[:-1], f".[{','.join(options.extras)}]"]
     return words
+
+
+def pythons_in_range(project: ProjectFile) -> Sequence[Version]:
+    """Those that the manifest of a Python project allows. Empty for any other file."""
+    if project.kind == "setup.py":
+        return pythons_allowed(SetupScript(project.file).python_bounds)
+    manifest = project.path.with_name("pyproject.toml")
+    if project.kind not in ("pyproject.toml", "uv.lock", "poetry.lock") or not manifest.is_file():
+        return []
+    return pythons_allowed(python_bounds(read_toml(File(Origin(str(manifest)), manifest))))
 
 
 def _python(project: ProjectFile, machine: Machine, folder: str) -> Version | None:

@@ -530,3 +530,13 @@ def test_a_second_dockerfile_speaks_for_the_list_that_it_installs(imagegen, proj
         }
     )
     assert "Found in Dockerfile.handler" in imagegen("check", ".", *A100).said
+
+
+def test_a_services_dockerfile_for_the_cpu_gives_way_to_the_list_beside_it(imagegen, project):
+    files = {
+        "api/Dockerfile": "FROM python:3.12\nRUN pip install torch -i https://download.pytorch.org/whl/cpu",
+        "api/requirements-gpu.txt": "torch==2.7.1",
+    }
+    project(files=files)
+    done = imagegen("check", ".", "--gpu", "A100", "--driver", "570")
+    assert (done.code, "Found in api/requirements-gpu.txt" in done.out) == (0, True)

@@ -693,3 +693,14 @@ def test_the_wrong_abi_is_only_in_flash_attns_own_wheels(imagegen, project, vari
 def test_a_deleted_release_in_a_lock_or_of_a_nightly(imagegen, project, files):
     project(files=files)
     assert " deleted " in imagegen("check", ".", *A100, "--json").said
+
+
+@pytest.mark.parametrize(
+    ("bounds", "python"), [(">=3.8,<3.12", "3.10"), (">=3.11,<3.12", "3.11"), (">=3.8,<3.10", "3.9")]
+)
+def test_of_a_range_of_pythons_one_that_suits_the_pins_is_taken(imagegen, project, bounds, python):
+    pins = '["torch==1.13.1", "torchvision==0.14.1", "numpy<2"]'
+    manifest = f'[project]\nname = "lab"\nversion = "1"\nrequires-python = "{bounds}"\ndependencies = {pins}'
+    project(files={"pyproject.toml": manifest})
+    done = imagegen("check", ".", *A100)
+    assert (f"python   {python}" in done.out, done.code) == (True, int(python == "3.11"))
