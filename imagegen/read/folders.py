@@ -31,6 +31,7 @@ from imagegen.read.readme import guides_in, holds_only_commands
 
 # It has GPU code, and so would hide that the project's torch is installed nowhere.
 _USED_BESIDE_A_FRAMEWORK = "xgboost"
+_PIN_THEIR_TORCH = ("vllm", "sglang")
 _FOR_ARM = re.compile(r"(?i)aarch64|arm64|jetson|l4t")
 
 Reader = Callable[[Path], Iterable[Stack]]
@@ -160,7 +161,8 @@ def _lists_that_choose_torch(stacks: list[Stack], folder: Path, read: Reader) ->
 
 def _leaves_torch_to_others(stack: Stack) -> bool:
     torch = stack.package("torch")
-    return bool(torch and torch.brought_by and not stack.image and not stack.one_of)
+    is_left = torch and torch.brought_by and torch.brought_by not in _PIN_THEIR_TORCH
+    return bool(is_left and not stack.image and not stack.one_of)
 
 
 def _without_additions(stacks: list[Stack]) -> list[Stack]:

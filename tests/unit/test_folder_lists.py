@@ -704,3 +704,15 @@ def test_of_a_range_of_pythons_one_that_suits_the_pins_is_taken(imagegen, projec
     project(files={"pyproject.toml": manifest})
     done = imagegen("check", ".", *A100)
     assert (f"python   {python}" in done.out, done.code) == (True, int(python == "3.11"))
+
+
+@pytest.mark.parametrize(("accelerate", "is_warned"), [("0.33.0", True), ("0.34.2", False)])
+def test_a_packages_own_bound_keeps_numpy_too_old_for_pyarrow(imagegen, project, accelerate, is_warned):
+    project(files={"requirements.txt": f"torch==2.3.1\ndatasets==2.20.0\naccelerate=={accelerate}"})
+    assert ("pyarrow requires NumPy 2" in imagegen("check", ".", *A100, "--json").said) == is_warned
+
+
+def test_a_list_for_vllm_has_a_torch_of_its_own(imagegen, project):
+    project(files={"requirements-api.txt": "torch==2.7.1", "requirements-vllm.txt": "vllm==0.11.0"})
+    subjects = imagegen("check", ".", *A100, "--json").json["subjects"]
+    assert [each["name"] for each in subjects] == ["requirements-api.txt", "requirements-vllm.txt"]

@@ -114,7 +114,7 @@ def pair_faults(machine: Machine, stack: Stack, also_used: Collection[str] = ())
     releases = Releases(machine, stack)
     asked = {each.name for each in machine.requested_with_dependencies}
     asked.update(also_used)
-    asked |= {"torch"} if stack.package("torch") else set()
+    asked |= {"torch", "numpy"} if stack.package("torch") else {"numpy"}
     # PyTorch's index may end at the release that suits.
     told = set(machine.from_makers_index)
     for pair in machine.catalog.section(_NOTES)["pairs"]["rows"]:
@@ -152,6 +152,8 @@ def _release_in(pair: Json, releases: Releases, machine: Machine) -> Requirement
     if not pair["releases"]:
         return next((each for each in machine.requested if each.name == name), None)
     likely = releases.likely(name)
+    if not likely and name == "numpy":
+        return releases.numpy_held_within(pair["releases"])
     return likely if likely and release_matches(likely.exact_version or "", pair["releases"]) else None
 
 

@@ -6,6 +6,7 @@ from imagegen.catalog.brought import UNREAD, may_bring
 from imagegen.catalog.limits import limits_of
 from imagegen.catalog.pythons import allowed_releases
 from imagegen.model.build import pythons_for
+from imagegen.model.package import BASE_IMAGE
 from imagegen.model.requirement import Requirement
 from imagegen.model.stack import Stack
 from imagegen.model.versions import Version, bounds_overlap, parse_release, release_matches
@@ -63,6 +64,15 @@ class Releases:
         if name == "numpy":
             bounds += [each.build.numpy_limit for each in self._stack.packages if each.build]
         return ",".join(filter(None, bounds))
+
+    def numpy_held_within(self, releases: str) -> Requirement | None:
+        """For a range such as `<2`, where no line asks for it and a package's own bound keeps NumPy there."""
+        for package in self._stack.packages:
+            limit = package.build.numpy_limit if package.build else ""
+            is_installed_now = package.origin and package.brought_by != BASE_IMAGE
+            if limit and is_installed_now and not bounds_overlap(limit, releases.replace("<", ">=")):
+                return Requirement("numpy", releases, origin=package.origin)
+        return None
 
     @property
     def python(self) -> Version:
