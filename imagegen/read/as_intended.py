@@ -25,6 +25,7 @@ from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.options import FirstStep, ReadOptions
 from imagegen.read.readme import (
     MANIFESTS,
+    condas_channels_for,
     guides_in,
     hints_in,
     install_steps,
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
 _NAME_ONE = "To judge one by itself, name the file."
 _PIP_INSTALL = ("pip", "install", "-r")
 _UV_INSTALL = ("uv", "pip", "install", "--system", "-r")
+_CONDAS_LIST = "spec-file.txt"
 _COME_WITH_TORCH = ("torch", "torchvision", "torchaudio", "xformers")
 # A file that names this much of another is its twin for another installer.
 _SHARE_OF_A_TWIN = 0.25
@@ -61,6 +63,8 @@ def read_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Sta
         options = options._replace(compiles_with_defaults=True)
     if path in guides_in(folder):
         return _from_a_guide(path, folder, options, catalog)
+    if path.suffix == ".txt" and (channels := condas_channels_for(path.name, folder)) is not None:
+        return [_installed_by_conda(path, channels, options, catalog)]
     # With one index, uv and pip take the same.
     has_two_indexes = path.suffix == ".txt" and "--extra-index-url" in hints_in(path)
     is_for_uv = has_two_indexes and is_installed_with_uv(path.name, folder)
@@ -70,6 +74,16 @@ def read_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Sta
         stacks = [stack.with_note(what, "To judge it for pip, name the file.") for stack in stacks]
     stacks = [without_unused_transformers(stack, folder, catalog) for stack in stacks]
     return [with_note_of_builds(stack, folder, catalog) for stack in stacks]
+
+
+def _installed_by_conda(path: Path, channels: list[str], options: ReadOptions, catalog: Catalog) -> Stack:
+    from imagegen.read.project_files import ProjectFile, plain_install
+
+    command = ["conda", "create", "-n", "base", "--file", _CONDAS_LIST]
+    command += [word for channel in channels for word in ("-c", channel)]
+    stack = plain_install(ProjectFile(path, read_text(path), _CONDAS_LIST), options, catalog, command)
+    what = f"The guide installs {path.name} with conda, so it was judged as a list of conda's packages."
+    return stack.with_note(what, "To judge it for pip, name the file.")
 
 
 def _from_a_list(path: Path, folder: Path, options: ReadOptions, catalog: Catalog) -> list[Stack]:

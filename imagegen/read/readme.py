@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from imagegen.files.text import read_text
@@ -19,6 +20,7 @@ _COMMENTED_PIN = re.compile(
     r"(?m)^# ?(?P<pin>(?P<name>torch(vision|audio)?)==[0-9.]{1,20}\+(?P<cuda>cu1[0-9]{2}))[ \t\r]{0,9}$"
 )
 _NEW_ENVIRONMENT = re.compile(r"\b(?:(?:conda|mamba) create|venv|virtualenv)\b")
+_CONDA_WITH_A_FILE = re.compile(r"\b(?:conda|mamba) (?:create|install) .{0,200}--file")
 _PYTHON = re.compile(r"(?:\bpython(?:==?)?|--python[ =]|\bpy -)[\"']?(3\.[0-9]{1,2})\b")
 _LINK = re.compile(r"\[(https://[^\]\s]{1,200})\]\([^)\s]{1,200}\)")
 _REPLACES = re.compile(r"uninstall|--force|--upgrade| -U |torch==")
@@ -141,6 +143,16 @@ def is_installed_with_uv(list_name: str, folder: Path) -> bool:
     lines = [line for path in guides_in(folder) for line, _ in _install_lines(path)]
     installs = [line for line in lines if _installs(line, list_name)]
     return bool(installs) and all("uv pip install" in line for line in installs)
+
+
+def condas_channels_for(list_name: str, folder: Path) -> list[str] | None:
+    """None unless the guides install this list with conda, and never with pip."""
+    lines = [line for path in guides_in(folder) for line in hints_in(path).split("\n") if list_name in line]
+    by_conda = [line.replace("=", " ").split() for line in lines if _CONDA_WITH_A_FILE.search(line)]
+    by_conda = [words for words in by_conda if list_name in words]
+    if not by_conda or any(_installs(line, list_name) for line in lines):
+        return None
+    return [name for flag, name in pairwise(by_conda[0]) if flag in ("-c", "--channel")]
 
 
 def names_a_framework(step: FirstStep) -> bool:

@@ -224,3 +224,18 @@ def test_a_list_of_commands_is_a_guide(imagegen, project):
     project(files={"cuda_requirements.txt": commands, "requirements.txt": "torch"})
     done = imagegen("check", ".", "--gpu", "T4", "--driver", "470")
     assert (done.code, "+cu118 (cuda_requirements.txt:2" in done.out) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("guide", "is_condas"),
+    [
+        ("mamba create -n lab --file=requirements.txt -c pytorch -c nvidia", True),
+        ("conda install --file requirements.txt\npip install -r requirements.txt", False),
+        ("conda install --file conda-requirements.txt", False),
+    ],
+)
+def test_a_list_that_the_guide_gives_to_conda(imagegen, project, guide, is_condas):
+    listed = "python==3.11\npytorch==2.5.1\npytorch-cuda==11.8\nmkl<2024.1"
+    project(files={"requirements.txt": listed, "README.md": guide})
+    done = imagegen("check", ".", "--gpu", "T4", "--driver", "470")
+    assert ("torch 2.5.1+cu118" in done.out, "Verdict: ok" in done.out) == (is_condas, is_condas)
