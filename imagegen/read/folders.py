@@ -1,12 +1,11 @@
 """Which of a project folder's files are judged, once each has been read."""
 
-import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from imagegen.model.errors import BadInput
 from imagegen.model.origin import Gap
-from imagegen.model.package import BASE_IMAGE, FRAMEWORKS
+from imagegen.model.package import FRAMEWORKS
 from imagegen.model.stack import Stack
 from imagegen.model.steps import RiskyStep
 from imagegen.read.alternatives import as_alternatives, chooses_torch
@@ -15,7 +14,6 @@ from imagegen.read.code.unused import without_unused_torchaudio, without_xgboost
 from imagegen.read.code.used import with_used_tensorflow
 from imagegen.read.folder_files import (
     CMAKE_LISTS,
-    FOR_GPU,
     GPU_FAMILY,
     choices,
     file_for_cuda,
@@ -25,14 +23,20 @@ from imagegen.read.folder_files import (
     usual_lists,
 )
 from imagegen.read.machine.inventory import decides_gpu_code
-from imagegen.read.machine.unknown import ASK_UV, LEAVE_OUT_WINDOWS, PUT_BESIDE_COMPOSE
 from imagegen.read.passed_over import own_bases, with_note_of_the_rest, with_note_to_name_files
+from imagegen.read.purposes import (
+    fault_of_windows,
+    is_a_ready_server,
+    is_for_arm,
+    is_for_the_cpu,
+    is_only_a_doubt,
+    is_to_work_in,
+    leaves_torch_to_others,
+    may_use_gpu,
+    names_gpu_code,
+    names_its_framework,
+)
 from imagegen.read.readme import guides_in, holds_only_commands
-
-# It has GPU code, and so would hide that the project's torch is installed nowhere.
-_USED_BESIDE_A_FRAMEWORK = "xgboost"
-_PIN_THEIR_TORCH = ("vllm", "sglang")
-_FOR_ARM = re.compile(r"(?i)aarch64|arm64|jetson|l4t")
 
 Reader = Callable[[Path], Iterable[Stack]]
 
@@ -90,9 +94,9 @@ def _first_for_a_gpu(folder: Path, read: Reader) -> list[Stack]:
     for paths in choices(folder):
         stacks = _without_bases([stack for path in paths for stack in read(path)])
         relevant = _for_this_platform([stack for stack in stacks if may_use_gpu(stack)])
-        is_for_the_cpu = relevant and all(map(_is_for_the_cpu, relevant))
-        for_cuda = (file_for_cuda(folder) or file_for_cuda(paths[0].parent)) if is_for_the_cpu else None
-        if relevant and (all(map(_is_only_a_doubt, relevant)) or all(map(_is_for_arm, relevant))):
+        has_only_cpu_builds = relevant and all(map(is_for_the_cpu, relevant))
+        for_cuda = (file_for_cuda(folder) or file_for_cuda(paths[0].parent)) if has_only_cpu_builds else None
+        if relevant and (all(map(is_only_a_doubt, relevant)) or all(map(is_for_arm, relevant))):
             in_doubt = in_doubt or relevant
         elif for_cuda and for_cuda not in paths:
             what = f"{paths[0]} installs a build for the CPU, so {for_cuda.name} was judged in its place."
@@ -100,9 +104,9 @@ def _first_for_a_gpu(folder: Path, read: Reader) -> list[Stack]:
         elif relevant:
             relevant = _without_twins_for_the_cpu(_without_lists_in_doubt(relevant))
             relevant = _without_additions([*relevant, *_lists_that_choose_torch(relevant, folder, read)])
-            if all(map(_is_a_ready_server, relevant)):
+            if all(map(is_a_ready_server, relevant)):
                 relevant = [*relevant, *_clients_of(relevant, folder, read)]
-            if not any(map(_names_its_framework, relevant)):
+            if not any(map(names_its_framework, relevant)):
                 relevant = _with_its_framework(relevant, folder, read) or _doubted(relevant, folder)
             else:
                 relevant = _doubted_for_another_framework(relevant, folder)
@@ -113,22 +117,17 @@ def _first_for_a_gpu(folder: Path, read: Reader) -> list[Stack]:
 
 def _in_place_of_windows_exports(stacks: list[Stack], folder: Path, read: Reader) -> list[Stack]:
     """On Linux, people take the project's list for pip."""
-    fault = _fault_of_windows(stacks[0]) if stacks else None
-    if not fault or not all(map(_fault_of_windows, stacks)):
+    fault = fault_of_windows(stacks[0]) if stacks else None
+    if not fault or not all(map(fault_of_windows, stacks)):
         return []
     others = _first_for_a_gpu(
-        folder, lambda path: [each for each in read(path) if not _fault_of_windows(each)]
+        folder, lambda path: [each for each in read(path) if not fault_of_windows(each)]
     )
     if not others or not any(package.name in FRAMEWORKS for package in others[0].packages):
         return []
     what = f"{fault.what} {others[0].name} was judged in its place."
     warning = RiskyStep(what, fault.remedy, fault.origin, matters=False)
     return [stack._replace(gaps=(*stack.gaps, warning)) for stack in others]
-
-
-def _fault_of_windows(stack: Stack) -> Gap | None:
-    faults = [gap for gap in stack.gaps if gap.remedy == LEAVE_OUT_WINDOWS]
-    return faults[0] if faults and not stack.image else None
 
 
 def _without_bases(stacks: list[Stack]) -> list[Stack]:
@@ -139,30 +138,18 @@ def _without_bases(stacks: list[Stack]) -> list[Stack]:
 
 def _for_this_platform(stacks: list[Stack]) -> list[Stack]:
     """Dockerfile.cuda-arm64 is not for a PC, if another file is."""
-    return [stack for stack in stacks if not _is_for_arm(stack)] or stacks
-
-
-def _is_for_arm(stack: Stack) -> bool:
-    """By its name or its base, where the host is a PC."""
-    names = f"{Path(stack.name).name} {stack.image.ref if stack.image else ''}"
-    return stack.platform != "arm64" and bool(_FOR_ARM.search(names))
+    return [stack for stack in stacks if not is_for_arm(stack)] or stacks
 
 
 def _lists_that_choose_torch(stacks: list[Stack], folder: Path, read: Reader) -> list[Stack]:
     """An environment.yml may leave torch to a list such as requirements-torch.txt, or one for a GPU."""
-    if not all(map(_leaves_torch_to_others, stacks)):
+    if not all(map(leaves_torch_to_others, stacks)):
         return []
     judged = {stack.name for stack in stacks}
     for_pip = [path for path in gpu_lists(folder) if path.suffix == ".txt" and not holds_only_commands(path)]
     paths = [path for path in torch_lists(folder) or for_pip if str(path) not in judged]
     listed = [stack for path in paths for stack in read(path)]
-    return [stack for stack in listed if chooses_torch(stack) and not _is_for_the_cpu(stack)]
-
-
-def _leaves_torch_to_others(stack: Stack) -> bool:
-    torch = stack.package("torch")
-    is_left = torch and torch.brought_by and torch.brought_by not in _PIN_THEIR_TORCH
-    return bool(is_left and not stack.image and not stack.one_of)
+    return [stack for stack in listed if chooses_torch(stack) and not is_for_the_cpu(stack)]
 
 
 def _without_additions(stacks: list[Stack]) -> list[Stack]:
@@ -170,7 +157,7 @@ def _without_additions(stacks: list[Stack]) -> list[Stack]:
     mains: list[Stack] = []
     additions: list[Stack] = []
     for stack in stacks:
-        if _leaves_torch_to_others(stack):
+        if leaves_torch_to_others(stack):
             additions.append(stack)
         elif stack.package("torch") and stack.name.endswith(".txt"):
             mains.append(stack)
@@ -190,7 +177,7 @@ def _without_additions(stacks: list[Stack]) -> list[Stack]:
 
 def _without_lists_in_doubt(stacks: list[Stack]) -> list[Stack]:
     """One with no known GPU code, such as a client's, does not make the verdict on the others unknown."""
-    in_doubt = [stack for stack in stacks if not stack.image and _is_only_a_doubt(stack)]
+    in_doubt = [stack for stack in stacks if not stack.image and is_only_a_doubt(stack)]
     others = [stack for stack in stacks if stack not in in_doubt]
     folders = {Path(stack.name).parent for stack in stacks}
     if not in_doubt or len(folders) > 1 or not any(map(chooses_torch, others)):
@@ -201,7 +188,7 @@ def _without_lists_in_doubt(stacks: list[Stack]) -> list[Stack]:
 
 def _without_twins_for_the_cpu(stacks: list[Stack]) -> list[Stack]:
     """Of several lists, the user takes the one for a GPU."""
-    twins = [stack for stack in stacks if not stack.image and _is_for_the_cpu(stack)]
+    twins = [stack for stack in stacks if not stack.image and is_for_the_cpu(stack)]
     others = [stack for stack in stacks if stack not in twins]
     if not twins or not any(decides_gpu_code(each) for stack in others for each in stack.packages):
         return stacks
@@ -211,49 +198,13 @@ def _without_twins_for_the_cpu(stacks: list[Stack]) -> list[Stack]:
     ]
 
 
-def _is_for_the_cpu(stack: Stack) -> bool:
-    """Such as a demo for a host with no GPU. On a CUDA base, the same build is a mistake."""
-    asks_for_gpu = stack.toolkit or stack.placement or FOR_GPU.search(Path(stack.name).name)
-    frameworks = [each for each in stack.packages if each.name in ("torch", "tensorflow", "tensorflow-cpu")]
-    has_cpu_build = any(each.variant == "cpu" or (each.build and each.build.cpu_only) for each in frameworks)
-    has_plain_jax = bool(stack.package("jax")) and not any(map(decides_gpu_code, stack.packages))
-    has_cuda_build = any(map(decides_gpu_code, frameworks))
-    is_without_gpu = has_cpu_build or has_plain_jax or _lacks_cudas_libraries(stack)
-    return not asks_for_gpu and not has_cuda_build and is_without_gpu
-
-
-def _lacks_cudas_libraries(stack: Stack) -> bool:
-    """faster-whisper has one wheel for both. On a plain base it can use only the CPU."""
-    for_gpu = {each.name for each in stack.packages if decides_gpu_code(each) or each.is_nvidia_library}
-    return for_gpu == {"ctranslate2"} and stack.image is not None and stack.image.existence == "known"
-
-
-def _is_only_a_doubt(stack: Stack) -> bool:
-    """A service with no Dockerfile, or a list of unknown packages, says less than a later file."""
-    remedies = {gap.remedy for gap in stack.gaps if gap.matters}
-    if remedies == {PUT_BESIDE_COMPOSE}:
-        return True
-    return remedies <= {ASK_UV} and not may_use_gpu(stack._replace(gaps=()))
-
-
-def _names_its_framework(stack: Stack) -> bool:
-    """A list often leaves the framework to the README, and a bare image to the program that it starts."""
-    if stack.is_cell or any(gap.matters for gap in stack.gaps):
-        return True
-    if stack.image:
-        is_unread = stack.image.existence == "unknown"
-        engines = [each for each in stack.packages if each.name != _USED_BESIDE_A_FRAMEWORK]
-        return is_unread or bool(stack.targets) or any(map(decides_gpu_code, engines))
-    return any(package.name in FRAMEWORKS for package in stack.packages)
-
-
 def _with_its_framework(stacks: list[Stack], folder: Path, read: Reader) -> list[Stack]:
     """A list that only adds CuPy, say, or an image to work in, leaves the framework to the main list."""
     if all(stack.name.endswith(".txt") for stack in stacks):
         for path in main_lists(folder):
             if named := _naming_a_framework(path, read):
                 return [*named, *stacks]
-    elif all(map(_is_to_work_in, stacks)):
+    elif all(map(is_to_work_in, stacks)):
         for path in usual_lists(folder):
             if named := _naming_a_framework(path, read):
                 what = f"{stacks[0].name} installs no framework, so {path.name} was judged too, by itself."
@@ -265,35 +216,17 @@ def _with_its_framework(stacks: list[Stack], folder: Path, read: Reader) -> list
 
 
 def _naming_a_framework(path: Path, read: Reader) -> list[Stack]:
-    return [each for each in read(path) if _names_its_framework(each) and not _is_for_the_cpu(each)]
-
-
-def _is_a_ready_server(stack: Stack) -> bool:
-    """Such as Ollama in a compose file. The project's own code runs outside it."""
-    is_as_published = all(each.brought_by == BASE_IMAGE for each in stack.packages)
-    has_framework = any(each.name in FRAMEWORKS for each in stack.packages)
-    is_pulled = stack.image_origin is not None and stack.image_origin.file.endswith((".yml", ".yaml"))
-    return bool(stack.packages) and is_pulled and is_as_published and not has_framework
+    return [each for each in read(path) if names_its_framework(each) and not is_for_the_cpu(each)]
 
 
 def _clients_of(servers: list[Stack], folder: Path, read: Reader) -> list[Stack]:
     """A GPU package that only comes with another may never be used on the GPU."""
     for path in usual_lists(folder):
-        stacks = [stack for stack in read(path) if _names_gpu_code(stack)]
+        stacks = [stack for stack in read(path) if names_gpu_code(stack)]
         if stacks:
             what = f"{servers[0].name} does not hold the project, so {path.name} was judged too."
             return [stack.with_note(what, "To judge one by itself, name the file.") for stack in stacks]
     return []
-
-
-def _names_gpu_code(stack: Stack) -> bool:
-    return any(decides_gpu_code(each) and not each.brought_by for each in stack.packages)
-
-
-def _is_to_work_in(stack: Stack) -> bool:
-    """An image that starts no program, so its user installs the project there."""
-    has_framework = any(package.name in FRAMEWORKS for package in stack.packages)
-    return stack.image_origin is not None and not (has_framework or stack.only_serves or stack.compiles)
 
 
 def _doubted(stacks: list[Stack], folder: Path) -> list[Stack]:
@@ -313,17 +246,3 @@ def _doubted_for_another_framework(stacks: list[Stack], folder: Path) -> list[St
         return stacks
     gap = unlisted_main_framework(folder, installed)
     return [stack._replace(gaps=(*stack.gaps, gap)) for stack in stacks] if gap else stacks
-
-
-def may_use_gpu(stack: Stack) -> bool:
-    if stack.toolkit or stack.placement or stack.is_cell or any(gap.matters for gap in stack.gaps):
-        return True
-    if stack.image and stack.image.existence in ("unknown", "absent") and "/" in stack.image.ref:
-        return True
-    for package in stack.packages:
-        build = package.build
-        if not build or build.cuda or build.targets != ():
-            return True
-        if not package.brought_by and (build.cpu_only or package.name == "jax"):
-            return True
-    return False

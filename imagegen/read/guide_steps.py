@@ -5,7 +5,7 @@ from pathlib import Path
 from imagegen.catalog.catalog import Catalog
 from imagegen.model.package import FRAMEWORKS
 from imagegen.model.stack import Stack
-from imagegen.read.folder_files import FOR_GPU
+from imagegen.read.folder_files import FOR_GPU, lists_with_a_framework
 from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.options import FirstStep, ReadOptions
 from imagegen.read.readme import (
@@ -58,11 +58,18 @@ def _steps_for(stack: Stack, path: Path, folder: Path) -> list[FirstStep]:
         told = steps_in_comments(path, has_torch=bool(torch and not torch.brought_by))
         # A list for one CUDA knows better than a guide for all of them.
         steps = (told or steps) if FOR_GPU.search(path.name) else (steps or told)
-    for guide in guides_in(folder) if has_no_framework else ():
+    is_left_to_guides = has_no_framework and not _adds_to_the_main_list(path, folder)
+    for guide in guides_in(folder) if is_left_to_guides else ():
         steps = steps or list(filter(names_a_framework, install_steps(guide)))
     if is_open and torch and torch.brought_by:
         steps = step_for_the_lists_cuda(path, folder) or steps
     return steps
+
+
+def _adds_to_the_main_list(path: Path, folder: Path) -> bool:
+    """That list has the framework, and says more than a plain `pip install torch` in a guide."""
+    main = folder / "requirements.txt"
+    return path != main and main in lists_with_a_framework(folder)
 
 
 def _after(step: FirstStep, path: Path, options: ReadOptions, catalog: Catalog) -> Stack | None:

@@ -239,3 +239,13 @@ def test_a_list_that_the_guide_gives_to_conda(imagegen, project, guide, is_conda
     project(files={"requirements.txt": listed, "README.md": guide})
     done = imagegen("check", ".", "--gpu", "T4", "--driver", "470")
     assert ("torch 2.5.1+cu118" in done.out, "Verdict: ok" in done.out) == (is_condas, is_condas)
+
+
+def test_the_main_list_comes_before_a_guides_plain_install(imagegen, project):
+    files = {
+        "README.md": "pip install datasets torch",
+        "requirements_nvidia.txt": "nvidia-cudnn-cu12",
+        "requirements.txt": "torch==2.7.1",
+    }
+    project(files=files)
+    assert "torch 2.7.1" in imagegen("check", ".", "--gpu", "A100", "--driver", "570").out
