@@ -65,6 +65,7 @@ _NOT_FOR_NVIDIA = re.compile(
     r"(?i)cpu|rocm|amd(?!64)|xpu|intel|openvino|vulkan|ascend|gaudi|ignore|node_modules|third.?party|no.?(cuda|gpu)"
     r"|(?<![a-z])(npu|tpu|mac|macos|win|windows|venv|vendor)(?![a-z])"
 )
+_OTHER_MAKERS_BASES = ("rocm/", "public.ecr.aws/neuron/", "vault.habana.ai/")
 _CUDA_BASE = re.compile(r"(?im)^(FROM |ARG \w*(IMAGE|BASE)\w*=).*(nvidia/|:.*(cuda|-cu1[0-9]|-gpu))")
 _EXTRA_FOR_GPU = re.compile(r"""(?m)(^|["'])(gpu|cuda|cu1)[\w.-]*["']? *[=:] *\[""")
 _NAMES_A_FRAMEWORK = re.compile(r"(?m)^(torch|vllm|tensorflow(-gpu)?|jax\[cuda\w*)(?![\w-])")
@@ -255,10 +256,10 @@ def _usual_twins(for_gpu: list[Path]) -> list[Path]:
     return [path for path in twins if path.is_file() and _asks_for_a_cuda_build(path)]
 
 
-def _is_for_amd(dockerfile: Path) -> bool:
+def _is_for_other_hardware(dockerfile: Path) -> bool:
     """Its name may say only `gpu`."""
     bases = re.findall(r"(?im)^FROM +(\S+)", _text_of(dockerfile))
-    return bool(bases) and all(base.startswith("rocm/") for base in bases)
+    return bool(bases) and all(base.startswith(_OTHER_MAKERS_BASES) for base in bases)
 
 
 def _is_for_windows(path: Path) -> bool:
@@ -299,7 +300,7 @@ def _says_something(path: Path) -> bool:
     """A pyproject.toml often holds only the settings of a formatter, and a template is not yet a file."""
     if path.name == "pyproject.toml":
         return bool(re.search(r"(?m)^\[(project|tool\.(poetry|pixi)|dependency-groups)", _text_of(path)))
-    if "dockerfile" in path.name.lower() and _is_for_amd(path):
+    if "dockerfile" in path.name.lower() and _is_for_other_hardware(path):
         return False
     is_template = path.suffix in (*_TEMPLATES, ".md", ".bak", ".sh")
     return not is_template and path.stat().st_size > 0

@@ -29,6 +29,7 @@ def test_condas_numpy_counts(imagegen, project, numpy, verdict):
     [
         ({"Dockerfile.cuda": CUDA, "Dockerfile.cuda-aarch64": CUDA}, "Dockerfile.cuda"),
         ({"Dockerfile.gpu": "FROM rocm/pytorch", "requirements.txt": "torch==2.7.1"}, "requirements.txt"),
+        ({"Dockerfile": "FROM public.ecr.aws/neuron/a", "requirements.txt": "torch"}, "requirements.txt"),
         ({"requirements-gpu.txt": "jax", "tools/requirements.txt": "torch"}, "requirements-gpu.txt"),
         ({"scripts/docker/cuda.Dockerfile": CUDA}, "scripts/docker/cuda.Dockerfile"),
         ({"pip_requirements/gpu.txt": "torch", "requirements.txt": "scipy"}, "pip_requirements/gpu.txt"),
