@@ -187,8 +187,8 @@ def _without_lists_in_doubt(stacks: list[Stack]) -> list[Stack]:
 
 
 def _without_twins_for_the_cpu(stacks: list[Stack]) -> list[Stack]:
-    """Of several lists, the user takes the one for a GPU."""
-    twins = [stack for stack in stacks if not stack.image and is_for_the_cpu(stack)]
+    """Of several files, the user takes those for a GPU. A service is no file, and may have asked for one."""
+    twins = [stack for stack in stacks if _is_no_service(stack) and is_for_the_cpu(stack)]
     others = [stack for stack in stacks if stack not in twins]
     if not twins or not any(decides_gpu_code(each) for stack in others for each in stack.packages):
         return stacks
@@ -196,6 +196,10 @@ def _without_twins_for_the_cpu(stacks: list[Stack]) -> list[Stack]:
         with_note_to_name_files(stack, f"{twins[0].name} is for the CPU, and was not judged.")
         for stack in others
     ]
+
+
+def _is_no_service(stack: Stack) -> bool:
+    return not stack.image or "dockerfile" in Path(stack.name).name.lower().partition(":")[0]
 
 
 def _with_its_framework(stacks: list[Stack], folder: Path, read: Reader) -> list[Stack]:

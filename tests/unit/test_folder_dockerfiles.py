@@ -540,3 +540,14 @@ def test_a_services_dockerfile_for_the_cpu_gives_way_to_the_list_beside_it(image
     project(files=files)
     done = imagegen("check", ".", "--gpu", "A100", "--driver", "570")
     assert (done.code, "Found in api/requirements-gpu.txt" in done.out) == (0, True)
+
+
+def test_of_several_dockerfiles_one_for_the_cpu_is_passed_over(imagegen, project):
+    install = "FROM python:3.12\nRUN pip install torch==2.7.1 -i https://download.pytorch.org/whl/"
+    files = {
+        "dockerfiles/backend.dockerfile": install + "cpu",
+        "dockerfiles/train.dockerfile": install + "cu126",
+    }
+    project(files=files)
+    done = imagegen("check", ".", "--gpu", "A100", "--driver", "570", "--json")
+    assert (done.json["verdict"], "backend.dockerfile is for the CPU" in done.said) == ("ok", True)
