@@ -186,6 +186,7 @@ def test_torchtune_needs_a_torchao_that_it_does_not_ask_for(imagegen, project, m
     [
         ({}, "ok"),
         ({"params.yaml": "device: cuda"}, "fails"),
+        ({"web/Dockerfile": "FROM nginx\nENV DEVICE=cuda"}, "fails"),
         ({"fit.py": "tree_method = 'gpu_hist'"}, "fails"),
         ({"requirements.txt": "xgboost==3.0.2\ncupy-cuda12x==13.4.1"}, "fails"),
     ],

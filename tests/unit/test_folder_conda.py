@@ -352,13 +352,14 @@ def test_a_conda_file_comes_before_the_list_beside_it(imagegen, project):
     assert "Found in requirements/environment-cu118.yml" in imagegen("check", ".", *A100).out
 
 
-@pytest.mark.parametrize(("torch", "cuda"), [("2.5.1", "12.4"), ("2.2.1", "12.1")])
-def test_pips_libraries_do_not_replace_those_of_condas_torch(imagegen, project, torch, cuda):
+@pytest.mark.parametrize(("torch", "cuda", "verdict"), [("2.5.1", "12.4", "risky"), ("2.2.1", "12.1", "ok")])
+def test_pips_libraries_do_not_replace_those_of_condas_torch(imagegen, project, torch, cuda, verdict):
+    """cuDNN 8 and 9 have other sonames, and so load side by side."""
     specs = f"python=3.11, pytorch={torch}, pytorch-cuda={cuda}, mkl<2024.1, pip: ['jax[cuda12]']"
     project(files={"environment.yml": f"channels: [pytorch, nvidia]\ndependencies: [{specs}]"})
     done = imagegen("check", ".", *A100, "--json")
-    assert (done.json["verdict"], "package-mismatch" in done.said) == ("risky", False)
-    assert "has its own copy" in done.said
+    assert (done.json["verdict"], "package-mismatch" in done.said) == (verdict, False)
+    assert ("has its own copy" in done.said) == (verdict == "risky")
 
 
 def test_condas_jaxlib_for_cuda_is_not_taken_for_the_cpus(imagegen, project):

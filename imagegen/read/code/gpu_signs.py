@@ -21,7 +21,19 @@ _IMPORTS_A_CLOUD = re.compile(rb"(?m)^(?:import|from) +(modal|beam)\b")
 _ASKS_FOR_A_GPU = re.compile(rb"\bgpu=(?!None)")
 _BUILDS_CUDA = re.compile(rb"(?i:find_package|enable_language)\s*\(\s*CUDA")
 _ENDINGS = (".py", ".cu", CMAKE_LISTS)
-_OF_SETTINGS = (".yaml", ".yml", ".toml", ".ini", ".cfg", ".json", ".sh", ".md", ".env", ".example")
+_OF_SETTINGS = (
+    ".yaml",
+    ".yml",
+    ".toml",
+    ".ini",
+    ".cfg",
+    ".json",
+    ".sh",
+    ".md",
+    ".env",
+    ".example",
+    "ockerfile",
+)
 _WORD_FOR_A_GPU = re.compile(rb"(?i)(?<![a-z0-9+/])(cuda|gpu)")
 _NOT_ITS_OWN = ("node_modules", "site-packages", "venv")
 _MOST_FILES = 2000

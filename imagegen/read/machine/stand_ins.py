@@ -21,15 +21,17 @@ def with_stand_ins_settled(
     doubled = names & environment.stand_ins
     if not doubled:
         return packages
-    added = next(each for each in changed if each.name in doubled)
-    what = (
-        f"Conda's {torch} has its own copy of {added.name}, in another release. "
-        "A program that loads both gets only the first."
-    )
-    omissions.fault(what, "Keep the two in separate environments.", added.origin, is_sure=False)
-    condas = [each.build for each in environment.packages if each.name in doubled and each.build]
-    build = torch.build._replace(
-        dependencies=tuple(each for each in torch.build.dependencies if each.requirement.name not in doubled),
-        provides=(*torch.build.provides, *(soname for each in condas for soname in each.provides)),
-    )
+    sonames: list[str] = []
+    for package in environment.packages:
+        sonames += package.build.provides if package.build and package.name in doubled else ()
+    for added in changed:
+        if added.name in doubled and added.build and not set(sonames).isdisjoint(added.build.provides):
+            what = (
+                f"Conda's {torch} has its own copy of {added.name}, in another release. "
+                "A program that loads both gets only the first."
+            )
+            omissions.fault(what, "Keep the two in separate environments.", added.origin, is_sure=False)
+            break
+    needs = tuple(each for each in torch.build.dependencies if each.requirement.name not in doubled)
+    build = torch.build._replace(dependencies=needs, provides=(*torch.build.provides, *sonames))
     return tuple(torch._replace(build=build) if each is torch else each for each in packages)
