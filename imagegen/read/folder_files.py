@@ -195,16 +195,18 @@ def gpu_lists(folder: Path) -> list[Path]:
 
 
 def lists_with_a_framework(folder: Path) -> list[Path]:
-    """Whatever their names, such as one for each service. A package from git may bring one too."""
+    """Whatever their names, such as one for each service."""
     of_parts = [f"{above}/requirements*.txt" for above in ("*", *_FOLDERS_OF_PARTS)]
-    found = []
-    for path in _matching(folder, (*_OTHER_LISTS, *of_parts)):
-        text = _without_comments(path)
-        is_for_the_cpu = "+cpu" in text or "whl/cpu" in text
-        may_have_one = _NAMES_A_FRAMEWORK.search(text) or "git+" in text or GPU_FAMILY.search(path.name)
-        if may_have_one and not is_for_the_cpu and not _is_aside(path.relative_to(folder)):
-            found.append(path)
-    return found
+    paths = _matching(folder, (*_OTHER_LISTS, *of_parts))
+    return [path for path in paths if not _is_aside(path.relative_to(folder)) and may_have_a_framework(path)]
+
+
+def may_have_a_framework(path: Path) -> bool:
+    """One for a GPU. A package from git may bring one too."""
+    text = _without_comments(path)
+    is_for_the_cpu = "+cpu" in text or "whl/cpu" in text
+    may_have_one = _NAMES_A_FRAMEWORK.search(text) or "git+" in text or GPU_FAMILY.search(path.name)
+    return bool(may_have_one) and not is_for_the_cpu
 
 
 def main_lists(folder: Path) -> list[Path]:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from imagegen.model.errors import BadInput
 from imagegen.model.origin import Gap
-from imagegen.model.package import FRAMEWORKS
 from imagegen.model.stack import Stack
 from imagegen.model.steps import RiskyStep
 from imagegen.read.alternatives import as_alternatives, chooses_torch
@@ -26,6 +25,7 @@ from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.passed_over import own_bases, with_note_of_the_rest, with_note_to_name_files
 from imagegen.read.purposes import (
     fault_of_windows,
+    has_a_framework,
     is_a_ready_server,
     is_for_arm,
     is_for_the_cpu,
@@ -123,7 +123,7 @@ def _in_place_of_windows_exports(stacks: list[Stack], folder: Path, read: Reader
     others = _first_for_a_gpu(
         folder, lambda path: [each for each in read(path) if not fault_of_windows(each)]
     )
-    if not others or not any(package.name in FRAMEWORKS for package in others[0].packages):
+    if not others or not has_a_framework(others[0]):
         return []
     what = f"{fault.what} {others[0].name} was judged in its place."
     warning = RiskyStep(what, fault.remedy, fault.origin, matters=False)

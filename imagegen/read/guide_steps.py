@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from imagegen.catalog.catalog import Catalog
-from imagegen.model.package import FRAMEWORKS
 from imagegen.model.stack import Stack
-from imagegen.read.folder_files import FOR_GPU, lists_with_a_framework
+from imagegen.read.folder_files import FOR_GPU, may_have_a_framework
 from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.options import FirstStep, ReadOptions
+from imagegen.read.purposes import has_a_framework
 from imagegen.read.readme import (
     guides_in,
     install_steps,
@@ -52,7 +52,7 @@ def after_the_guides_torch(
 def _steps_for(stack: Stack, path: Path, folder: Path) -> list[FirstStep]:
     torch = stack.package("torch")
     is_open = torch and torch.unpinned and torch.build and torch.build.on_pypi
-    has_no_framework = not any(each.name in FRAMEWORKS for each in stack.packages)
+    has_no_framework = not has_a_framework(stack)
     steps = torch_steps(folder) if is_open or has_no_framework else []
     if path.suffix == ".txt" and (is_open or not torch):
         told = steps_in_comments(path, has_torch=bool(torch and not torch.brought_by))
@@ -69,7 +69,7 @@ def _steps_for(stack: Stack, path: Path, folder: Path) -> list[FirstStep]:
 def _adds_to_the_main_list(path: Path, folder: Path) -> bool:
     """That list has the framework, and says more than a plain `pip install torch` in a guide."""
     main = folder / "requirements.txt"
-    return path != main and main in lists_with_a_framework(folder)
+    return path != main and may_have_a_framework(main)
 
 
 def _after(step: FirstStep, path: Path, options: ReadOptions, catalog: Catalog) -> Stack | None:

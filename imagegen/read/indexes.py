@@ -57,6 +57,10 @@ def is_pypi(url: str) -> bool:
     return bool(re.search(r"(?i)pypi\.(org|python\.org|tuna|mirrors|doubanio)|/pypi/(web/)?simple", url))
 
 
+def is_private(url: str | None) -> bool:
+    return bool(url) and not makers_index(url) and not is_pypi(url or "")
+
+
 def runs_on_cuda(variant: str | None) -> bool:
     return not (variant or "").startswith(("cpu", "rocm", "xpu"))
 

@@ -52,7 +52,7 @@ def _on_a_python_for_its_pins(
     if stack.python and project.kind == kinds.REQUIREMENTS:
         return _past_a_stale_python(stack, stack.python, project, options, catalog)
     if stack.python:
-        return _lower_in_its_range(stack, pinned, project, options, catalog)
+        return _lower_in_its_range(stack, stack.python, pinned, project, options, catalog)
     builds = [each.build for each in pinned if each.build]
     newest_first = [each for each in reversed(pythons_for(builds)) if each <= USUAL_PYTHON]
     others = pins_in(listed_in(project, catalog)) if project.kind == kinds.REQUIREMENTS else []
@@ -72,10 +72,15 @@ def _on_a_python_for_its_pins(
 
 
 def _lower_in_its_range(
-    stack: Stack, pinned: list[Package], project: ProjectFile, options: ReadOptions, catalog: Catalog
+    stack: Stack,
+    taken: Version,
+    pinned: list[Package],
+    project: ProjectFile,
+    options: ReadOptions,
+    catalog: Catalog,
 ) -> Stack:
     """A range such as `>=3.8,<3.12` leaves the choice to the user, who takes one that the pins install on."""
-    limits = _pins_against(stack.python or USUAL_PYTHON, pinned, [])
+    limits = _pins_against(taken, pinned, [])
     if not limits or options.python or options.base or project.path.with_name(".python-version").exists():
         return stack
     suitable = [each for each in pythons_in_range(project) if not _pins_against(each, pinned, [])]

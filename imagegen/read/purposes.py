@@ -6,9 +6,7 @@ from pathlib import Path
 from imagegen.model.origin import Gap
 from imagegen.model.package import BASE_IMAGE, FRAMEWORKS
 from imagegen.model.stack import Stack
-from imagegen.read.folder_files import (
-    FOR_GPU,
-)
+from imagegen.read.folder_files import FOR_GPU
 from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.machine.unknown import ASK_UV, LEAVE_OUT_WINDOWS, PUT_BESIDE_COMPOSE
 
@@ -16,6 +14,15 @@ from imagegen.read.machine.unknown import ASK_UV, LEAVE_OUT_WINDOWS, PUT_BESIDE_
 _USED_BESIDE_A_FRAMEWORK = "xgboost"
 _PIN_THEIR_TORCH = ("vllm", "sglang")
 _FOR_ARM = re.compile(r"(?i)aarch64|arm64|jetson|l4t")
+
+
+def has_a_framework(stack: Stack) -> bool:
+    return any(package.name in FRAMEWORKS for package in stack.packages)
+
+
+def is_meant_for_a_gpu(stack: Stack) -> bool:
+    """By its base, its workload or its name, whatever it installs."""
+    return bool(stack.toolkit or stack.placement or FOR_GPU.search(Path(stack.name).name))
 
 
 def fault_of_windows(stack: Stack) -> Gap | None:
@@ -37,13 +44,12 @@ def leaves_torch_to_others(stack: Stack) -> bool:
 
 def is_for_the_cpu(stack: Stack) -> bool:
     """Such as a demo for a host with no GPU. On a CUDA base, the same build is a mistake."""
-    asks_for_gpu = stack.toolkit or stack.placement or FOR_GPU.search(Path(stack.name).name)
     frameworks = [each for each in stack.packages if each.name in ("torch", "tensorflow", "tensorflow-cpu")]
     has_cpu_build = any(each.variant == "cpu" or (each.build and each.build.cpu_only) for each in frameworks)
     has_plain_jax = bool(stack.package("jax")) and not any(map(decides_gpu_code, stack.packages))
     has_cuda_build = any(map(decides_gpu_code, frameworks))
     is_without_gpu = has_cpu_build or has_plain_jax or _lacks_cudas_libraries(stack)
-    return not asks_for_gpu and not has_cuda_build and is_without_gpu
+    return not is_meant_for_a_gpu(stack) and not has_cuda_build and is_without_gpu
 
 
 def _lacks_cudas_libraries(stack: Stack) -> bool:
@@ -68,15 +74,14 @@ def names_its_framework(stack: Stack) -> bool:
         is_unread = stack.image.existence == "unknown"
         engines = [each for each in stack.packages if each.name != _USED_BESIDE_A_FRAMEWORK]
         return is_unread or bool(stack.targets) or any(map(decides_gpu_code, engines))
-    return any(package.name in FRAMEWORKS for package in stack.packages)
+    return has_a_framework(stack)
 
 
 def is_a_ready_server(stack: Stack) -> bool:
     """Such as Ollama in a compose file. The project's own code runs outside it."""
     is_as_published = all(each.brought_by == BASE_IMAGE for each in stack.packages)
-    has_framework = any(each.name in FRAMEWORKS for each in stack.packages)
     is_pulled = stack.image_origin is not None and stack.image_origin.file.endswith((".yml", ".yaml"))
-    return bool(stack.packages) and is_pulled and is_as_published and not has_framework
+    return bool(stack.packages) and is_pulled and is_as_published and not has_a_framework(stack)
 
 
 def names_gpu_code(stack: Stack) -> bool:
@@ -85,8 +90,9 @@ def names_gpu_code(stack: Stack) -> bool:
 
 def is_to_work_in(stack: Stack) -> bool:
     """An image that starts no program, so its user installs the project there."""
-    has_framework = any(package.name in FRAMEWORKS for package in stack.packages)
-    return stack.image_origin is not None and not (has_framework or stack.only_serves or stack.compiles)
+    return stack.image_origin is not None and not (
+        has_a_framework(stack) or stack.only_serves or stack.compiles
+    )
 
 
 def may_use_gpu(stack: Stack) -> bool:

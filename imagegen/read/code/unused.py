@@ -9,8 +9,8 @@ from imagegen.model.package import Package
 from imagegen.model.stack import Stack
 from imagegen.model.steps import RiskyStep
 from imagegen.read.code.gpu_signs import is_never_named, never_asks_for_a_gpu
-from imagegen.read.folder_files import FOR_GPU
 from imagegen.read.machine.inventory import decides_gpu_code
+from imagegen.read.purposes import is_meant_for_a_gpu
 
 # From this release it pins no torch, so pip takes it beside one with which it does not load.
 _FIRST_OPEN_TORCHAUDIO = (2, 11)
@@ -99,8 +99,7 @@ def without_xgboost_for_the_cpu(stack: Stack, folder: Path) -> Stack:
     """Its one wheel serves both, and loads CUDA only when it is asked to."""
     xgboost = stack.package("xgboost")
     for_gpu = [each for each in stack.packages if decides_gpu_code(each) and not each.is_nvidia_library]
-    is_meant_for_a_gpu = stack.toolkit or stack.placement or FOR_GPU.search(Path(stack.name).name)
-    if not xgboost or for_gpu != [xgboost] or is_meant_for_a_gpu or not never_asks_for_a_gpu(folder):
+    if not xgboost or for_gpu != [xgboost] or is_meant_for_a_gpu(stack) or not never_asks_for_a_gpu(folder):
         return stack
     kept = tuple(each for each in stack.packages if each is not xgboost and not each.is_nvidia_library)
     what = f"Nothing here asks {xgboost} for a GPU, so the GPU and the driver decide nothing."

@@ -6,7 +6,7 @@ import re
 from imagegen.model.origin import Origin
 from imagegen.model.requirement import Requirement
 from imagegen.model.versions import Version, release_matches
-from imagegen.read.indexes import is_pypi, makers_index
+from imagegen.read.indexes import is_private, makers_index
 from imagegen.read.installer import InstallOptions
 from imagegen.read.installers import llama_cpp, source_builds
 from imagegen.read.installers.compilers import note_python_build
@@ -116,7 +116,7 @@ def carry_out(
         if len(requirements) < len(listed.requirements):
             what = f"The index {quoted(index)} is worked out during the build, or has an empty part."
             machine.omissions.gap(what, SET_THE_VALUE, command.origin)
-    elif _is_private(options.index_url) and any(each.name in _DECIDING for each in requirements):
+    elif is_private(options.index_url) and any(each.name in _DECIDING for each in requirements):
         what = f"The index {quoted(options.index_url or '')} was taken for a mirror of PyPI."
         machine.omissions.note(
             what, "If it serves another build, name it: torch==2.7.1+cu128.", command.origin
@@ -216,10 +216,6 @@ def _without_other_builds(listed: InstallList) -> list[Requirement]:
             each = each._replace(variant=f"cuda{feed[1]}")
         requirements.append(each)
     return requirements
-
-
-def _is_private(url: str | None) -> bool:
-    return bool(url) and not makers_index(url) and not is_pypi(url or "")
 
 
 def _use_checkout(command: Command, listed: InstallList) -> None:

@@ -4,7 +4,7 @@ import re
 
 from imagegen.model.requirement import Requirement
 from imagegen.model.versions import release_matches
-from imagegen.read.indexes import is_pypi, makers_index
+from imagegen.read.indexes import is_private
 from imagegen.read.machine.unknown import quoted
 from imagegen.read.projects.install_list import InstallList
 from imagegen.read.shell.command import Command
@@ -163,8 +163,7 @@ def report_not_on_pypi(command: Command, listed: InstallList) -> None:
 def _is_only_from_source(line: Requirement, listed: InstallList, command: Command) -> bool:
     if line.name not in _ONLY_FROM_SOURCE or _ONLY_FROM_SOURCE[line.name] not in (None, line.exact_version):
         return False
-    indexes = filter(None, (listed.index_url, *listed.extra_index_urls))
-    has_another_index = any(not is_pypi(url) and not makers_index(url) for url in indexes)
+    has_another_index = any(map(is_private, (listed.index_url, *listed.extra_index_urls)))
     return not has_another_index and not command.machine.from_source and not command.machine.compilations
 
 

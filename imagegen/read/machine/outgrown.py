@@ -113,8 +113,8 @@ def pair_faults(machine: Machine, stack: Stack, also_used: Collection[str] = ())
     """One for each package that is too new. A program uses `also_used`, though no line asks for them."""
     releases = Releases(machine, stack)
     asked = {each.name for each in machine.requested_with_dependencies}
-    asked.update(also_used)
-    asked |= {"torch", "numpy"} if stack.package("torch") else {"numpy"}
+    asked.update(["numpy", *also_used])
+    asked |= {"torch"} if stack.package("torch") else set()
     # PyTorch's index may end at the release that suits.
     told = set(machine.from_makers_index)
     for pair in machine.catalog.section(_NOTES)["pairs"]["rows"]:
