@@ -128,5 +128,5 @@ def _lines(builds: Iterable[Build]) -> Iterator[str]:
         record = to_record(build)
         changes = {key: value for key, value in record.items() if before.get(key) != value}
         cleared = {key: False if value is True else "" for key, value in before.items() if key not in record}
-        yield f"{json.dumps(build.version)}: {json.dumps(changes | cleared)}"
+        yield f"{json.dumps(build.version)}:{json.dumps(changes | cleared, separators=(',', ':'))}"
         before = record
