@@ -51,6 +51,7 @@ _DOCKERFILES_OF_PARTS = (
 _FOLDERS_OF_PARTS = ("services/*", "apps/*", "packages/*", "workers/*")
 _DEEP_DOCKERFILES = ("*/*/*/Dockerfile*", "*/*/*/*/Dockerfile*")
 _LISTS_OF_PARTS = ("*/uv.lock", "*/poetry.lock", "*/requirements*.txt")
+_DEEP_LISTS = ("*/*/requirements*.txt",)
 _TEMPLATES = (".j2", ".jinja", ".template", ".tmpl", ".in")
 _MANIFESTS = ("*.y*ml", "*/*.y*ml", "*/*/*.y*ml")
 FOR_GPU = re.compile(r"(?i)gpu|cuda|nvidia|(?<![a-z])cu1[0-9]")
@@ -118,6 +119,10 @@ def choices(folder: Path) -> Iterator[list[Path]]:
     yield [path for path in _matching(folder, _MANIFESTS) if _is_workload(path, "nvidia.com/")]
     yield _without_included(_matching(folder, _LISTS_OF_PARTS)) + _conda_files(folder, "*/*.y*ml")
     yield _named_for_gpu(folder, _matching(folder, _DEEP_DOCKERFILES))
+    deep_lists = [path for path in _matching(folder, _DEEP_LISTS) if not _is_aside(path.relative_to(folder))]
+    yield _without_included(
+        _named_for_gpu(folder, deep_lists) or list(filter(may_have_a_framework, deep_lists))
+    )
     yield [path for path in _matching(folder, _MANIFESTS[:1]) if _is_workload(path, "image")]
     yield _matching(folder, _COMPOSE_FILES)[:1]
     yield _matching(folder, _OTHER_LISTS, with_chores=True)[:1]

@@ -716,3 +716,20 @@ def test_a_list_for_vllm_has_a_torch_of_its_own(imagegen, project):
     project(files={"requirements-api.txt": "torch==2.7.1", "requirements-vllm.txt": "vllm==0.11.0"})
     subjects = imagegen("check", ".", *A100, "--json").json["subjects"]
     assert [each["name"] for each in subjects] == ["requirements-api.txt", "requirements-vllm.txt"]
+
+
+@pytest.mark.parametrize("place", ["envs/cuda", "src/model"])
+def test_a_list_two_folders_down_is_judged_where_there_is_no_other(imagegen, project, place):
+    others = {"envs/cpu/requirements.txt": "torch==2.7.1", "examples/gpu/requirements.txt": "torch==1.13.1"}
+    project(files={f"{place}/requirements.txt": FOR_CU128, **others})
+    answer = imagegen("check", ".", *A100)
+    assert answer.code == 0
+    assert f"Found in {place}/requirements.txt" in answer.out
+
+
+@pytest.mark.parametrize(("comment", "verdict"), [("# pip install rasterio", "ok"), ("# rasterio", "risky")])
+def test_a_list_may_tell_in_a_comment_how_to_install_a_package(imagegen, project, comment, verdict):
+    project(
+        files={"requirements.txt": f"{comment}\ntorch==2.7.1\nnumpy", "train.py": "import torch, rasterio"}
+    )
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict

@@ -14,6 +14,7 @@ _STARTED = re.compile(r"\b(?:python3?|torchrun|deepspeed|launch|run) [^\n`]{0,20
 _STARTED_MODULE = re.compile(r"\b(?:python3?|torchrun|launch) (?:[^\n`]{0,200}? )?-m +([\w.]{1,99})")
 _SERVED_MODULE = re.compile(r"\b(?:uvicorn|gunicorn) [^\n`]{0,200}?([\w.]{1,99}):[A-Za-z_]")
 _MAIN_NAME = re.compile(r"(main|app|run|train|fine_?tune|infer|eval|predict|serve|.*handler).*\.py")
+_INSTALL_IN_A_COMMENT = re.compile(r"(?m)^#.{0,200}?\b(?:pip3?|conda|mamba) install (.*)")
 _TRAINERS = ("scripts/train*.py", "scripts/train*/train*.py", "tools/train*.py", "train*/train*.py")
 _LISTS = ("*req*.txt", "req*/*.txt", "pyproject.toml", "setup.py", "setup.cfg", "env*.y*ml")
 # A program in such a folder may have a list of its own.
@@ -91,8 +92,10 @@ def _is_program(path: Path) -> bool:
 def mentioned_packages(folder: Path) -> frozenset[str]:
     """The words of all its lists, and of the lines of its guides that install or hold a single word."""
     lines = _joined(folder, _TEXTS).replace("\\\n", " ").split("\n")
-    listed = re.sub(r"#.*", "", _joined(folder, (*_LISTS, *_LISTS_OF_PARTS)))
+    lists = _joined(folder, (*_LISTS, *_LISTS_OF_PARTS))
+    listed = re.sub(r"#.*", "", lists)
     naming = [line for line in lines if "install" in line or len(line.lstrip("-* ").split()) == 1]
+    naming += _INSTALL_IN_A_COMMENT.findall(lists)
     text = "\n".join([listed, *naming])
     return frozenset(map(canonical, set(re.findall(r"[A-Za-z][\w.-]*", text))))
 

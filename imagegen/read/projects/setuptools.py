@@ -128,7 +128,7 @@ class SetupScript:
 
     def _add_computed(self, listed: InstallList, folder: str, node: ast.expr) -> None:
         """Nearly always, such code reads a requirements file that it names."""
-        files = self._file_names(list(ast.walk(node))) or self._file_names(self._nodes)
+        files = _list_names(node) or _list_names(*self._nodes[:1])
         if len(files) > 1 and "requirements.txt" in files:
             files = ["requirements.txt"]
         origin = self.file.origin(node.lineno)
@@ -147,12 +147,42 @@ class SetupScript:
             node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)
         ]
 
-    def _file_names(self, nodes: list[ast.AST]) -> list[str]:
-        texts = (text.removeprefix("./").lstrip("/") for text in self._texts(nodes))
-        return sorted(
-            {text for text in texts if text.endswith((".txt", ".in")) and "req" in text and " " not in text}
-        )
-
     def _report(self, listed: InstallList, line: int, why: str, matters: bool) -> None:
         report = listed.omissions.gap if matters else listed.omissions.doubt
         report(f"{self.file.start.file} {why}.", CHECK_THE_IMAGE, self.file.origin(line))
+
+
+def _list_names(*roots: ast.AST) -> list[str]:
+    """The requirements files that this code names, also as `here / "requirements" / "gpu.txt"`."""
+    names = set()
+    waiting = list(roots)
+    while waiting:
+        node = waiting.pop()
+        name = "/".join(_last_path_parts(node)).removeprefix("./").lstrip("/")
+        if name.endswith((".txt", ".in")) and "req" in name and " " not in name:
+            names.add(name)
+        else:
+            waiting += ast.iter_child_nodes(node)
+    return sorted(names)
+
+
+def _last_path_parts(node: ast.AST) -> list[str]:
+    """Those that are written out. What comes before them is taken for the script's folder."""
+    parts: list[ast.AST] = []
+    while isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div):
+        parts.append(node.right)
+        node = node.left
+    if isinstance(node, ast.Call) and _called_name(node) in ("join", "joinpath", "Path"):
+        parts += reversed(node.args)
+    else:
+        parts.append(node)
+    texts: list[str] = []
+    for part in parts:
+        if not isinstance(part, ast.Constant) or not isinstance(part.value, str):
+            break
+        texts.insert(0, part.value)
+    return texts
+
+
+def _called_name(call: ast.Call) -> str:
+    return getattr(call.func, "attr", None) or getattr(call.func, "id", "")

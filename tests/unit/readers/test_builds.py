@@ -138,6 +138,21 @@ def test_a_word_expands_as_in_bash(read, word):
             {"setup.py": "setup(install_requires=open('reqs.txt').readlines())", "reqs.txt": "torch==2.6.0"},
             OLD,
         ),
+        *(
+            (
+                "COPY . .\nRUN pip install .",
+                {
+                    "setup.py": f"setup(install_requires=read({path}))",
+                    "requirements/core.txt": "torch==2.6.0",
+                    "requirements.txt": "torch==2.1.0",
+                },
+                OLD,
+            )
+            for path in (
+                'here / "requirements" / "core.txt"',
+                'os.path.join(here, "requirements", "core.txt")',
+            )
+        ),
         ("COPY . .\nRUN pip install .", {"pyproject.toml": LOCKS["pyproject.toml"]}, PLAIN),
         ("COPY . .\nRUN uv pip install --system .", {"pyproject.toml": LOCKS["pyproject.toml"]}, NEW),
         ("COPY . .\nRUN uv pip install -r pyproject.toml", {"pyproject.toml": LOCKS["pyproject.toml"]}, NEW),
