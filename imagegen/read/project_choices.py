@@ -22,6 +22,7 @@ from imagegen.read.projects.conda import pixi_environments
 from imagegen.read.projects.locks import UvLock
 from imagegen.read.projects.setuptools import SetupScript, read_setup_cfg
 from imagegen.read.projects.tables import read_toml
+from imagegen.read.purposes import names_its_framework
 
 _MOST_CHOICES = 24
 _NAMES_A_CUDA = re.compile(r"cu(da)?-?1[0-9]+")
@@ -210,7 +211,9 @@ def _with_optional_parts(
             stacks[name] = stack
     if not stacks:
         return [plain]
-    name = next((name for name in reversed(stacks) if "cu" in name or "gpu" in name), next(iter(stacks)))
+    with_framework = [name for name, stack in stacks.items() if names_its_framework(stack)]
+    first = (with_framework or list(stacks))[0]
+    name = next((name for name in reversed(stacks) if "cu" in name or "gpu" in name), first)
     twins = {each: stacks[each] for each in stacks if _without_cuda(each) == _without_cuda(name)}
     # In a folder, as with its lists, each host needs only one of them.
     if len(set(map(_gpu_packages, twins.values()))) > 1 or (options.is_in_project and len(twins) > 1):

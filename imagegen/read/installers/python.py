@@ -11,17 +11,17 @@ from imagegen.read.installers.installing import build_project_wheel, make_venv, 
 from imagegen.read.installers.isolation import newest_pip
 from imagegen.read.installers.kernel_builds import report_kernel_builds
 from imagegen.read.installers.pip import pip
+from imagegen.read.installers.questions import imports_an_absent_framework, torch_version_printed_by
 from imagegen.read.installers.stops import poetry_2
 from imagegen.read.installers.stops.absent_gpu import report_need_of_a_gpu
 from imagegen.read.installers.stops.other_python import report_absent_venv, report_disabled_ensurepip
 from imagegen.read.installers.stops.system_pip import report_get_pip
-from imagegen.read.installers.torch_questions import torch_version_printed_by
 from imagegen.read.machine.files import File, Unread, why_unread
 from imagegen.read.machine.unknown import CHECK_THE_IMAGE, UNKNOWN, quoted
 from imagegen.read.projects.local import add_local_paths
 from imagegen.read.projects.markers import python_in
 from imagegen.read.shell.arguments import Arguments
-from imagegen.read.shell.command import DONE, NOT_FOLLOWED, Command, Result
+from imagegen.read.shell.command import DONE, NOT_FOLLOWED, Command, Result, Status
 from imagegen.read.shell.text_tools import forget_lists
 
 _MODULES = ("uv", "poetry", "pipenv", "pipx", "pdm", "mim", "conda")
@@ -55,6 +55,8 @@ def python(command: Command) -> Result:
             from imagegen.read.code.in_a_step import report_imports_of_code
 
             report_imports_of_code(command, text)
+        if imports_an_absent_framework(text, command) and not command.is_a_sure_step:
+            return Result(Status.NO)
         answer = torch_version_printed_by(text, command.environment.packages)
         return Result(output=f"{answer}\n") if answer else NOT_FOLLOWED
     return run_python_file(command, words) if not words[0].startswith("-") else NOT_FOLLOWED

@@ -65,6 +65,22 @@ def add_dependencies(listed: InstallList, pyproject: Table, folder: str, selecti
     listed.requirements[before:] = [each for each in listed.requirements[before:] if each.name != own_name]
 
 
+def bounds_of_all_parts(empty: InstallList, pyproject: Table, folder: str) -> list[Requirement]:
+    """uv locks every extra and group together, so one that is not installed still holds a package back."""
+    if "conflicts" in pyproject.table("tool", "uv"):
+        return []
+    add_dependencies(empty, pyproject, folder, Selection(frozenset([ALL]), frozenset([ALL]), with_main=False))
+    by_name: dict[str, list[Requirement]] = {}
+    for each in empty.requirements:
+        by_name.setdefault(each.name, []).append(each._replace(extras=frozenset(), variant=None))
+    # Parts that disagree may be meant for pip, which takes one at a time.
+    return [
+        bounds[0]
+        for bounds in by_name.values()
+        if len(set(map(str, bounds))) == 1 and bounds[0].has_upper_bound
+    ]
+
+
 def _add_dynamic(listed: InstallList, setting: Table, folder: str) -> None:
     for name in setting.texts("file"):
         RequirementsReader(listed, {}, folder).add_file(absolute(name, folder), setting.origin(name))

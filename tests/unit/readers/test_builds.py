@@ -16,6 +16,11 @@ from tests.unit.readers.samples import INDEX, LOCKS, WHEEL
 OLD, PLAIN, NEW = "2.6.0+cu124", "2.7.1+cu126", "2.7.1+cu128"
 GET_OLD, GET_NEW = "pip install torch==2.6.0", f"pip install torch==2.7.1 -i {INDEX}"
 DEVEL = "nvidia/cuda:12.8.1-devel-ubuntu24.04"
+PINS_IN_AN_EXTRA = """[project]
+name = "app"
+dependencies = ["torch<2.8"]
+optional-dependencies = {gpu = ["torch==2.6.0"]}
+"""
 TORCH_BASE = "pytorch/pytorch:2.7.1-cuda12.8-cudnn9-runtime"
 
 
@@ -32,6 +37,8 @@ TORCH_BASE = "pytorch/pytorch:2.7.1-cuda12.8-cudnn9-runtime"
         (f"if ./probe; then {GET_NEW}; else echo no; exit 1; fi", NEW),
         (f"if grep -q x /etc/x; then pip install rich; fi; {GET_OLD}", OLD),
         (f"{GET_OLD}; python -c 'import torch' || pip install torch", OLD),
+        (f"if ! python -c 'import torch' 2>/dev/null; then {GET_NEW}; fi", NEW),
+        (f"pip install mystery; if ! python -c 'import torch'; then {GET_NEW}; fi", "gap"),
         ("if id app; then V=2.6.0; else V=2.7.1; fi; pip install torch==$V", "gap"),
         (f"case cu128 in cpu) {GET_OLD} ;; cu12*|x) {GET_NEW} ;; esac", NEW),
         (f"for try in 1 2 3; do {GET_OLD} && break; sleep 5; done", OLD),
@@ -156,6 +163,9 @@ def test_a_word_expands_as_in_bash(read, word):
         ("COPY . .\nRUN pip install .", {"pyproject.toml": LOCKS["pyproject.toml"]}, PLAIN),
         ("COPY . .\nRUN uv pip install --system .", {"pyproject.toml": LOCKS["pyproject.toml"]}, NEW),
         ("COPY . .\nRUN uv pip install -r pyproject.toml", {"pyproject.toml": LOCKS["pyproject.toml"]}, NEW),
+        ("COPY . .\nRUN uv sync", {"pyproject.toml": PINS_IN_AN_EXTRA}, OLD),
+        ("COPY . .\nRUN pip install .", {"pyproject.toml": PINS_IN_AN_EXTRA}, PLAIN),
+        ("COPY . .\nRUN uv sync", {"pyproject.toml": f"{PINS_IN_AN_EXTRA}[tool.uv]\nconflicts = []"}, PLAIN),
         ("COPY . .\nRUN uv sync --frozen", {"pyproject.toml": LOCKS["pyproject.toml"]}, "gap"),
         ("COPY . .\nRUN uv export -o r.txt && pip install -r r.txt", {"uv.lock": LOCKS["uv.lock"]}, NEW),
         ("COPY . .\nRUN poetry install --only main", {"poetry.lock": LOCKS["poetry.lock"]}, NEW),

@@ -15,6 +15,7 @@ from imagegen.read.projects.pyproject import (
     add_dependencies,
     apply_uv_settings,
     apply_uv_sources,
+    bounds_of_all_parts,
     names,
     pyproject_in,
     workspace_members,
@@ -118,6 +119,10 @@ class Project:
         folder, own = self.folder, pyproject.table("tool", "uv")
         RequirementsReader(listed, {}, folder).add_indexes(self.arguments, folder, self.command.origin)
         add_dependencies(listed, pyproject, folder, selection)
+        # A project's file by itself may be meant for pip.
+        if self.command.machine.is_building or "uv" in pyproject.table("tool"):
+            empty = new_list(self.command, Environment(python=listed.python))
+            listed.constraints += bounds_of_all_parts(empty, pyproject, folder)
         for name, path in workspace_members(listed, own, folder).items():
             if ALL in members or name in names(members):
                 listed.local_paths.append(LocalPath(path, selection.extras, self.command.origin))

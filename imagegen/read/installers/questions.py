@@ -1,12 +1,26 @@
-"""The one line of Python with which a build asks for torch's version, to name a page of wheels."""
+"""The lines of Python with which a build asks whether it has a framework, and which torch."""
 
 import re
 from collections.abc import Sequence
 
+from imagegen.catalog.brought import UNREAD, may_bring
 from imagegen.model.package import Package
 from imagegen.model.versions import dotted
+from imagegen.read.shell.command import Command
 
 _QUESTION = r"importtorch;print\((.*)\);?"
+_BARE_IMPORT = re.compile(r"import (torch|tensorflow|jax);?")
+
+
+def imports_an_absent_framework(code: str, command: Command) -> bool:
+    """For a bare `import torch`, where nothing so far can have brought it."""
+    imported, machine = _BARE_IMPORT.fullmatch(code.strip()), command.machine
+    from_base = machine.packages_beside_pips
+    if not imported or from_base is None or machine.omissions.has_unread_steps or machine.from_source:
+        return False
+    known = {package.name for each in machine.environments for package in each.packages}
+    names = known | from_base | may_bring(machine.requested_with_dependencies)
+    return UNREAD not in names and not any(name.startswith(imported[1]) for name in names)
 
 
 def torch_version_printed_by(code: str, packages: Sequence[Package]) -> str | None:
