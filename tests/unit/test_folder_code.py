@@ -194,3 +194,17 @@ def test_torchtune_needs_a_torchao_that_it_does_not_ask_for(imagegen, project, m
 def test_an_xgboost_that_is_used_on_the_cpu(imagegen, project, files, verdict):
     project(files={"requirements.txt": "xgboost==3.0.2", "train.py": "import xgboost"} | files)
     assert imagegen("check", ".", "--gpu", "T4", "--driver", "470", "--json").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("more", "verdict"),
+    [
+        ({}, "risky"),
+        ({"vendor/old/lib/story_mixer.py": ""}, "ok"),
+        ({"README.md": "pip install git+https://example.org/story-mixer"}, "ok"),
+        ({"requirements.txt": "torch==2.7.1\nmystery"}, "ok"),
+    ],
+)
+def test_an_import_of_no_known_package_that_the_project_lacks(imagegen, project, more, verdict):
+    project(files={"requirements.txt": "torch==2.7.1", "train.py": "import functorch, story_mixer", **more})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict

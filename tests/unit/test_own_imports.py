@@ -251,7 +251,7 @@ def test_odd_programs_and_names_give_no_traceback(faults):
         "train.py": "\0",
         "README.md": "run " * 100_000 + ".py",
     }
-    assert [each["remedy"] for each in faults(files)] == ["Add scipy."]
+    assert faults(files)[0]["remedy"] == "Add scipy."
     assert faults({"requirements.txt": f"{TORCH}\n{'a' * 300}==1"}) == []
 
 

@@ -1,12 +1,15 @@
 """A module of the project's, or a name in one, that the program imports, and that is not there."""
 
+import os
 import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from imagegen.files.repository import enclosing_repository
 from imagegen.model.steps import RiskyStep
 from imagegen.read.code.loading import Loading, text_or_nothing
+from imagegen.read.code.modules import FRAMEWORKS, widely_used_package
 from imagegen.read.machine.files import File, Folder, Tree, absolute
 from imagegen.read.machine.machine import Machine
 
@@ -14,6 +17,9 @@ from imagegen.read.machine.machine import Machine
 _MADE_LATER = re.compile(r"_.*|.*(_pb2|_grpc|_ext|_cuda|_cpp|version|proto|generated).*")
 _MAKES_NAMES = re.compile(r"import \*|__getattr__|globals\(|locals\(|vars\(|exec\(|sys\.modules")
 _NAMES_OF_OWN_PACKAGES = ("utils", "core", "services", "models", "modules", "common", "lib", "src", "data")
+# Well-known packages bring these beside their main module.
+_SECOND_MODULES = ("google", "azure", "nvidia", "cuda", "playhouse", "caffe2", "gridfs", "xdist", "OpenSSL")
+_MOST_FOLDERS = 2000
 _ADD_IT = "Add it. A line in .gitignore or .dockerignore, such as `models/`, may keep it out."
 
 
@@ -34,29 +40,46 @@ def absent_modules(loading: Loading, machine: Machine) -> Iterator[RiskyStep]:
             return
 
 
-def absent_packages(loading: Loading, machine: Machine) -> Iterator[RiskyStep]:
+def absent_packages(loading: Loading, installed: set[str] | None, machine: Machine) -> Iterator[RiskyStep]:
     """Such as `utils`, where the project has nothing of that name, and nothing else could bring it."""
-    if not machine.options.is_in_project:
+    if not machine.options.is_in_project or machine.omissions.has_unread_steps or machine.from_source:
         return
-    if machine.omissions.has_unread_steps or machine.from_source or "sys.path" in loading.all_text:
-        return
-    for imported in loading.from_outside:
-        if imported.top not in _NAMES_OF_OWN_PACKAGES or imported.may_be_installed(machine.asked_for):
+    by_top = {each.top: each for each in reversed(loading.from_outside)}
+    for top, imported in reversed(by_top.items()):
+        is_own = top in _NAMES_OF_OWN_PACKAGES and "sys.path" not in loading.all_text
+        is_strange = installed is not None and _is_of_no_package(top, installed, machine)
+        if imported.may_be_installed(machine.asked_for) or not (is_own or is_strange):
             continue
-        if not _lies_near(imported.top, Path(imported.origin.file)):
-            what = f"The program imports {imported.top}, which is not in the project: ModuleNotFoundError."
-            yield RiskyStep(what, _ADD_IT, imported.origin, matters=False)
+        if not _may_be_in_the_project(top, Path(imported.origin.file)):
+            what = f"The program imports {top}, which is not in the project: ModuleNotFoundError."
+            remedy = _ADD_IT if is_own else "List its package, or add your own file of that name."
+            yield RiskyStep(what, remedy, imported.origin, matters=False)
             return
 
 
-def _lies_near(name: str, file: Path) -> bool:
+def _is_of_no_package(module: str, installed: set[str], machine: Machine) -> bool:
+    """Neither of a widely used one, nor like a name that is installed or that a guide tells of."""
+    if module in sys.stdlib_module_names or module in FRAMEWORKS or _MADE_LATER.fullmatch(module):
+        return False
+    if machine.compilations or module in _SECOND_MODULES or widely_used_package(module):
+        return False
+    squeezed = module.lower().replace("_", "")
+    names = [name.replace("-", "") for name in installed]
+    if any(squeezed in name or name in squeezed for name in names):
+        return False
+    return not any(squeezed in word.replace("-", "") for word in machine.options.mentioned)
+
+
+def _may_be_in_the_project(name: str, file: Path) -> bool:
     """It may then be found through PYTHONPATH, or be in a submodule that was not fetched."""
-    patterns = (name, f"{name}.py", f"*/{name}", f"*/{name}.py", f"*/*/{name}", ".gitmodules")
-    for folder in file.parents:
-        if any(any(folder.glob(pattern)) for pattern in patterns):
+    above = list(reversed(file.parents))
+    with_readme = (each for each in above if any(each.glob("README*")))
+    top = enclosing_repository(file.parent) or next(with_readme, above[0])
+    for count, (_, folders, files) in enumerate(os.walk(top)):
+        names = {each.partition(".")[0] for each in (*folders, *files) if not each.endswith(".md")}
+        if name in names or ".gitmodules" in files or count > _MOST_FOLDERS:
             return True
-        if (folder / ".git").exists() or any(folder.glob("README*")):
-            break
+        folders[:] = [each for each in folders if not each.startswith(".") and each != "node_modules"]
     return False
 
 

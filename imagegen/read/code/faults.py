@@ -43,7 +43,7 @@ def with_import_faults(machine: Machine, stack: Stack) -> Stack:
         *uncopied_modules(loading, machine),
         *imports_from_the_wrong_folder(loading, machine),
         *absent_modules(loading, machine),
-        *absent_packages(loading, machine),
+        *absent_packages(loading, installed, machine),
         *(language_faults(loading, stack.python, machine.asked_for) if stack.python else ()),
         *opencv_faults(loading, machine),
         *absent_system_libraries(loading, machine),
