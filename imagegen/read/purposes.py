@@ -13,6 +13,10 @@ from imagegen.read.machine.unknown import ASK_UV, LEAVE_OUT_WINDOWS, PUT_BESIDE_
 # It has GPU code, and so would hide that the project's torch is installed nowhere.
 _USED_BESIDE_A_FRAMEWORK = "xgboost"
 _PIN_THEIR_TORCH = ("vllm", "sglang")
+_SIDE_SERVICE = re.compile(
+    r"postg|pgvector|pgadmin|timescale|mysql|mariadb|mongo|redis|minio|neo4j|qdrant|weaviate|elasticsearch"
+    r"|rabbitmq|kafka|grafana|prometheus|nginx|traefik"
+)
 _FOR_ARM = re.compile(r"(?i)aarch64|arm64|jetson|l4t")
 
 
@@ -61,9 +65,16 @@ def _lacks_cudas_libraries(stack: Stack) -> bool:
 def is_only_a_doubt(stack: Stack) -> bool:
     """A service with no Dockerfile, or a list of unknown packages, says less than a later file."""
     remedies = {gap.remedy for gap in stack.gaps if gap.matters}
-    if remedies == {PUT_BESIDE_COMPOSE}:
+    if remedies == {PUT_BESIDE_COMPOSE} or _is_a_side_service(stack):
         return True
     return remedies <= {ASK_UV} and not may_use_gpu(stack._replace(gaps=()))
+
+
+def _is_a_side_service(stack: Stack) -> bool:
+    """By the name of an image that the catalog lacks, such as a database's."""
+    if not stack.image or stack.image.existence != "unknown" or stack.packages or is_meant_for_a_gpu(stack):
+        return False
+    return bool(_SIDE_SERVICE.search(stack.image.ref)) and not FOR_GPU.search(stack.image.ref)
 
 
 def names_its_framework(stack: Stack) -> bool:

@@ -551,3 +551,9 @@ def test_of_several_dockerfiles_one_for_the_cpu_is_passed_over(imagegen, project
     project(files=files)
     done = imagegen("check", ".", "--gpu", "A100", "--driver", "570", "--json")
     assert (done.json["verdict"], "backend.dockerfile is for the CPU" in done.said) == ("ok", True)
+
+
+@pytest.mark.parametrize(("base", "verdict"), [("ankane/pgvector", "ok"), ("someone/trainer", "unknown")])
+def test_an_image_for_a_database_does_not_hide_the_projects_list(imagegen, project, base, verdict):
+    project(files={"Dockerfile": f"FROM {base}\nRUN apt-get update", "requirements.txt": "torch==2.7.1"})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict

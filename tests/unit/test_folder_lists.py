@@ -733,3 +733,10 @@ def test_a_list_may_tell_in_a_comment_how_to_install_a_package(imagegen, project
         files={"requirements.txt": f"{comment}\ntorch==2.7.1\nnumpy", "train.py": "import torch, rasterio"}
     )
     assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
+def test_a_freeze_under_conda_may_name_a_wheel_of_condas_own_build(imagegen, project):
+    wheel = "/home/conda/feedstock_root/build_artifacts/x/work/dist/ptyprocess-0.7.0-py3-none-any.whl"
+    project(files={"requirements.txt": f"torch==2.7.1\nptyprocess @ file://{wheel}"})
+    answer = imagegen("check", ".", *A100, "--json").json
+    assert answer["verdict"] == "risky"

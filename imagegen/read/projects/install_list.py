@@ -26,6 +26,7 @@ _LABELLED_RANGE = re.compile(r"([<>]=? ?[0-9][\w.]{0,50})\+[\w.]+")
 _NAMED_URL = re.compile(rf"({_NAME})\s*(\[[^\]]*\])?\s*@\s*(\S+)")
 # PyPI and its mirrors file each archive under its hash.
 _SOURCE_ON_PYPI = re.compile(rf".*/packages/\w\w/\w\w/\w{{60}}/({_NAME})-([0-9][\w.]*)\.tar\.gz")
+_OF_CONDAS_BUILD = "/feedstock_root/"
 _ARCHIVES = (".whl", ".tar.gz", ".zip")
 # Repositories whose package has another name.
 _REPOSITORIES = {
@@ -149,7 +150,9 @@ class InstallList:
         location = unquote(url.partition("#")[0].partition("?")[0])
         if "://" not in url or url.startswith("file:"):
             path = re.sub(r"^file:(//)?", "", location)
-            is_absent = not path.endswith(".whl") and self.tree.find(absolute(path, folder)) is None
+            is_absent = (not path.endswith(".whl") or _OF_CONDAS_BUILD in path) and self.tree.find(
+                absolute(path, folder)
+            ) is None
             if is_absent and name:
                 # `pip freeze` writes such a path for every package that conda installed.
                 if self.is_gpu_package(name):
