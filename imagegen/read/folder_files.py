@@ -120,9 +120,8 @@ def choices(folder: Path) -> Iterator[list[Path]]:
     yield _without_included(_matching(folder, _LISTS_OF_PARTS)) + _conda_files(folder, "*/*.y*ml")
     yield _named_for_gpu(folder, _matching(folder, _DEEP_DOCKERFILES))
     deep_lists = [path for path in _matching(folder, _DEEP_LISTS) if not _is_aside(path.relative_to(folder))]
-    yield _without_included(
-        _named_for_gpu(folder, deep_lists) or list(filter(may_have_a_framework, deep_lists))
-    )
+    with_framework = list(filter(may_have_a_framework, deep_lists))
+    yield _without_included(_named_for_gpu(folder, deep_lists) or with_framework or deep_lists[:1])
     yield [path for path in _matching(folder, _MANIFESTS[:1]) if _is_workload(path, "image")]
     yield _matching(folder, _COMPOSE_FILES)[:1]
     yield _matching(folder, _OTHER_LISTS, with_chores=True)[:1]

@@ -71,3 +71,40 @@ def test_a_stage_that_fails_stops_the_builds_that_need_it(imagegen, project, cop
     steps = f"FROM python:3.11\nRUN pip install sklearn\nFROM python:3.11\n{copy}\nRUN pip install {TORCH}"
     project(files={"Dockerfile": steps})
     assert imagegen("check", "Dockerfile", *A100).json["verdict"] == verdict
+
+
+WITH_CONFLICTS = """[project]
+name = "app"
+optional-dependencies = {gpu = ["torch==2.7.1"], old = ["torch==1.13.1"]}
+[dependency-groups]
+cpu = ["torch==2.6.0+cpu"]
+[tool.uv]
+package = false
+default-groups = ["cpu"]
+conflicts = [[{group = "cpu"}, {extra = "gpu"}, {extra = "old"}]]
+"""
+
+
+@pytest.mark.parametrize(
+    ("flags", "parts"),
+    [
+        ("--extra gpu", "gpu and cpu"),
+        ("--all-extras --no-group cpu", "gpu and old"),
+        ("--all-extras --no-extra old --no-group cpu", ""),
+    ],
+)
+def test_uv_stops_at_parts_that_are_declared_to_conflict(imagegen, project, flags, parts):
+    project(
+        files={
+            "pyproject.toml": WITH_CONFLICTS,
+            "Dockerfile": f"{START}RUN pip install uv && uv sync {flags}",
+        }
+    )
+    answer = imagegen("check", "Dockerfile", *A100, "--json").json
+    assert answer["verdict"] == ("fails" if parts else "ok")
+    assert not parts or f"{parts} conflict" in str(answer["findings"])
+
+
+def test_a_default_group_gives_way_to_the_extra_that_is_judged(imagegen, project):
+    project(files={"pyproject.toml": WITH_CONFLICTS})
+    assert imagegen("check", "pyproject.toml", "--extra", "gpu", *A100, "--json").json["verdict"] == "ok"

@@ -21,9 +21,11 @@ class Selection(NamedTuple):
     groups: frozenset[str] = frozenset()
     without_groups: frozenset[str] = frozenset()
     with_main: bool = True
+    without_extras: frozenset[str] = frozenset()
 
     def has_extra(self, name: str) -> bool:
-        return ALL in self.extras or canonical(name) in self.extras
+        name = canonical(name)
+        return (ALL in self.extras or name in self.extras) and name not in self.without_extras
 
     def has_group(self, name: str) -> bool:
         name = canonical(name)

@@ -68,6 +68,13 @@ class Table:
             raise self._wrong(key, "a list of tables")
         return tables
 
+    def rows(self, key: str) -> list[list["Table"]]:
+        """A list of lists of tables."""
+        rows = self.get(key) or []
+        if not isinstance(rows, list):
+            raise self._wrong(key, "a list")
+        return [Table({key: row}, self.file, self._lines).tables(key) for row in rows]
+
     def dependencies(self, key: str) -> list["Table"]:
         """In Poetry's and pixi's tables, `name = "1.2"` is short for `name = {version = "1.2"}`."""
         items = self.items(key)

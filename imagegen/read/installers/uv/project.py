@@ -5,6 +5,7 @@ from imagegen.read.installers.installing import carry_out, new_list
 from imagegen.read.installers.isolation import note_uv_isolation
 from imagegen.read.installers.named_files import report_named_files
 from imagegen.read.installers.uv import settings
+from imagegen.read.installers.uv.conflicts import without_conflicts
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import File, absolute, folders_above
 from imagegen.read.projects.install_list import InstallList, LocalPath
@@ -93,6 +94,9 @@ class Project:
         command, arguments = self.command, self.arguments
         listed = settings.configured_list(command, arguments, environment)
         selection = settings.selection_of(command, arguments, self._default_groups())
+        if self._pyproject:
+            own = self._pyproject.table("tool", "uv")
+            selection = without_conflicts(selection, own, arguments.listed("--group"), command)
         members = [ALL] if arguments.has("--all-packages") else arguments.values("--package")
         is_frozen = arguments.has("--frozen", "--locked") or command.is_on("UV_FROZEN")
         if self._lock:

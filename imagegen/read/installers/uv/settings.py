@@ -123,4 +123,5 @@ def selection_of(command: Command, arguments: Arguments, default_groups: list[st
     if arguments.has("--no-dev") or command.is_on("UV_NO_DEV"):
         without.append("dev")
     extras = [ALL] if arguments.has("--all-extras") else arguments.listed("--extra")
-    return Selection(names(extras), names(groups), names(without), with_main=not only)
+    without_extras = names(arguments.values("--no-extra"))
+    return Selection(names(extras), names(groups), names(without), not only, without_extras)
