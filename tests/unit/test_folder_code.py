@@ -200,6 +200,7 @@ def test_an_xgboost_that_is_used_on_the_cpu(imagegen, project, files, verdict):
     ("more", "verdict"),
     [
         ({}, "risky"),
+        ({"README.md": "pip install -r requirements.txt"}, "risky"),
         ({"vendor/old/lib/story_mixer.py": ""}, "ok"),
         ({"README.md": "pip install git+https://example.org/story-mixer"}, "ok"),
         ({"requirements.txt": "torch==2.7.1\nmystery"}, "ok"),

@@ -19,6 +19,7 @@ _MAKES_NAMES = re.compile(r"import \*|__getattr__|globals\(|locals\(|vars\(|exec
 _NAMES_OF_OWN_PACKAGES = ("utils", "core", "services", "models", "modules", "common", "lib", "src", "data")
 # Well-known packages bring these beside their main module.
 _SECOND_MODULES = ("google", "azure", "nvidia", "cuda", "playhouse", "caffe2", "gridfs", "xdist", "OpenSSL")
+_SHORTEST_TELLING_NAME = 3
 _MOST_FOLDERS = 2000
 _ADD_IT = "Add it. A line in .gitignore or .dockerignore, such as `models/`, may keep it out."
 
@@ -51,7 +52,8 @@ def absent_packages(loading: Loading, installed: set[str] | None, machine: Machi
         if imported.may_be_installed(machine.asked_for) or not (is_own or is_strange):
             continue
         if not _may_be_in_the_project(top, Path(imported.origin.file)):
-            what = f"The program imports {top}, which is not in the project: ModuleNotFoundError."
+            place = "not in the project" if is_own else "neither in the project nor in a line that was read"
+            what = f"The program imports {top}, which is {place}: ModuleNotFoundError."
             remedy = _ADD_IT if is_own else "List its package, or add your own file of that name."
             yield RiskyStep(what, remedy, imported.origin, matters=False)
             return
@@ -64,7 +66,7 @@ def _is_of_no_package(module: str, installed: set[str], machine: Machine) -> boo
     if machine.compilations or module in _SECOND_MODULES or widely_used_package(module):
         return False
     squeezed = module.lower().replace("_", "")
-    names = [name.replace("-", "") for name in installed]
+    names = [name.replace("-", "") for name in installed if len(name) >= _SHORTEST_TELLING_NAME]
     if any(squeezed in name or name in squeezed for name in names):
         return False
     return not any(squeezed in word.replace("-", "") for word in machine.options.mentioned)
