@@ -100,7 +100,8 @@ def _first_for_a_gpu(folder: Path, read: Reader) -> list[Stack]:
             in_doubt = in_doubt or relevant
         elif for_cuda and for_cuda not in paths:
             what = f"{paths[0]} installs a build for the CPU, so {for_cuda.name} was judged in its place."
-            return [with_note_to_name_files(stack, what) for stack in read(for_cuda)] or relevant
+            others = [stack for stack in read(for_cuda) if not is_only_a_doubt(stack)]
+            return [with_note_to_name_files(stack, what) for stack in others] or relevant
         elif relevant:
             relevant = _without_twins_for_the_cpu(_without_lists_in_doubt(relevant))
             relevant = _without_additions([*relevant, *_lists_that_choose_torch(relevant, folder, read)])

@@ -740,3 +740,14 @@ def test_a_freeze_under_conda_may_name_a_wheel_of_condas_own_build(imagegen, pro
     project(files={"requirements.txt": f"torch==2.7.1\nptyprocess @ file://{wheel}"})
     answer = imagegen("check", ".", *A100, "--json").json
     assert answer["verdict"] == "risky"
+
+
+def test_an_extra_for_a_gpu_with_no_gpu_code_does_not_hide_a_build_for_the_cpu(imagegen, project):
+    manifest = '[project]\nname = "app"\n[project.optional-dependencies]\ngpu = ["nvidia-ml-py"]'
+    project(files={"requirements.txt": "jax==0.6.2", "pyproject.toml": manifest})
+    assert "cpu-only-build" in str(imagegen("check", ".", *A100, "--json").json["findings"])
+
+
+def test_a_release_that_another_package_forces_is_not_held_back_by_a_third(imagegen, project):
+    project(files={"requirements.txt": "torch==2.7.1\ntransformers>=5\ngradio<5\nbert-score<0.4"})
+    assert "HfFolder" in str(imagegen("check", ".", *A100, "--json").json["findings"])

@@ -50,7 +50,10 @@ class Releases:
         """
         if pinned := self.pinned(name):
             return release_matches(pinned, f">={release}")
-        if not self._is_left_to_pip(name) or self._may_be_held_back(name, despite):
+        if not self._is_left_to_pip(name):
+            return False
+        can_be_older = bounds_overlap(self.bounds_on(name), f"<{release}")
+        if (can_be_older or self._stack.package(name)) and self._may_be_held_back(name, despite):
             return False
         if known := self.known(name):
             return release_matches(known.exact_version or "", f">={release}")
