@@ -156,3 +156,13 @@ def test_the_updater_follows_a_name_to_its_module(index, tmp_path, top):
 def test_the_updater_forgets_a_keyword_that_comes_back(index, tmp_path):
     releases = [{"__init__.py": f"def draw({keywords}): ..."} for keywords in ("a, b", "c", "a", "a")]
     assert recorded(index, tmp_path, *releases) == {"2.0": "draw(b)", "3.0": "draw(c)"}
+
+
+def test_one_programs_unsloth_does_not_mend_another_program(imagegen, project):
+    call = f"{TRAINER}Trainer(tokenizer=1)"
+    programs = {"train_fast.py": f"import unsloth\n{call}", "train_plain.py": call}
+    project(files={"requirements.txt": "torch\ntransformers", **programs})
+    findings = imagegen("check", ".", "--gpu", "A100", "--driver", "580", "--json").json["findings"]
+    stale = [str(each) for each in findings if "tokenizer=" in str(each)]
+    assert len(stale) == 1
+    assert "train_plain.py" in stale[0]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from imagegen.catalog.brought import may_bring
@@ -15,6 +16,7 @@ from imagegen.model.versions import parse_release, parse_version
 from imagegen.read.code.call_rows import first_call
 from imagegen.read.code.loading import Loading
 from imagegen.read.code.modules import PACKAGES
+from imagegen.read.machine.limits import PastLimit
 from imagegen.read.machine.machine import Machine
 from imagegen.read.machine.releases import Releases
 
@@ -81,11 +83,25 @@ def _removals_used(loading: Loading, machine: Machine) -> Iterator[tuple[Removal
         if removal and not _is_put_back(removal, loading):
             yield removal, each.origin
     # Unsloth replaces the trainers with its own, which take the old keywords.
-    replaced = ("transformers.", "trl.") if _may_use_unsloth(loading, machine) else ()
+    has_unsloth = _may_use_unsloth(loading, machine)
+    without_unsloth = _places_run_without_unsloth(machine) if has_unsloth else set()
     for called, keyword, origin in loading.keywords:
-        removal = None if called.startswith(replaced) else keyword_removal(called, keyword)
+        if has_unsloth and called.startswith(("transformers.", "trl.")) and origin not in without_unsloth:
+            continue
+        removal = keyword_removal(called, keyword)
         if removal and not _is_replaced(called, loading):
             yield removal, origin
+
+
+def _places_run_without_unsloth(machine: Machine) -> set[Origin]:
+    """One program's import of it does nothing for another program."""
+    places: set[Origin] = set()
+    with suppress(PastLimit):
+        for script in machine.scripts:
+            program = Loading(machine.files, [script])
+            if not _may_use_unsloth(program, machine):
+                places.update(origin for _, _, origin in program.keywords)
+    return places
 
 
 def _may_use_unsloth(loading: Loading, machine: Machine) -> bool:
