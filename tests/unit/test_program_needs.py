@@ -341,3 +341,15 @@ GPU_MAT = "import cv2\nframe = cv2.cuda_GpuMat()\n"
 )
 def test_a_call_for_cuda_in_a_wheel_without_it(faults, packages, program, words):
     assert says_only(words, faults(packages, program, f"{APT} libgomp1"))
+
+
+@pytest.mark.parametrize(
+    ("last_line", "is_judged"),
+    [("exec /usr/sbin/sshd -D", True), ("sleep infinity", True), ("./server", False)],
+)
+def test_a_start_script_that_only_waits_makes_an_image_to_work_in(imagegen, project, last_line, is_judged):
+    dockerfile = 'FROM python:3.12\nRUN pip install torch==2.7.1\nCOPY . .\nCMD ["bash", "start.sh"]'
+    script = f"mkdir -p keys\n{last_line}\n"
+    project(files={"Dockerfile": dockerfile, "start.sh": script, "train.py": "import pandas"})
+    findings = imagegen("check", ".", "--gpu", "A100", "--driver", "580", "--json").json["findings"]
+    assert ("imports pandas" in str(findings)) == is_judged

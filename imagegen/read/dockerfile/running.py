@@ -4,12 +4,16 @@ import re
 from collections.abc import Mapping, Sequence
 
 from imagegen.model.origin import Origin
+from imagegen.read.code.loading import text_or_nothing
 from imagegen.read.dockerfile.bases import Stage
 from imagegen.read.dockerfile.syntax import Instruction
 from imagegen.read.installers.programs import run_program
+from imagegen.read.machine.files import File, absolute
 from imagegen.read.machine.unknown import Omissions
 from imagegen.read.shell.command import Command
 from imagegen.read.shell.interpreter import Shell
+
+_WAITS = re.compile(r"(exec )?[\w/]*(sshd|jupyter|sleep inf|tail -f /dev/null)")
 
 
 def run(stage: Stage, step: Instruction, origin: Origin) -> None:
@@ -43,7 +47,17 @@ def starts_a_program(stage: Stage) -> bool:
     """Unlike an image to work in, which starts a shell, only waits, or compiles."""
     text = " ".join([*stage.entrypoint, *stage.default_arguments])
     is_for_work = re.search(r"\b(sleep|tail|sshd|jupyter|c?make|nvcc)\b|\b(ba|z)?sh( -\w+)?$(?<!\.sh)", text)
-    return stage.start_origin is not None and bool(text) and not is_for_work
+    return stage.start_origin is not None and bool(text) and not is_for_work and not _script_waits(stage)
+
+
+def _script_waits(stage: Stage) -> bool:
+    """Whether the start script ends by waiting for people, and starts no program on the way."""
+    words = " ".join([*stage.entrypoint, *stage.default_arguments]).split()
+    if stage.machine.scripts or not words[-1].endswith(".sh"):
+        return False
+    script = stage.machine.files.find(absolute(words[-1], stage.folder))
+    text = text_or_nothing(script) if isinstance(script, File) else ""
+    return bool(_WAITS.match(text.strip().rpartition("\n")[2])) and "python" not in text
 
 
 def start_container(stage: Stage) -> None:
