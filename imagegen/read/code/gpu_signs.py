@@ -8,10 +8,12 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
+from imagegen.files.notebooks import NOTEBOOK, notebook_code
 from imagegen.files.python_source import NOT_PYTHON, parse_source
 from imagegen.model.origin import Gap, Origin
 from imagegen.read.folder_files import CMAKE_LISTS
 from imagegen.read.machine.limits import LARGEST_FILE, LARGEST_LOCK
+from imagegen.read.readme import hints_in
 
 _FRAMEWORKS = ("torch", "tensorflow", "jax", "cupy", "vllm", "cudf", "pycuda", "paddle")
 _MAIN_FRAMEWORKS = ("torch", "tensorflow", "jax")
@@ -37,6 +39,7 @@ _OF_SETTINGS = (
 _WORD_FOR_A_GPU = re.compile(rb"(?i)(?<![a-z0-9+/])(cuda|gpu)")
 _NOT_ITS_OWN = ("node_modules", "site-packages", "venv")
 _MOST_FILES = 2000
+_MOST_NOTEBOOKS = 50
 _DESCRIBE_THE_IMAGE = (
     "In place of the folder, give `check` its base with --image and its packages with --package."
 )
@@ -48,14 +51,14 @@ def unlisted_gpu_code(folder: Path, installed: set[str], has_toolkit: bool) -> G
     note = None
     # cupy comes as cupy-cuda12x, and paddle as paddlepaddle-gpu.
     absent = {name for name in _FRAMEWORKS if not any(each.startswith(name) for each in installed)}
-    for path in islice(_sources(folder), _MOST_FILES):
+    for path in _sources_and_notebooks(folder):
         is_cuda = path.suffix == ".cu" or (
             path.name == CMAKE_LISTS and _BUILDS_CUDA.search(path.read_bytes())
         )
         if is_cuda and not has_toolkit:
             what = f"{path} is for CUDA, and no file was found that says how it is compiled."
             return Gap(what, "Name the Dockerfile to check, or use --cuda and --sm.", Origin(str(path)))
-        text = path.read_bytes()
+        text = _code_in(path)
         if (cloud := _IMPORTS_A_CLOUD.search(text)) and (asked := _ASKS_FOR_A_GPU.search(text)):
             service = cloud[1].decode().title()
             what = f"This asks {service} for a GPU, and an image that code defines is not read."
@@ -97,12 +100,12 @@ def is_imported(folder: Path, framework: str) -> bool:
 
 def is_never_named(folder: Path, *modules: str) -> bool:
     """False where the project has no source, or more than is read."""
-    return _none_holds(re.compile(rf"\b({'|'.join(modules)})\b".encode()), folder, (*_ENDINGS, ".ipynb"))
+    return _none_holds(re.compile(rf"\b({'|'.join(modules)})\b".encode()), folder, (*_ENDINGS, NOTEBOOK))
 
 
 def never_asks_for_a_gpu(folder: Path) -> bool:
     """Neither in its code nor in its settings."""
-    return _none_holds(_WORD_FOR_A_GPU, folder, (*_ENDINGS, ".ipynb", *_OF_SETTINGS))
+    return _none_holds(_WORD_FOR_A_GPU, folder, (*_ENDINGS, NOTEBOOK, *_OF_SETTINGS))
 
 
 def _none_holds(word: re.Pattern[bytes], folder: Path, endings: tuple[str, ...]) -> bool:
@@ -146,6 +149,17 @@ def _harmless_lines(source: bytes) -> tuple[set[int], set[int]]:
 def _gives_up(handler: ast.ExceptHandler) -> bool:
     """One that runs pip counts too."""
     return bool(re.search(r"\braise\b|exit\(|subprocess|os\.system", ast.unparse(handler)))
+
+
+def _sources_and_notebooks(folder: Path) -> Iterator[Path]:
+    yield from islice(_sources(folder), _MOST_FILES)
+    yield from islice(_sources(folder, (NOTEBOOK,), LARGEST_LOCK), _MOST_NOTEBOOKS)
+
+
+def _code_in(path: Path) -> bytes:
+    if path.suffix != NOTEBOOK:
+        return path.read_bytes()
+    return notebook_code(hints_in(path, LARGEST_LOCK)).encode(errors="replace")
 
 
 def _sources(

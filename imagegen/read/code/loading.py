@@ -4,9 +4,11 @@ import ast
 import posixpath
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 from imagegen.catalog.keywords import names_a_recorded_module
+from imagegen.files.notebooks import NOTEBOOK, notebook_code
 from imagegen.files.python_source import NOT_PYTHON, parse_source
 from imagegen.files.text import MEGABYTE
 from imagegen.model.errors import BadInput
@@ -15,6 +17,7 @@ from imagegen.read.code.calls import dotted_name, keywords_and_names
 from imagegen.read.code.main_path import late_imports
 from imagegen.read.code.modules import PACKAGES
 from imagegen.read.machine.files import File, Folder, Tree, absolute
+from imagegen.read.machine.limits import LARGEST_LOCK
 from imagegen.read.machine.machine import Script
 
 _MOST_FILES = 300
@@ -134,6 +137,8 @@ class Loading:
 
 def text_or_nothing(file: File) -> str:
     try:
+        if isinstance(file.content, Path) and file.content.suffix == NOTEBOOK:
+            return notebook_code(file.text(LARGEST_LOCK))
         return file.text()
     except BadInput:
         return ""

@@ -6,6 +6,7 @@ from pathlib import Path
 from imagegen.model.errors import BadInput
 from imagegen.model.origin import Origin
 from imagegen.read.machine.files import File
+from imagegen.read.machine.limits import LARGEST_LOCK
 from imagegen.read.projects.markers import canonical
 from imagegen.read.projects.tables import read_toml
 from imagegen.read.readme import hints_in
@@ -15,6 +16,7 @@ _STARTED_MODULE = re.compile(r"\b(?:python3?|torchrun|launch) (?:[^\n`]{0,200}? 
 _SERVED_MODULE = re.compile(r"\b(?:uvicorn|gunicorn) [^\n`]{0,200}?([\w.]{1,99}):[A-Za-z_]")
 _MAIN_NAME = re.compile(r"(main|app|run|train|fine_?tune|infer|eval|predict|serve|.*handler).*\.py")
 _INSTALL_IN_A_COMMENT = re.compile(r"(?m)^#.{0,200}?\b(?:pip3?|conda|mamba) install (.*)")
+_INSTALLS = re.compile(r"\b(?:pip3?|conda|mamba|uv) (?:-\w+ )?(?:install|add)\b|google\.colab")
 _TRAINERS = ("scripts/train*.py", "scripts/train*/train*.py", "tools/train*.py", "train*/train*.py")
 _LISTS = ("*req*.txt", "req*/*.txt", "pyproject.toml", "setup.py", "setup.cfg", "env*.y*ml")
 # A program in such a folder may have a list of its own.
@@ -41,7 +43,8 @@ def main_programs(folder: Path) -> tuple[Path, ...]:
     near_the_top = [*sorted(folder.glob("*.py")), *sorted(folder.glob("src/*.py"))]
     named = [path for path in near_the_top if _MAIN_NAME.fullmatch(path.name)]
     programs = [path for path in dict.fromkeys([*named, *started]) if _is_program(path)]
-    programs = programs or _in_subfolders(folder) or _only_script(near_the_top) or _library(folder)
+    programs = programs or _in_subfolders(folder) or _scripts(near_the_top) or _library(folder)
+    programs = programs or _notebooks(folder)
     trainers = [path for pattern in _TRAINERS for path in sorted(folder.glob(pattern)) if path.is_file()]
     return tuple(dict.fromkeys([*programs, *trainers]))[:_MOST_FILES]
 
@@ -64,9 +67,15 @@ def _in_subfolders(folder: Path) -> list[Path]:
     return [path for path in paths if path.is_file() and not path.parent.name.startswith(_ASIDE)]
 
 
-def _only_script(paths: list[Path]) -> list[Path]:
-    scripts = [path for path in paths[:_MOST_FILES] if _is_program(path) and "__main__" in hints_in(path)]
-    return scripts if len(scripts) == 1 else []
+def _scripts(paths: list[Path]) -> list[Path]:
+    own = [path for path in paths[:_MOST_FILES] if _is_program(path) and not path.name.startswith(_ASIDE)]
+    return [path for path in own if "__main__" in hints_in(path)]
+
+
+def _notebooks(folder: Path) -> list[Path]:
+    """One that installs packages itself does not run on what the lists give."""
+    paths = [*sorted(folder.glob("*.ipynb")), *sorted(folder.glob("[!.]*/*.ipynb"))][:_MOST_FILES]
+    return [path for path in paths if path.is_file() and not _INSTALLS.search(hints_in(path, LARGEST_LOCK))]
 
 
 def _library(folder: Path) -> list[Path]:
