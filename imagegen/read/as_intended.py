@@ -19,7 +19,7 @@ from imagegen.read.code.mains import main_programs, mentioned_packages
 from imagegen.read.code.unused import without_unused_transformers
 from imagegen.read.dockerfile.switches import switches_for_gpu
 from imagegen.read.folder_files import shared_lists, usual_lists
-from imagegen.read.guide_builds import with_note_of_builds
+from imagegen.read.guide_builds import with_note_of_a_server, with_note_of_builds
 from imagegen.read.guide_steps import after_the_guides_torch
 from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.options import FirstStep, ReadOptions
@@ -73,6 +73,7 @@ def read_for_gpu(path: Path, options: ReadOptions, catalog: Catalog) -> list[Sta
         what = f"The guide installs {path.name} with uv, so it was judged by uv's rules for indexes."
         stacks = [stack.with_note(what, "To judge it for pip, name the file.") for stack in stacks]
     stacks = [without_unused_transformers(stack, folder, catalog) for stack in stacks]
+    stacks = [with_note_of_a_server(stack, folder) for stack in stacks]
     return [with_note_of_builds(stack, folder, catalog) for stack in stacks]
 
 

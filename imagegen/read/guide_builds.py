@@ -1,4 +1,4 @@
-"""GPU code that a project's guide has people compile, beside the list that is judged."""
+"""GPU code that a project's guide has people add or compile, beside the list that is judged."""
 
 import re
 from collections.abc import Iterator
@@ -17,6 +17,7 @@ _PIP_INSTALL = re.compile(r"\bpip3? install ([^`#&;|]{1,400})")
 _RUNS_SETUP = re.compile(r"\bsetup\.py (build|install|develop)")
 _TAKES_A_WHEEL = re.compile(r"\.whl|(?<!\S)(-f|--find-links)\b")
 _SETUP_SCRIPTS = ("*/setup.py", "*/*/setup.py", "*/*/*/setup.py")
+_SERVERS = ("vllm", "sglang")
 _MOST_SETUP_SCRIPTS = 50
 
 
@@ -38,11 +39,29 @@ def with_note_of_builds(stack: Stack, folder: Path, catalog: Catalog) -> Stack:
     return stack.with_note(what, remedy, next(iter(builds.values())))
 
 
+def with_note_of_a_server(stack: Stack, folder: Path) -> Stack:
+    """Each of its releases takes one torch, whichever the list has."""
+    if stack.image or not stack.package("torch"):
+        return stack
+    for line, origin in _lines_of_guides(folder):
+        install = _PIP_INSTALL.search(line)
+        for name in map(_name_in, install[1].split() if install else ()):
+            if name in _SERVERS and not stack.package(name):
+                what = f"This guide also installs {name}, which brings its own torch and was not judged."
+                return stack.with_note(what, f"Check it with --package {name}==VERSION.", origin)
+    return stack
+
+
 def _builds_in_guides(folder: Path, catalog: Catalog) -> Iterator[tuple[str, Origin]]:
+    for line, origin in _lines_of_guides(folder):
+        for name in _built_by(line, folder, catalog):
+            yield name, origin
+
+
+def _lines_of_guides(folder: Path) -> Iterator[tuple[str, Origin]]:
     for guide in dict.fromkeys([*guides_in(folder), *sorted(folder.glob("install*.sh"))]):
         for number, line in enumerate(hints_in(guide).split("\n"), 1):
-            for name in _built_by(line, folder, catalog):
-                yield name, Origin(str(guide), number)
+            yield line, Origin(str(guide), number)
 
 
 def _built_by(line: str, folder: Path, catalog: Catalog) -> list[str]:

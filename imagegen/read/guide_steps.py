@@ -1,8 +1,9 @@
-"""A list that leaves torch open, or out, keeps the one that a guide installs before it."""
+"""A list that leaves torch open, or pins the same release, keeps the one that a guide installs before it."""
 
 from pathlib import Path
 
 from imagegen.catalog.catalog import Catalog
+from imagegen.model.package import Package
 from imagegen.model.stack import Stack
 from imagegen.read.folder_files import FOR_GPU, may_have_a_framework
 from imagegen.read.machine.inventory import decides_gpu_code
@@ -63,7 +64,14 @@ def _steps_for(stack: Stack, path: Path, folder: Path) -> list[FirstStep]:
         steps = steps or list(filter(names_a_framework, install_steps(guide)))
     if is_open and torch and torch.brought_by:
         steps = step_for_the_lists_cuda(path, folder) or steps
+    if torch and not torch.unpinned and torch.build and torch.build.on_pypi:
+        steps = [step for step in torch_steps(folder) if _installs_the_release(step, torch)]
     return steps
+
+
+def _installs_the_release(step: FirstStep, torch: Package) -> bool:
+    """Any build of it meets the list's pin, so pip keeps the step's."""
+    return f"torch=={torch.version}" in (word.partition("+")[0] for word in step.words)
 
 
 def _adds_to_the_main_list(path: Path, folder: Path) -> bool:

@@ -32,6 +32,7 @@ _OTHER_GUIDES = (
     "docs/install.md",
     "docs/installation.md",
 )
+_INSTALLS_WITH_MAKE = re.compile(r"(?m)(^[ \t$]{0,9}|`)make (install|setup|deps)")
 _ON_ITS_OWN_LINE = re.compile(
     r"[\s$!%>]{0,20}(?:python3? -m )?(pip|conda)3? install ([^`#&;|$]{1,400})(?:#.*)?"
 )
@@ -197,7 +198,10 @@ def guides_in(folder: Path) -> list[Path]:
     """The README first. Some of the others may not be there."""
     readme = readme_in(folder)
     of_commands = filter(holds_only_commands, sorted(folder.glob("*requirements*.txt")))
-    return [*filter(None, [readme]), *(folder / name for name in _OTHER_GUIDES), *of_commands]
+    others = [folder / name for name in _OTHER_GUIDES]
+    if readme and (folder / "Makefile").is_file() and _INSTALLS_WITH_MAKE.search(hints_in(readme)):
+        others.append(folder / "Makefile")
+    return [*filter(None, [readme]), *others, *of_commands]
 
 
 def holds_only_commands(path: Path) -> bool:

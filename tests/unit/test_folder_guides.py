@@ -249,3 +249,17 @@ def test_the_main_list_comes_before_a_guides_plain_install(imagegen, project):
     }
     project(files=files)
     assert "torch 2.7.1" in imagegen("check", ".", "--gpu", "A100", "--driver", "570").out
+
+
+@pytest.mark.parametrize(("readme", "cuda"), [("Run `make install`.", "11.8"), ("Run `make test`.", "12.4")])
+def test_a_makefile_is_a_guide_where_the_readme_installs_with_it(imagegen, project, readme, cuda):
+    step = "pip install torch==2.6.0 --index-url https://download.pytorch.org/whl/cu118"
+    makefile = f"install:\n\t{step}\n\tpip install -r requirements.txt\n"
+    project(files={"requirements.txt": "torch==2.6.0", "README.md": readme, "Makefile": makefile})
+    assert f"2.6.0+cu{cuda.replace('.', '')}" in imagegen("check", ".", *A100).said
+
+
+@pytest.mark.parametrize(("listed", "is_named"), [("torch", True), ("vllm==0.8.5", False)])
+def test_a_server_that_only_the_guide_installs_gets_a_note(imagegen, project, listed, is_named):
+    project(files={"requirements.txt": listed, "README.md": "uv pip install vllm==0.8.5"})
+    assert ("also installs vllm" in imagegen("check", ".", *A100).said) == is_named
