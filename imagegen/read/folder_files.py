@@ -93,7 +93,7 @@ def choices(folder: Path) -> Iterator[list[Path]]:
     yield dockerfiles_in(folder)
     yield list(filter(_starts_from_cuda, _matching(folder, _OTHER_DOCKERFILES)))
     yield _gpu_dockerfiles_of_parts(folder)
-    yield [path for path in _matching(folder, _OTHER_DOCKERFILES) if _FOR_A_GPU_CLOUD.search(path.name)]
+    yield _for_a_gpu_cloud(folder, _OTHER_DOCKERFILES) or _for_a_gpu_cloud(folder, ("*/Dockerfile*",))
     yield [path for path in other_compose_files if _builds_for_gpu(path, False)][:1]
     conda_files = _conda_files(folder, "*.y*ml")
     for usual, others in _PROJECT_FILES:
@@ -126,6 +126,13 @@ def choices(folder: Path) -> Iterator[list[Path]]:
     yield _matching(folder, _COMPOSE_FILES)[:1]
     yield _matching(folder, _OTHER_LISTS, with_chores=True)[:1]
     yield _matching(folder, ("*/pyproject.toml", "*/setup.py"))[:1]
+
+
+def _for_a_gpu_cloud(folder: Path, patterns: tuple[str, ...]) -> list[Path]:
+    """By their own names, or else by those of their folders."""
+    paths = [path for path in _matching(folder, patterns) if not _is_aside(path.relative_to(folder))]
+    named = [path for path in paths if _FOR_A_GPU_CLOUD.search(path.name)]
+    return named or [path for path in paths if _FOR_A_GPU_CLOUD.search(str(path.relative_to(folder)))]
 
 
 def _with_family_twins(paths: list[Path]) -> list[Path]:

@@ -557,3 +557,10 @@ def test_of_several_dockerfiles_one_for_the_cpu_is_passed_over(imagegen, project
 def test_an_image_for_a_database_does_not_hide_the_projects_list(imagegen, project, base, verdict):
     project(files={"Dockerfile": f"FROM {base}\nRUN apt-get update", "requirements.txt": "torch==2.7.1"})
     assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize("name", ["worker/Dockerfile.runpod", "runpod_worker/Dockerfile"])
+def test_a_parts_dockerfile_for_a_gpu_cloud_comes_before_the_lists(imagegen, project, name):
+    project(files={"requirements.txt": "torch", name: "FROM python:3.11\nRUN pip install torch==2.5.1"})
+    done = imagegen("check", ".", *A100, "--json").json
+    assert [each["name"] for each in done["subjects"]] == [name]
