@@ -241,12 +241,17 @@ def torch_lists(folder: Path) -> list[Path]:
 
 
 def gpu_dockerfiles(folder: Path) -> list[Path]:
-    """By their names or their bases. A template counts, since it may be the way to deploy."""
+    """By their names, bases or wheels. A template counts, since it may be the way to deploy."""
     others = [*_matching(folder, _OTHER_DOCKERFILES), *_matching(folder, _DOCKERFILES_OF_PARTS)]
     templates = [path for path in sorted(folder.glob("Dockerfile*")) if path.suffix in _TEMPLATES]
-    on_cuda = [path for path in (*others, *templates) if path.is_file() and _starts_from_cuda(path)]
+    on_cuda = [path for path in (*others, *templates) if path.is_file() and _shows_a_gpu(path)]
     own = [path for path in on_cuda if not _is_aside(path.relative_to(folder))]
     return list(dict.fromkeys([*_all_for_gpu(folder), *_gpu_dockerfiles_of_parts(folder), *own]))
+
+
+def _shows_a_gpu(dockerfile: Path) -> bool:
+    is_for_a_cloud = bool(_FOR_A_GPU_CLOUD.search(dockerfile.name))
+    return is_for_a_cloud or _starts_from_cuda(dockerfile) or _asks_for_a_cuda_build(dockerfile)
 
 
 def _is_aside(path: Path) -> bool:

@@ -564,3 +564,17 @@ def test_a_parts_dockerfile_for_a_gpu_cloud_comes_before_the_lists(imagegen, pro
     project(files={"requirements.txt": "torch", name: "FROM python:3.11\nRUN pip install torch==2.5.1"})
     done = imagegen("check", ".", *A100, "--json").json
     assert [each["name"] for each in done["subjects"]] == [name]
+
+
+@pytest.mark.parametrize(
+    ("name", "packages", "is_named"),
+    [
+        ("Dockerfile.worker", "torch --index-url https://download.pytorch.org/whl/cu121", True),
+        ("Dockerfile.runpod", "runpod torch", True),
+        ("Dockerfile.web", "flask", False),
+    ],
+)
+def test_another_image_for_a_gpu_is_named_whatever_its_base(imagegen, project, name, packages, is_named):
+    steps = "FROM python:3.11\nRUN pip install "
+    project(files={"Dockerfile": steps + "torch==2.5.1", name: steps + packages})
+    assert (f"{name} was not judged" in imagegen("check", ".", *A100).said) == is_named
