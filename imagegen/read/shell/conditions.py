@@ -69,6 +69,10 @@ class Condition:
         return None
 
 
+# Python keeps these for operations on sets, and warns of them.
+_DOUBLED_IN_A_SET = re.compile(r"\[\^?\]?(?:\\.|[^\]\\])*?\\?(--|&&|\|\||~~)")
+
+
 def simple_pattern(text: str) -> re.Pattern[str] | None:
     """A user's regular expression, unless it could take very long or means something else to Python."""
     repeats = len(re.findall(r"[*+{]", text))
@@ -76,7 +80,8 @@ def simple_pattern(text: str) -> re.Pattern[str] | None:
         len(text) > 200
         or repeats > 3
         or repeats + text.count("?") > 5
-        or re.search(r"\)[*+{]|\[\[|\(\?|--|&&|\|\||~~", text)
+        or re.search(r"\)[*+{]|\[\[|\(\?", text)
+        or _DOUBLED_IN_A_SET.search(text)
         or UNKNOWN in text
     ):
         return None

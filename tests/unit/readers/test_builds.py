@@ -354,6 +354,7 @@ def test_torch_that_is_named_beside_torchvision_is_the_users_own(read):
         ("grep -vw tor all.txt > r.txt", OLD),
         ("grep -vx torch all.txt > r.txt", OLD),
         ("grep -vE '^ *(torch|jax)(==.*)?(#.*)?$' all.txt > r.txt", None),
+        ("grep -vE '^torch[=<>]|^--extra-index-url' all.txt > r.txt", None),
         ("sed '/^TORCH/Id' all.txt > r.txt", None),
     ],
 )
