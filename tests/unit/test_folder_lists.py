@@ -751,3 +751,9 @@ def test_an_extra_for_a_gpu_with_no_gpu_code_does_not_hide_a_build_for_the_cpu(i
 def test_a_release_that_another_package_forces_is_not_held_back_by_a_third(imagegen, project):
     project(files={"requirements.txt": "torch==2.7.1\ntransformers>=5\ngradio<5\nbert-score<0.4"})
     assert "HfFolder" in str(imagegen("check", ".", *A100, "--json").json["findings"])
+
+
+def test_a_package_that_is_known_to_set_no_limit_holds_nothing_back(imagegen, project):
+    lines = "torch==2.5.1\ntorchaudio==2.5.1\npyannote.audio==3.3.2\nspeechbrain==1.0.2"
+    project(files={"requirements.txt": lines})
+    assert "use_auth_token" in str(imagegen("check", ".", *A100, "--json").json["findings"])

@@ -32,7 +32,7 @@ def limits_by_releases(index_url: str, name: str, left_out: Container[str]) -> d
     versions: dict[str, list[str]] = {}
     for release, text in zip(releases, texts, strict=True):
         versions.setdefault(text, []).append(release.version.public)
-    return {" ".join(each): text for text, each in versions.items() if text}
+    return {" ".join(each): text for text, each in versions.items()}
 
 
 def _limits(left_out: Container[str], release: Release) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from imagegen.catalog.brought import UNREAD, may_bring
-from imagegen.catalog.limits import limits_of
+from imagegen.catalog.limits import has_limits_on_record, limits_of
 from imagegen.catalog.pythons import allowed_releases
 from imagegen.model.build import pythons_for
 from imagegen.model.package import BASE_IMAGE
@@ -104,7 +104,7 @@ class Releases:
             if line.name in (name, despite) or not line.has_upper_bound:
                 continue
             known = self.known(line.name)
-            has_limits = known and limits_of(line.name, known.exact_version or "")
+            has_limits = known and has_limits_on_record(line.name, known.exact_version or "")
             is_on_record = has_limits or (is_measured and self._stack.package(line.name))
             if not is_on_record and name in may_bring([line]):
                 return True
