@@ -329,12 +329,12 @@ def test_plain_cupy_becomes_its_wheel(imagegen, project, code, beside):
 
 def test_a_main_programs_import_of_a_widely_used_package_is_added(imagegen, project):
     program = "import torch, pyod, config, igraph, strange_thing\nfrom pyannote.audio import Model"
-    root = project(files={"train.py": program, "tools/extra.py": "import runpod"})
+    root = project(files={"train.py": program, "tools/extra.py": "import groq"})
     (root / "igraph").mkdir()
     matrix = initialised(imagegen, root)
     assert {"pyod", "pyannote-audio"} <= set(matrix["pip"])
-    assert not {"config", "igraph", "runpod"} & set(matrix["pip"])
-    assert "also imports config, igraph, runpod, strange_thing." in (root / "matrix.yaml").read_text()
+    assert not {"config", "igraph", "groq"} & set(matrix["pip"])
+    assert "also imports config, igraph, groq, strange_thing." in (root / "matrix.yaml").read_text()
 
 
 def test_tensorflow_that_only_feeds_torch_brings_no_libraries(imagegen, project):

@@ -353,3 +353,8 @@ def test_a_start_script_that_only_waits_makes_an_image_to_work_in(imagegen, proj
     project(files={"Dockerfile": dockerfile, "start.sh": script, "train.py": "import pandas"})
     findings = imagegen("check", ".", "--gpu", "A100", "--driver", "580", "--json").json["findings"]
     assert ("imports pandas" in str(findings)) == is_judged
+
+
+@pytest.mark.parametrize(("packages", "words"), [("", "imports runpod"), ("runpod", "")])
+def test_a_workers_own_library_must_be_installed(faults, packages, words):
+    assert says_only(words, faults(packages, "import runpod"))
