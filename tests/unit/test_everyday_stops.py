@@ -4,6 +4,7 @@ import pytest
 
 JAMMY = "FROM nvidia/cuda:12.8.1-runtime-ubuntu22.04\n"
 NOBLE = "FROM nvidia/cuda:12.8.1-runtime-ubuntu24.04\nENV PIP_BREAK_SYSTEM_PACKAGES=1\n"
+RUNPODS = "runpod/pytorch:2.4.0-py3.11-cuda12.4.1-devel-ubuntu22.04"
 SLIM = "FROM python:3.11-slim\n"
 RUNPOD = "FROM runpod/pytorch:1.0.2-cu1281-torch280-ubuntu2404\n"
 CONDA = "FROM continuumio/miniconda3\nRUN conda create -y -n a python=3.11\n"
@@ -149,6 +150,7 @@ STEPS = [
     (f'{SLIM}COPY fetch.py .\nCMD ["python", "-u", "main.py"]', "only other programs"),
     (f'{SLIM}COPY fetch.py .\nRUN pip install https://a.test/a.zip\nCMD ["python", "a.py"]', "only other"),
     (f'{SLIM}CMD ["python", "main.py"]', ""),
+    (f"FROM {RUNPODS}\nWORKDIR /app\nCOPY fetch.py .\nCMD python main.py", "only other programs"),
     (f"{IN_APP}CMD python -m app.main", "only other programs"),
     (f"{IN_APP}CMD python -m http.server", ""),
     (f"{IN_APP}CMD python tools/run.py", "only other programs"),
@@ -235,3 +237,28 @@ def test_a_start_script_that_is_not_executable(imagegen, project, mode, option, 
     (root / "start.sh").chmod(mode)
     findings = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580", "--json").json["findings"]
     assert any("permission denied" in each["message"] for each in findings) == is_told
+
+
+@pytest.mark.parametrize(
+    ("steps", "verdict"),
+    [
+        ("RUN pip install -r requirements.txt\nCOPY . .", "fails"),
+        ("COPY requirements.txt /tmp/\nRUN pip install -r requirements.txt", "fails"),
+        ("COPY requirements.txt .\nRUN pip install -r requirements.txt", "ok"),
+        ("RUN --mount=type=bind,target=/app pip install -r requirements.txt", "ok"),
+        ("COPY write.py .\nRUN python write.py && pip install -r requirements.txt", "unknown"),
+        ("RUN git clone https://a.test/a.git . && pip install -r requirements.txt", "unknown"),
+        ("RUN pip install -r other.txt", "unknown"),
+        ("RUN curl -L https://a.test/a.tgz | tar xz\nRUN pip install -r requirements.txt", "unknown"),
+        ("ADD https://a.test/a.git .\nRUN pip install -r requirements.txt", "unknown"),
+        ("ADD source.tar.gz .\nRUN pip install -r requirements.txt", "unknown"),
+        ("COPY --from=someones/image /app /app\nRUN pip install -r requirements.txt", "unknown"),
+    ],
+)
+def test_a_list_that_is_installed_before_it_is_copied(imagegen, project, steps, verdict):
+    dockerfile = f"FROM python:3.11\nWORKDIR /app\n{steps}"
+    files = {"requirements.txt": "torch==2.6.0", "write.py": "", "source.tar.gz": ""}
+    project(files={"Dockerfile": dockerfile, **files})
+    done = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580", "--json").json
+    assert done["verdict"] == verdict
+    assert ("No step has copied" in str(done["findings"])) == (verdict == "fails")

@@ -22,6 +22,7 @@ from imagegen.read.dockerfile.running import run, start_words
 from imagegen.read.dockerfile.syntax import Instruction, bind_mounts, escape_character, parse_instructions
 from imagegen.read.image_config import targets_in
 from imagegen.read.installers.stops.signs import SETS_MODES
+from imagegen.read.installers.stops.uncopied_list import MAY_HAVE_FETCHED
 from imagegen.read.machine.disk import BuildContext
 from imagegen.read.machine.downloads import note_download
 from imagegen.read.machine.files import File, Files, Folder, Subtree, Tree, absolute, is_clone
@@ -44,6 +45,9 @@ class Build:
         self.name, self.options, self.catalog = name, options, catalog
         # COPY may set a mode, or another stage.
         self._signs = {SETS_MODES} if "chmod" in text else set()
+        if ".tar" in text or ".tgz" in text:
+            # ADD unpacks an archive.
+            self._signs.add(MAY_HAVE_FETCHED)
         self.context: Tree | None = None
         self.checkout: OwnRepository | None = None
         # The stage that another of the project's Dockerfiles leaves, for an image's name.

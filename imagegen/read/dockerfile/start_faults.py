@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from imagegen.model.steps import RiskyStep
 from imagegen.read.dockerfile.bases import Stage
+from imagegen.read.installers.stops.uncopied_list import has_only_copied_files
 from imagegen.read.machine.files import File, absolute, folders_above, glob, is_within
 from imagegen.read.machine.unknown import quoted
 
@@ -37,7 +38,8 @@ def start_faults(stage: Stage) -> Iterator[RiskyStep]:
 def _absent_script(stage: Stage) -> str | None:
     """Only beside other programs of the project's, since a folder with none may be mounted later."""
     machine, path = stage.machine, stage.machine.absent_script
-    if not path or not machine.is_known_throughout or machine.omissions.matter:
+    is_known = machine.is_known_throughout or has_only_copied_files(machine)
+    if not path or not is_known or machine.omissions.matter:
         return None
     folder = posixpath.dirname(path)
     nearest = next((each for each in folders_above(folder) if machine.files.find(each) is not None), "/")

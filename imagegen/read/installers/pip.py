@@ -15,6 +15,7 @@ from imagegen.read.installers.stops.cannot_uninstall import report_replaced_apt_
 from imagegen.read.installers.stops.old_metadata import report_old_metadata, report_removed_options
 from imagegen.read.installers.stops.pytorch_index import report_other_packages
 from imagegen.read.installers.stops.system_pip import report_system_pip
+from imagegen.read.installers.stops.uncopied_list import uncopied_list
 from imagegen.read.installers.unavailable import report_absent_folders
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.files import File
@@ -89,6 +90,8 @@ def _add_file(command: Command, reader: RequirementsReader, word: str) -> None:
         reader.add_text(command.input or File(command.origin, UNKNOWN), command.folder)
     elif isinstance(entry, File) and is_pylock(word):
         add_pylock(reader.listed, entry, posixpath.dirname(path), Selection())
+    elif "://" not in word and (fault := uncopied_list(command, path)):
+        reader.listed.omissions.gaps.append(fault)
     else:
         reader.add_file(path, command.origin_of(word))
 

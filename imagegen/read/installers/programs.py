@@ -13,6 +13,7 @@ from imagegen.read.installers.stops.shell_setup import note_installer, report_pr
 from imagegen.read.installers.stops.signs import note_signs
 from imagegen.read.installers.stops.system_files import report_system_file
 from imagegen.read.installers.stops.system_pip import report_other_python
+from imagegen.read.installers.stops.uncopied_list import note_fetching
 from imagegen.read.installers.stops.users import report_taken_number
 from imagegen.read.installers.system import add_apt_source, system_installer
 from imagegen.read.installers.unfollowed import report_unfollowed_install
@@ -57,6 +58,7 @@ _READ_IN_FULL = frozenset(
 )
 # These see every command, before it is followed.
 _WATCHERS = (
+    note_fetching,
     *(note_signs, note_program, note_apt_lists, note_installer, starts.note_demands),
     *(report_program_off_path, report_taken_number, report_system_file),
 )
