@@ -334,7 +334,7 @@ def test_a_main_programs_import_of_a_widely_used_package_is_added(imagegen, proj
     matrix = initialised(imagegen, root)
     assert {"pyod", "pyannote-audio"} <= set(matrix["pip"])
     assert not {"config", "igraph", "groq"} & set(matrix["pip"])
-    assert "also imports config, igraph, groq, strange_thing." in (root / "matrix.yaml").read_text()
+    assert "also imports config, groq, igraph, strange_thing." in (root / "matrix.yaml").read_text()
 
 
 def test_tensorflow_that_only_feeds_torch_brings_no_libraries(imagegen, project):
