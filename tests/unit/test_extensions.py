@@ -194,3 +194,12 @@ def test_one_that_works_without_its_kernels_fails_only_where_they_are_asked_for(
     project(files={"requirements.txt": "auto-gptq==0.7.1\ntorch==2.8.0"})
     words = ["--package", "torch==2.8.0", "--python", "3.11", "--gpu", "A100", "--driver", "580", "--json"]
     assert imagegen("check", *flags.split(), *words).json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("ending", "expected"), [("", "fails package-mismatch"), (" || echo skipped", "risky known-issue")]
+)
+def test_a_build_that_cannot_succeed_and_may_fail_leaves_its_package_out(check, ending, expected):
+    base = "FROM nvidia/cuda:13.0.1-devel-ubuntu22.04\nRUN apt-get update && apt-get install -y python3-pip\n"
+    steps = f"RUN pip install torch==2.14.1\nRUN pip install flash-attn==2.8.3 --no-build-isolation{ending}"
+    assert check(base + steps, driver="580") == expected

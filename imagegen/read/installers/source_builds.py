@@ -4,8 +4,11 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
+from imagegen.catalog.catalog import Catalog
+from imagegen.catalog.environment import is_within
 from imagegen.catalog.extensions import Extension, extensions
 from imagegen.catalog.kernel_builds import ARCH_LIST
+from imagegen.catalog.notes import Issue, notes_on
 from imagegen.model.build import Build, Dependency
 from imagegen.model.package import BASE_IMAGE, Package
 from imagegen.model.requirement import Requirement
@@ -56,8 +59,31 @@ def settle(
             step.faults.lacks_torch()
         elif imports_torch and listed.is_isolated and package.name not in listed.not_isolated:
             step.faults.is_isolated()
-        if not is_skipped:
+        if is_skipped:
+            continue
+        if not command.shell.must_succeed and (refusal := _refusal(package, torch, command.machine.catalog)):
+            what = (
+                f"{package.name} does not compile against {torch}, and was left out, since the step may fail."
+            )
+            step.faults.warn(what, refusal.remedy)
+            environment.remove([package.name])
+        else:
             environment.take((package._replace(build=step.build(torch)),))
+
+
+def _refusal(package: Package, torch: Package | None, catalog: Catalog) -> Issue | None:
+    """What is known to stop this source from compiling against that torch."""
+    if not torch or not torch.version or not package.version:
+        return None
+    for issue in notes_on("torch", catalog).issues:
+        releases = issue.when.beside.get(package.name) if issue.when.beside_source else None
+        if (
+            releases
+            and release_matches(package.version, releases)
+            and is_within(torch.release, issue.when.version)
+        ):
+            return issue
+    return None
 
 
 def _warn_of_isolation(
