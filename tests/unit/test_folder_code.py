@@ -37,7 +37,8 @@ def test_an_image_that_code_defines_is_a_gap(imagegen, project, options, verdict
     [
         ("", "import torch", "risky"),
         ("", "import torchaudio", "fails"),
-        ("transformers", "import torch", "fails"),
+        ("transformers==5.20.2", "import torch", "fails"),
+        ("transformers==5.25.1", "import torch", "risky"),
     ],
 )
 def test_a_torchaudio_that_nothing_imports_does_not_fail_the_project(

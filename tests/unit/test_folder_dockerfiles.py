@@ -578,3 +578,19 @@ def test_another_image_for_a_gpu_is_named_whatever_its_base(imagegen, project, n
     steps = "FROM python:3.11\nRUN pip install "
     project(files={"Dockerfile": steps + "torch==2.5.1", name: steps + packages})
     assert (f"{name} was not judged" in imagegen("check", ".", *A100).said) == is_named
+
+
+@pytest.mark.parametrize(
+    ("packages", "program", "verdict"),
+    [
+        ("", "import torch", "risky"),
+        ("", "import torchaudio", "fails"),
+        ("transformers==5.3.0", "import torch", "risky"),
+        ("transformers==5.20.2", "import torch", "fails"),
+    ],
+)
+def test_the_bases_torchaudio_counts_only_where_it_is_imported(imagegen, project, packages, program, verdict):
+    base = "FROM runpod/pytorch:2.4.0-py3.11-cuda12.4.1-devel-ubuntu22.04"
+    steps = f"RUN pip install torch==2.8.0 torchvision==0.23.0 {packages}"
+    project(files={"Dockerfile": f"{base}\n{steps}", "train.py": program})
+    assert imagegen("check", ".", "--gpu", "5090", "--driver", "580", "--json").json["verdict"] == verdict

@@ -5,7 +5,7 @@ from pathlib import Path
 from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.environment import is_within
 from imagegen.catalog.notes import notes_on
-from imagegen.model.package import Package
+from imagegen.model.package import BASE_IMAGE, Package
 from imagegen.model.stack import Stack
 from imagegen.model.steps import RiskyStep
 from imagegen.read.code.gpu_signs import is_never_named, never_asks_for_a_gpu
@@ -15,7 +15,8 @@ from imagegen.read.purposes import is_meant_for_a_gpu
 # From this release it pins no torch, so pip takes it beside one with which it does not load.
 _FIRST_OPEN_TORCHAUDIO = (2, 11)
 _OLDEST_TORCH_FOR_IT = (2, 10)
-_FIRST_TRANSFORMERS_THAT_IMPORTS_IT = (5,)
+# Read from the wheels: these import it at the top of audio_utils.py or loss_rnnt.py.
+_TRANSFORMERS_THAT_IMPORT_IT = ">=5.12,<5.25"
 # transformers, and the packages through which a project may use it.
 _OF_TRANSFORMERS = ("transformers", "peft", "trl", "sentence-transformers", "diffusers")
 
@@ -23,9 +24,9 @@ _OF_TRANSFORMERS = ("transformers", "peft", "trl", "sentence-transformers", "dif
 def without_unused_torchaudio(stack: Stack, folder: Path) -> Stack:
     """A warning takes its place, so that the project is not refused for it."""
     torch, audio = stack.package("torch"), stack.package("torchaudio")
-    if not torch or not torch.version or not audio or audio.brought_by:
+    if not torch or not torch.version or not audio or audio.brought_by not in (None, BASE_IMAGE):
         return stack
-    if not _is_too_new(audio, torch) and not _is_for_another_cuda(audio, torch):
+    if not any(test(audio, torch) for test in (_is_too_new, _is_for_another_cuda, _is_left_over)):
         return stack
     if stack.has_unread_source or _has_a_user(stack) or not is_never_named(folder, "torchaudio"):
         return stack
@@ -46,12 +47,20 @@ def _is_for_another_cuda(audio: Package, torch: Package) -> bool:
     return audio.version == torch.version and len(cudas) > 1 and None not in cudas
 
 
+def _is_left_over(audio: Package, torch: Package) -> bool:
+    """A step has replaced the base's torch with one of another series."""
+    is_replaced = audio.brought_by == BASE_IMAGE and torch.brought_by != BASE_IMAGE
+    is_tied = bool(audio.version) and audio.release < _FIRST_OPEN_TORCHAUDIO
+    return is_replaced and is_tied and audio.release[:2] != torch.release[:2]
+
+
 def _has_a_user(stack: Stack) -> bool:
     transformers = stack.package("transformers")
-    if transformers and transformers.release >= _FIRST_TRANSFORMERS_THAT_IMPORTS_IT:
+    if transformers and (
+        not transformers.version or is_within(transformers.release, _TRANSFORMERS_THAT_IMPORT_IT)
+    ):
         return True
-    builds = [each.build for each in stack.packages if each.build]
-    return any(each.requirement.name == "torchaudio" for build in builds for each in build.dependencies)
+    return any("torchaudio" in _needed_by(each) for each in stack.packages)
 
 
 def without_unused_transformers(stack: Stack, folder: Path, catalog: Catalog) -> Stack:
@@ -90,9 +99,12 @@ def _switches_off(transformers: Package, torch: Package, catalog: Catalog) -> bo
 
 
 def _needs_transformers(package: Package) -> bool:
+    return any(name in _OF_TRANSFORMERS for name in _needed_by(package))
+
+
+def _needed_by(package: Package) -> list[str]:
     dependencies = package.build.dependencies if package.build else ()
-    needed = (each.requirement.name for each in dependencies if each.extra in (None, *package.extras))
-    return any(name in _OF_TRANSFORMERS for name in needed)
+    return [each.requirement.name for each in dependencies if each.extra in (None, *package.extras)]
 
 
 def without_xgboost_for_the_cpu(stack: Stack, folder: Path) -> Stack:
