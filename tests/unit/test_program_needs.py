@@ -6,6 +6,7 @@ APT = "RUN apt-get update && apt-get install -y"
 MODEL = "from transformers import AutoModel\n"
 ON_A_GPU = "AutoModel.from_pretrained('a', device_map='auto')"
 PIPELINE = "from diffusers import DiffusionPipeline\npipe = DiffusionPipeline.from_pretrained('a')\n"
+PROCESSOR = "from transformers import AutoProcessor\nAutoProcessor.from_pretrained"
 XFORMERS = "pipe.enable_xformers_memory_efficient_attention()"
 UPLOAD = "from fastapi import File\ndef upload(data=File()): ...\n"
 WHISPER = "import whisper\nmodel = whisper.load_model('base')\n"
@@ -358,3 +359,23 @@ def test_a_start_script_that_only_waits_makes_an_image_to_work_in(imagegen, proj
 @pytest.mark.parametrize(("packages", "words"), [("", "imports runpod"), ("runpod", "")])
 def test_a_workers_own_library_must_be_installed(faults, packages, words):
     assert says_only(words, faults(packages, "import runpod"))
+
+
+@pytest.mark.parametrize(
+    ("packages", "program", "words"),
+    [
+        ("transformers", f"{PROCESSOR}('Qwen/Qwen2.5-VL-3B')", "needs torchvision"),
+        ("transformers torchvision", f"{PROCESSOR}('Qwen/Qwen2.5-VL-3B')", ""),
+        ("transformers==4.51.3", f"{PROCESSOR}('Qwen/Qwen2.5-VL-3B')", ""),
+        ("transformers", f"{PROCESSOR}('ours/speech')", ""),
+        ("diffusers", PIPELINE.replace("'a'", "'Qwen/Qwen-Image-Edit'"), "needs torchvision"),
+    ],
+)
+def test_qwens_processors_need_torchvision(faults, packages, program, words):
+    assert says_only(words, faults(packages, program))
+
+
+@pytest.mark.parametrize(("module", "is_gone"), [("whisperx", True), ("whisperx.diarize", False)])
+def test_whisperx_moved_its_diarization(faults, module, is_gone):
+    found = faults("whisperx", f"from {module} import DiarizationPipeline")
+    assert any("gone since whisperx 3.3.4" in each for each in found) == is_gone
