@@ -81,6 +81,8 @@ STEPS = [
     (f"{NEW_PIP}RUN apt-get remove -y python3-blinker && pip install flask", ""),
     (f"{JAMMY}{WITH_PPAS}RUN pip install flask", ""),
     (f"{RUNPOD}RUN pip install runpod", "Cannot uninstall cryptography"),
+    (f"{RUNPOD}RUN apt-get autoremove -y && pip install runpod", "Cannot uninstall cryptography"),
+    (f"{RUNPOD}RUN apt-get purge -y curl && pip install runpod", "Cannot uninstall cryptography"),
     (f"{RUNPOD}RUN pip install runpod==1.9.1 -U pip", ""),
     (f"{PYTHON_312}RUN python3.12 -m pip install six", "No module named 'distutils'"),
     (f"{PYTHON_312}RUN python3.12 -m ensurepip && python3.12 -m pip install six", ""),

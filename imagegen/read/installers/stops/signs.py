@@ -19,7 +19,10 @@ SETS_MODES = "chmod|install -[A-Za-z]*m"
 BUILDS_WITH_CUDA = "(USE|WITH)_CUDA|--cuda"
 LOADS_WHOLE_CHECKPOINTS = "weights_only.{0,9}False|safe_globals|NO_WEIGHTS_ONLY|torch.load ="
 CHANGES_A_USER = r"^(user|group)(del|mod) |^del(user|group) |/etc/passwd"
-REMOVES_PYTHON_PACKAGE = r"(?:^| )(?:remove|purge|autoremove) |^(?:rm|find) .{0,500}(?:dist-packages|blinker)"
+REMOVES_PYTHON_PACKAGE = (
+    r"(?:^| )(?:remove|purge|autoremove) .{0,500}(?:python|software-prop)"
+    r"|^(?:rm|find) .{0,500}(?:dist-packages|blinker)"
+)
 MENDS_A_VENV = r"^(ln|update-alternatives) .{0,200}(local|env)/bin|pyvenv\.cfg|(-m|uv) venv"
 _SIGNS = (
     *(UNMANAGED_PYTHON, OTHER_PIP, POETRY_EXPORT, CONDA_TERMS, LATEST_MINICONDA, APT_SETTINGS, TIME_ZONE),
