@@ -157,6 +157,7 @@ STEPS = [
     (f"{IN_APP}CMD python -m http.server", ""),
     (f"{IN_APP}CMD python tools/run.py", "only other programs"),
     (f"{IN_APP}CMD python /mounted/run.py", ""),
+    (f"{SLIM}WORKDIR /app\nCOPY fetch.py .\nCMD python /src/fetch.py", "was copied to `/app`"),
     (f"{IN_APP}CMD bash start.sh", "only other programs"),
     (f"{IN_APP}RUN pip install uvicorn\nCMD uvicorn main:app", "only other programs"),
     (f"{IN_APP}RUN pip install uvicorn\nCMD uvicorn --app-dir /srv main:app", ""),
@@ -264,3 +265,11 @@ def test_a_list_that_is_installed_before_it_is_copied(imagegen, project, steps, 
     done = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580", "--json").json
     assert done["verdict"] == verdict
     assert ("No step has copied" in str(done["findings"])) == (verdict == "fails")
+
+
+def test_runpods_oldest_template_is_judged_and_called_unverified(imagegen):
+    image = ("--image", "runpod/pytorch:3.10-2.0.0-117")
+    done = imagegen("check", *image, "--gpu", "A100", "--driver", "550")
+    assert "torch 2.0.0+cu117" in done.said
+    assert "unverified" in done.said
+    assert imagegen("check", *image, "--gpu", "5090", "--driver", "580", "--json").json["verdict"] == "fails"

@@ -27,12 +27,23 @@ def start_faults(stage: Stage) -> Iterator[RiskyStep]:
     elif is_a_command and stage.machine.base.startswith(_SERVERS) and not stage.sets_entrypoint:
         what = f"The base starts its own server, which takes {quoted(words[0])} for an argument."
         remedy = "Add ENTRYPOINT [] to the Dockerfile, or give this command as the entry point."
+    elif path := _misplaced_script(stage):
+        what = f"The start command runs {quoted(path)}, and that file was copied to {quoted(stage.folder)}."
+        remedy = "Correct the path in the start command."
     elif path := _absent_script(stage):
         what = f"The start command runs {quoted(path)}, and the steps put only other programs there."
         remedy = "Correct its name or WORKDIR, or COPY it there."
     else:
         return
     yield RiskyStep(what, remedy, stage.start_origin, matters=False)
+
+
+def _misplaced_script(stage: Stage) -> str | None:
+    machine, path = stage.machine, stage.machine.absent_script
+    if not path or machine.base_is_unknown or machine.omissions.matter:
+        return None
+    namesake = machine.files.find(absolute(posixpath.basename(path), stage.folder))
+    return path if isinstance(namesake, File) else None
 
 
 def _absent_script(stage: Stage) -> str | None:
