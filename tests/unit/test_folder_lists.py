@@ -757,3 +757,12 @@ def test_a_package_that_is_known_to_set_no_limit_holds_nothing_back(imagegen, pr
     lines = "torch==2.5.1\ntorchaudio==2.5.1\npyannote.audio==3.3.2\nspeechbrain==1.0.2"
     project(files={"requirements.txt": lines})
     assert "use_auth_token" in str(imagegen("check", ".", *A100, "--json").json["findings"])
+
+
+@pytest.mark.parametrize(
+    ("line", "is_warned"),
+    [("trl", True), ("evaluate", True), ("modelscope==1.11.0", True), ("modelscope==1.20.0", False)],
+)
+def test_pyarrow_counts_where_a_package_imports_it_through_datasets(imagegen, project, line, is_warned):
+    project(files={"requirements.txt": f"torch==2.7.1\nnumpy<2\n{line}"})
+    assert ("pyarrow requires NumPy 2" in imagegen("check", ".", *A100, "--json").said) == is_warned

@@ -119,7 +119,7 @@ def pair_faults(machine: Machine, stack: Stack, also_used: Collection[str] = ())
     told = set(machine.from_makers_index)
     for pair in machine.catalog.section(_NOTES)["pairs"]["rows"]:
         name, later, first = pair["package"], pair["beside"], pair["from"]
-        if later in told or name not in asked or not asked & set(pair.get("through", [name])):
+        if later in told or name not in asked or not _is_imported(pair, asked, releases):
             continue
         if pair.get("is_an_issue") and stack.package(name) and stack.package(later):
             # The rules judge those.
@@ -144,6 +144,16 @@ def pair_faults(machine: Machine, stack: Stack, also_used: Collection[str] = ())
                 what += " Source that was not read may hold it back."
             remedy = f"Add {mend}." if mend else f"Ask for '{later}<{first}'."
             yield RiskyStep(what, remedy, old.origin, matters=False)
+
+
+def _is_imported(pair: Json, asked: set[str], releases: Releases) -> bool:
+    """Whether a line asks for a package that imports the later one, in all releases or in its older ones."""
+    if asked & set(pair.get("through", [pair["package"]])):
+        return True
+    for name, first_without in pair.get("through_before", {}).items():
+        if name in asked and not bounds_overlap(releases.bounds_on(name), f">={first_without}"):
+            return True
+    return False
 
 
 def _release_in(pair: Json, releases: Releases, machine: Machine) -> Requirement | None:
