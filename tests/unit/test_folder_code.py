@@ -210,3 +210,9 @@ def test_an_xgboost_that_is_used_on_the_cpu(imagegen, project, files, verdict):
 def test_an_import_of_no_known_package_that_the_project_lacks(imagegen, project, more, verdict):
     project(files={"requirements.txt": "torch==2.7.1", "train.py": "import functorch, story_mixer", **more})
     assert imagegen("check", ".", *A100, "--json").json["verdict"] == verdict
+
+
+def test_a_part_with_its_own_guide_may_be_imported_by_its_folders_name(imagegen, project):
+    part = {"requirements.txt": "torch==2.7.1", "README.md": "", "train.py": "import torch, sharing.layers"}
+    project(files={f"sharing/{name}": text for name, text in (part | {"layers.py": "Net = 1"}).items()})
+    assert imagegen("check", ".", *A100, "--json").json["verdict"] == "ok"

@@ -79,7 +79,7 @@ def _may_be_in_the_project(name: str, file: Path) -> bool:
     top = enclosing_repository(file.parent) or next(with_readme, above[0])
     for count, (_, folders, files) in enumerate(os.walk(top)):
         names = {each.partition(".")[0] for each in (*folders, *files) if not each.endswith(".md")}
-        if name in names or ".gitmodules" in files or count > _MOST_FOLDERS:
+        if name in {top.name, *names} or ".gitmodules" in files or count > _MOST_FOLDERS:
             return True
         folders[:] = [each for each in folders if not each.startswith(".") and each != "node_modules"]
     return False
