@@ -5,6 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from imagegen.model.stack import Stack
+from imagegen.model.versions import Version, parse_release
 from imagegen.read.folder_files import CUDA_VERSION, GPU_FAMILY
 from imagegen.read.passed_over import with_note_to_name_files
 
@@ -32,14 +33,26 @@ def as_alternatives(stacks: list[Stack]) -> list[Stack]:
         if sizes[group] < 2 or has_own_group:
             grouped.append(stack)
             continue
-        what = f"A host needs only one of {group}. This one suits it best, and the others may fail there."
-        grouped.append(with_note_to_name_files(stack._replace(one_of=group), what))
+        grouped += as_one_group([stack], group)
     return grouped
+
+
+def as_one_group(stacks: list[Stack], group: str) -> list[Stack]:
+    what = f"A host needs only one of {group}. This one suits it best, and the others may fail there."
+    return [with_note_to_name_files(stack._replace(one_of=group), what) for stack in stacks]
 
 
 def chooses_torch(stack: Stack) -> bool:
     torch = stack.package("torch")
     return bool(torch and not torch.brought_by)
+
+
+def pinned_torch(stack: Stack) -> Version:
+    """The release, or nothing where the stack leaves that open."""
+    torch = stack.package("torch")
+    if not torch or torch.brought_by or torch.unpinned or not torch.version:
+        return ()
+    return parse_release(torch.version)
 
 
 def _group_of(stack: Stack) -> str:

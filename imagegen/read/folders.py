@@ -7,7 +7,7 @@ from imagegen.model.errors import BadInput
 from imagegen.model.origin import Gap
 from imagegen.model.stack import Stack
 from imagegen.model.steps import RiskyStep
-from imagegen.read.alternatives import as_alternatives, chooses_torch
+from imagegen.read.alternatives import as_alternatives, as_one_group, chooses_torch, pinned_torch
 from imagegen.read.code.gpu_signs import unlisted_gpu_code, unlisted_main_framework
 from imagegen.read.code.unused import without_unused_torchaudio, without_xgboost_for_the_cpu
 from imagegen.read.code.used import with_used_tensorflow
@@ -111,7 +111,8 @@ def _first_for_a_gpu(folder: Path, read: Reader) -> list[Stack]:
                 relevant = _with_its_framework(relevant, folder, read) or _doubted(relevant, folder)
             else:
                 relevant = _doubted_for_another_framework(relevant, folder)
-            return with_note_of_the_rest(as_alternatives(relevant), paths, folder)
+            alternatives = _with_twin_for_pip(relevant, folder, read) or as_alternatives(relevant)
+            return with_note_of_the_rest(alternatives, paths, folder)
         first = first or stacks
     return _doubted(in_doubt or first, folder) if first else []
 
@@ -151,6 +152,21 @@ def _lists_that_choose_torch(stacks: list[Stack], folder: Path, read: Reader) ->
     paths = [path for path in torch_lists(folder) or for_pip if str(path) not in judged]
     listed = [stack for path in paths for stack in read(path)]
     return [stack for stack in listed if chooses_torch(stack) and not is_for_the_cpu(stack)]
+
+
+def _with_twin_for_pip(stacks: list[Stack], folder: Path, read: Reader) -> list[Stack]:
+    """A fork often keeps the old environment.yml, and adds a requirements.txt with a later torch."""
+    for_conda, *others = stacks
+    for_pip = folder / "requirements.txt"
+    is_conda_file = for_conda.name.endswith((".yml", ".yaml")) and not for_conda.image
+    release = pinned_torch(for_conda)
+    if others or not is_conda_file or not release or not for_pip.is_file():
+        return []
+    for twin in read(for_pip):
+        is_later = pinned_torch(twin) > release
+        if is_later and not is_for_the_cpu(twin) and not twin.one_of:
+            return as_one_group([for_conda, twin], f"{for_conda.name} and {twin.name}")
+    return []
 
 
 def _without_additions(stacks: list[Stack]) -> list[Stack]:

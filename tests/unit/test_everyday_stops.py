@@ -208,6 +208,18 @@ def test_poetry_with_no_venvs_looks_past_its_own(imagegen, project):
     assert (document["verdict"], document["packages"][0]["name"]) == ("ok", "torch")
 
 
+@pytest.mark.parametrize(("name", "releases"), [("a", {"2.8.0"}), ("base", {"2.6.0", "2.8.0"})])
+def test_poetry_installs_into_condas_active_environment_unless_that_is_the_base(
+    imagegen, project, name, releases
+):
+    activate = f". /opt/conda/etc/profile.d/conda.sh && conda activate {name}"
+    steps = "pip install poetry && poetry install --no-root && pip install torch==2.8.0"
+    dockerfile = f"{CONDA}COPY pyproject.toml .\nRUN {activate} && {steps}"
+    project(files={"Dockerfile": dockerfile, "pyproject.toml": '[tool.poetry.dependencies]\ntorch = "2.6.0"'})
+    document = imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580", "--json").json
+    assert {each["version"] for each in document["packages"] if each["name"] == "torch"} == releases
+
+
 @pytest.mark.parametrize(
     ("base", "options", "verdict"),
     [

@@ -766,3 +766,15 @@ def test_a_package_that_is_known_to_set_no_limit_holds_nothing_back(imagegen, pr
 def test_pyarrow_counts_where_a_package_imports_it_through_datasets(imagegen, project, line, is_warned):
     project(files={"requirements.txt": f"torch==2.7.1\nnumpy<2\n{line}"})
     assert ("pyarrow requires NumPy 2" in imagegen("check", ".", *A100, "--json").said) == is_warned
+
+
+@pytest.mark.parametrize(
+    ("for_pip", "verdict"),
+    [("torch==2.7.1", "ok"), ("torch", "fails"), ("torch==2.7.1+cpu", "fails"), ("requests", "fails")],
+)
+def test_an_old_conda_file_and_a_list_with_a_later_torch_are_choices(imagegen, project, for_pip, verdict):
+    for_conda = "channels: [pytorch]\ndependencies: [python=3.8, pytorch=1.7.0, cudatoolkit=10.2]"
+    project(files={"environment.yml": for_conda, "requirements.txt": for_pip})
+    done = imagegen("check", ".", *A100)
+    assert f"Verdict: {verdict}" in done.said
+    assert ("only one of environment.yml and requirements.txt" in done.said) == (verdict == "ok")

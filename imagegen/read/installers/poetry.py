@@ -80,6 +80,9 @@ def _environment(command: Command, folder: str) -> Environment:
     default = command.environment_of("python")
     if active := variables.get("VIRTUAL_ENV"):
         return environments.at(command.path(active), default.python)
+    # Poetry takes conda's active environment too, but spares the base.
+    if (active := variables.get("CONDA_PREFIX")) and active != environments.conda_prefix("base"):
+        return environments.at(command.path(active), default.python)
     is_turned_off = variables.get("POETRY_VIRTUALENVS_CREATE", "").lower() in ("0", "false")
     if is_turned_off or not environments.poetry_makes_venvs:
         # Its own venv may be first on PATH, and it looks past that.
