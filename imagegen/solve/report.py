@@ -84,9 +84,10 @@ def check(
     stacks: Sequence[Stack], hosts: Sequence[Host], catalog: Catalog, waivers: Waivers | None = None
 ) -> Report:
     outcomes = judge_all(stacks, hosts, catalog, waivers or {})
-    # A matrix's cells that no host needs are no part of the answer.
+    # A choice that no host needs is no part of the answer, though it may have the name of one that is.
     judged = {outcome.stack.name for outcome in outcomes}
-    stacks = [stack for stack in stacks if stack.name in judged]
+    chosen = {id(outcome.stack) for outcome in outcomes}
+    stacks = [each for each in stacks if (id(each) in chosen if each.one_of else each.name in judged)]
     report = Report(stacks, hosts, outcomes, _merged(outcomes, len(hosts)))
     return _with_suggestion(report, catalog) if report.verdict == "fails" else report
 
