@@ -135,5 +135,13 @@ def is_too_old(pin: Requirement, python: Version) -> bool:
     return allowed[taken].compiles_on(python) and _is_hard_to_compile(pin.name, taken)
 
 
+def is_ancient(pin: Requirement) -> bool:
+    """From before the record, if it was ever published, and hard to compile."""
+    version = pin.exact_version
+    if not version or not _is_hard_to_compile(pin.name, version) or any(allowed_releases(pin)):
+        return False
+    return is_before_the_record(pin.name, version)
+
+
 def _is_hard_to_compile(name: str, release: str) -> bool:
     return name in _HARD_TO_COMPILE and not release_matches(release, _STILL_COMPILE.get(name, "<0"))

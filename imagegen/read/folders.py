@@ -37,6 +37,7 @@ from imagegen.read.purposes import (
     names_its_framework,
 )
 from imagegen.read.readme import guides_in, holds_only_commands
+from imagegen.read.stated_torch import stated_torch
 
 Reader = Callable[[Path], Iterable[Stack]]
 
@@ -80,6 +81,10 @@ def _nothing_to_read(folder: Path) -> BadInput:
         remedy = (
             f"{gap.origin} uses a framework or a GPU, and no list says which releases. Check the output of "
             "`pip list` where it runs, or let `imagegen pick --package NAME` choose them for the host."
+        )
+    if (stated := stated_torch(folder)) and not stated.or_later:
+        remedy += (
+            f" {stated.origin} asks for PyTorch {stated.release}: try --package torch=={stated.release}."
         )
     return BadInput(
         f"{folder}: holds no Dockerfile, compose file, lock, requirements file, pyproject.toml "
@@ -160,7 +165,7 @@ def _with_twin_for_pip(stacks: list[Stack], folder: Path, read: Reader) -> list[
     for_pip = folder / "requirements.txt"
     is_conda_file = for_conda.name.endswith((".yml", ".yaml")) and not for_conda.image
     release = pinned_torch(for_conda)
-    if others or not is_conda_file or not release or not for_pip.is_file():
+    if others or not is_conda_file or not release or fault_of_windows(for_conda) or not for_pip.is_file():
         return []
     for twin in read(for_pip):
         is_later = pinned_torch(twin) > release
@@ -256,7 +261,8 @@ def _doubted(stacks: list[Stack], folder: Path) -> list[Stack]:
     if not gap and not any(map(may_use_gpu, stacks)):
         what = "No CUDA code was found, so the GPU and the driver decide nothing here."
         gap = Gap(what, "If another file installs some, name it.", matters=False)
-    return [stack._replace(gaps=(*stack.gaps, gap)) for stack in stacks] if gap else stacks
+    # It comes first, since --resolve would not find a framework that no list has.
+    return [stack._replace(gaps=(gap, *stack.gaps)) for stack in stacks] if gap else stacks
 
 
 def _doubted_for_another_framework(stacks: list[Stack], folder: Path) -> list[Stack]:

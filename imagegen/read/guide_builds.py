@@ -8,6 +8,7 @@ from pathlib import Path
 from imagegen.catalog.catalog import Catalog
 from imagegen.catalog.extensions import extensions
 from imagegen.catalog.kernel_builds import kernel_build_of
+from imagegen.model.errors import first_few
 from imagegen.model.origin import Origin
 from imagegen.model.stack import Stack
 from imagegen.read.projects.markers import canonical
@@ -30,13 +31,18 @@ def with_note_of_builds(stack: Stack, folder: Path, catalog: Catalog) -> Stack:
     for name, origin in _builds_in_guides(folder, catalog):
         if not stack.package(name):
             builds.setdefault(name, origin)
-    if not builds:
-        return stack
-    what = f"This guide also builds {', '.join(builds)}, which was not judged."
     remedy = (
         f"Build with an nvcc of CUDA {torch.build.cuda[0]}, as {torch} needs. Then check the venv's folder."
     )
-    return stack.with_note(what, remedy, next(iter(builds.values())))
+    if builds:
+        what = f"This guide also builds {', '.join(builds)}, which was not judged."
+        stack = stack.with_note(what, remedy, next(iter(builds.values())))
+    # A guide may build it with a script, or not tell of it.
+    unnamed = [name for name in _own_extensions(folder) if name not in builds]
+    if unnamed and not stack.compiles:
+        what = f"The kernels in {first_few(unnamed, 3)} need a build of their own, which was not judged."
+        stack = stack.with_note(what, remedy, Origin(str(folder / unnamed[0] / "setup.py")))
+    return stack
 
 
 def with_note_of_a_server(stack: Stack, folder: Path) -> Stack:

@@ -5,6 +5,7 @@ from pathlib import Path
 from imagegen.catalog.catalog import Catalog
 from imagegen.model.package import Package
 from imagegen.model.stack import Stack
+from imagegen.model.steps import RiskyStep
 from imagegen.read.folder_files import FOR_GPU, may_have_a_framework
 from imagegen.read.machine.inventory import decides_gpu_code
 from imagegen.read.options import FirstStep, ReadOptions
@@ -18,6 +19,7 @@ from imagegen.read.readme import (
     steps_in_comments,
     torch_steps,
 )
+from imagegen.read.stated_torch import is_an_example, stated_torch, steps_for_each_cuda
 from imagegen.read.subjects import read_subject
 
 _MOST_CHOICES = 6
@@ -28,9 +30,10 @@ def after_the_guides_torch(
 ) -> list[Stack]:
     """Where the guide has a step for each CUDA, a host needs only one of them."""
     steps = _steps_for(stack, path, folder)
-    if not steps:
-        return [stack]
     has_torch = stack.package("torch") is not None
+    if not steps:
+        stated = _after_the_stated_torch(stack, path, folder, options, catalog)
+        return _as_ways_to_install([stack, *stated] if has_torch else stated) if stated else [stack]
     if has_torch and is_left_over(steps[0], path.name):
         what = f"This install of torch comes after {path.name}, which was judged by itself."
         return [stack.with_note(what, "To get that build, install it before the list.", steps[0].origin)]
@@ -42,17 +45,56 @@ def after_the_guides_torch(
         return [by_itself]
     afters = [_after(step, path, options, catalog) for step in steps[:_MOST_CHOICES]]
     choices = [each for each in afters if each]
+    if not steps[1:] and not has_torch and is_an_example(steps[0]):
+        stated = _after_the_stated_torch(stack, path, folder, options, catalog)
+        if stated:
+            return _as_ways_to_install([*choices, *stated])
     if not steps[1:] or not choices:
         return choices or [stack]
     best = "The guide has a step for each of several CUDAs, and this one suits the host best."
     choices = [each.with_note(best, "Take that step, and no other.") for each in choices]
     choices += [by_itself] if has_torch else []
-    return [each._replace(one_of=f"the ways to install {stack.name}") for each in choices]
+    return _as_ways_to_install(choices)
+
+
+def _after_the_stated_torch(
+    stack: Stack, path: Path, folder: Path, options: ReadOptions, catalog: Catalog
+) -> list[Stack]:
+    """One choice for each build. Where the list brings a torch by itself, only one release counts."""
+    is_left_out = not has_a_framework(stack) and not _adds_to_the_main_list(path, folder)
+    stated = stated_torch(folder) if is_left_out or _has_open_torch(stack) else None
+    if not stated or (stated.or_later and not is_left_out):
+        return []
+    asked = f"This asks for PyTorch {stated.release}{' or later' if stated.or_later else ''}"
+    choices = []
+    for step in steps_for_each_cuda(stated, options, catalog)[:_MOST_CHOICES]:
+        after = read_subject(path, options._replace(first_steps=(step,)), catalog)[-1]
+        torch = after.package("torch")
+        if not torch or not torch.build or torch.origin != step.origin:
+            continue
+        remedy = f"Run `{' '.join(step.words)}` before the list."
+        if is_left_out:
+            what = f"{asked}, so {path.name} was judged after the build that suits the host best."
+            choices.append(after.with_note(what, remedy, step.origin))
+        else:
+            what = f"{asked}, and {path.name} by itself takes {stack.package('torch')}."
+            warning = RiskyStep(what, remedy, step.origin, matters=False)
+            choices.append(after._replace(gaps=(warning, *after.gaps)))
+    return choices
+
+
+def _as_ways_to_install(choices: list[Stack]) -> list[Stack]:
+    return [each._replace(one_of=f"the ways to install {each.name}") for each in choices]
+
+
+def _has_open_torch(stack: Stack) -> bool:
+    torch = stack.package("torch")
+    return bool(torch and torch.unpinned and torch.build and torch.build.on_pypi)
 
 
 def _steps_for(stack: Stack, path: Path, folder: Path) -> list[FirstStep]:
     torch = stack.package("torch")
-    is_open = torch and torch.unpinned and torch.build and torch.build.on_pypi
+    is_open = _has_open_torch(stack)
     has_no_framework = not has_a_framework(stack)
     steps = torch_steps(folder) if is_open or has_no_framework else []
     if path.suffix == ".txt" and (is_open or not torch):

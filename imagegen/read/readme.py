@@ -20,6 +20,9 @@ _COMMENTED_PIN = re.compile(
     r"(?m)^# ?(?P<pin>(?P<name>torch(vision|audio)?)==[0-9.]{1,20}\+(?P<cuda>cu1[0-9]{2}))[ \t\r]{0,9}$"
 )
 _NEW_ENVIRONMENT = re.compile(r"\b(?:(?:conda|mamba) create|venv|virtualenv)\b")
+_CREATES_WITH_TORCH = re.compile(
+    r"\bconda create((?: -y| --yes)?) (?:-n|--name)[ =]\S+(?=.* pytorch(?:[=\s]|$))"
+)
 _CONDA_WITH_A_FILE = re.compile(r"\b(?:conda|mamba) (?:create|install) .{0,200}--file")
 _PYTHON = re.compile(r"(?:\bpython(?:==?)?|--python[ =]|\bpy -)[\"']?(3\.[0-9]{1,2})\b")
 _LINK = re.compile(r"\[(https://[^\]\s]{1,200})\]\([^)\s]{1,200}\)")
@@ -236,8 +239,9 @@ def _install_lines(path: Path) -> Iterator[tuple[str, Origin]]:
     """Each with the lines that continue it."""
     lines = hints_in(path).split("\n")
     for number, line in enumerate(lines, 1):
-        if "install" in line:
-            yield _continued(lines[number - 1 : number + 5]), Origin(str(path), number)
+        if "install" in line or _CREATES_WITH_TORCH.search(line):
+            text = _continued(lines[number - 1 : number + 5])
+            yield _CREATES_WITH_TORCH.sub(r"conda install\1", text), Origin(str(path), number)
 
 
 def _words_of(arguments: str) -> list[str]:

@@ -388,3 +388,11 @@ def test_a_conda_export_from_windows_gives_way_to_a_list(imagegen, project, list
     project(files={"environment.yml": export, "requirements.txt": listed})
     done = imagegen("check", ".", *A100, "--json")
     assert (done.json["verdict"], "only for Windows" in done.said) == (verdict, True)
+
+
+@pytest.mark.parametrize(
+    ("for_pip", "verdict"), [("accelerate", "unknown"), ("ultralytics", "unknown"), ("torch==2.4.1", "ok")]
+)
+def test_pip_keeps_the_pytorch_that_condas_timm_has_brought(imagegen, project, for_pip, verdict):
+    project(files={"environment.yml": f"dependencies: [python=3.11, timm, pip: [{for_pip}]]"})
+    assert imagegen("check", ".", "--gpu", "A100", "--driver", "550", "--json").json["verdict"] == verdict

@@ -263,3 +263,118 @@ def test_a_makefile_is_a_guide_where_the_readme_installs_with_it(imagegen, proje
 def test_a_server_that_only_the_guide_installs_gets_a_note(imagegen, project, listed, is_named):
     project(files={"requirements.txt": listed, "README.md": "uv pip install vllm==0.8.5"})
     assert ("also installs vllm" in imagegen("check", ".", *A100).said) == is_named
+
+
+WITHOUT_TORCH = {"requirements.txt": "tqdm", "train.py": "import torch"}
+
+
+@pytest.mark.parametrize(
+    ("readme", "release"),
+    [
+        ("- PyTorch 2.4.1", "2.4.1"),
+        ("Tested with Python 3.10, **PyTorch** 2.4.1 and CUDA 12.1.", "2.4.1"),
+        ("* [PyTorch](https://pytorch.org) (v2.4.0)", "2.4.0"),
+        ("| torch | 2.4.0+cu118 |", "2.4.0"),
+        ("Install ``pytorch 2.4``", "2.4.1"),
+        ("PyTorch 2.4, and more exactly torch: 2.4.0", "2.4.0"),
+        ("PyTorch >= 2.1, < 2.5", None),
+        ("PyTorch <= 2.4.1", None),
+        ("PyTorch 2.1 or 2.4", None),
+        ("PyTorch 2.3 - 2.4", None),
+        ("PyTorch 2.x", None),
+        ("It ran on PyTorch 2.1.0.\nNow it takes PyTorch 2.4.1.", None),
+        ("![](https://img.shields.io/badge/PyTorch-2.4.1-red)", None),
+        ("| PyTorch | 1.75% |", None),
+        ("lion-pytorch 2.4.1", None),
+        ("PyTorch 2.99.0", None),
+    ],
+)
+def test_a_release_of_pytorch_that_the_guide_asks_for_in_words(imagegen, project, readme, release):
+    project(files={**WITHOUT_TORCH, "README.md": readme})
+    document = imagegen("check", ".", *A100, "--json").json
+    releases = [each["version"] for each in document["packages"] if each["name"] == "torch"]
+    assert (document["verdict"], releases) == (("ok", [release]) if release else ("unknown", []))
+
+
+@pytest.mark.parametrize(
+    ("gpu", "driver", "code", "words"),
+    [
+        ("T4", "470.256.02", 0, f"torch==2.4.1 torchvision --index-url {INDEX}/cu118"),
+        ("RTX 5090", "580.65.06", 1, "has no kernel image"),
+    ],
+)
+def test_each_host_takes_its_own_build_of_the_stated_release(imagegen, project, gpu, driver, code, words):
+    project(files={**WITHOUT_TORCH, "README.md": "PyTorch 2.4.1 with CUDA 12.1"})
+    done = imagegen("check", ".", "--gpu", gpu, "--driver", driver)
+    assert (done.code, words in done.said) == (code, True)
+
+
+@pytest.mark.parametrize(("gpu", "driver", "is_stated"), [("A100", "550", True), ("RTX 5090", "580", False)])
+def test_a_list_with_an_open_torch_is_a_choice_beside_the_stated_release(
+    imagegen, project, gpu, driver, is_stated
+):
+    project(files={"requirements.txt": "torch", "README.md": "PyTorch 2.4.1"})
+    done = imagegen("check", ".", "--gpu", gpu, "--driver", driver)
+    assert f"Verdict: {'risky' if is_stated else 'ok'}" in done.said
+    assert ("First: Run `pip install torch==2.4.1" in done.said) == is_stated
+
+
+def test_a_lists_own_pin_counts_for_more_than_the_guides_words(imagegen, project):
+    project(files={"requirements.txt": "torch==2.4.1", "README.md": "PyTorch 2.8.0"})
+    assert imagegen("check", ".", "--gpu", "RTX 5090", "--driver", "580").code == 1
+
+
+def test_a_project_with_no_list_is_told_the_release_in_its_guide(imagegen, project):
+    project(files={"train.py": "import torch", "README.md": "# App\nPyTorch 2.4.1"})
+    done = imagegen("check", ".", *A100)
+    assert (done.code, "README.md:2 asks for PyTorch 2.4.1: try --package torch==2.4.1" in done.said) == (
+        2,
+        True,
+    )
+
+
+def test_the_inventory_shows_the_step_that_was_chosen(imagegen, project):
+    steps = [f"pip install torch==2.7.1 --index-url {INDEX}/{cuda}" for cuda in ("cu118", "cu128")]
+    project(files={**WITHOUT_TORCH, "README.md": "\n".join(steps)})
+    document = imagegen("check", ".", "--gpu", "RTX 5090", "--driver", "580", "--json").json
+    builds = [each["variant"] for each in document["packages"] if each["name"] == "torch"]
+    assert (builds, document["cuda_versions"]["wheel"]) == (["cu128"], "12.8")
+
+
+@pytest.mark.parametrize("start", ["conda create -n app", "conda create -y --name=app"])
+def test_a_guide_that_makes_the_environment_with_pytorch_in_it(imagegen, project, start):
+    readme = f"{start} python=3.10 pytorch=2.4.1 pytorch-cuda=12.1 -c pytorch -c nvidia"
+    project(files={**WITHOUT_TORCH, "README.md": readme})
+    done = imagegen("check", ".", *A100)
+    assert (done.code, "torch 2.4.1+cu121" in done.said) == (0, True)
+
+
+def test_a_framework_that_no_list_has_comes_before_an_unknown_package(imagegen, project):
+    project(files={**WITHOUT_TORCH, "requirements.txt": "our-own-tools"})
+    assert "First: Name the file that installs it" in imagegen("check", ".", *A100).said
+
+
+@pytest.mark.parametrize("readme", ["PyTorch >= 1.8", "PyTorch 1.8+", "**PyTorch** 1.8.0 or later"])
+@pytest.mark.parametrize(("driver", "cuda"), [("470.256.02", "cu11"), ("550", "cu12"), ("580", "cu13")])
+def test_a_lower_bound_in_words_leaves_the_build_to_the_host(imagegen, project, readme, driver, cuda):
+    project(files={**WITHOUT_TORCH, "README.md": readme})
+    document = imagegen("check", ".", "--gpu", "A100", "--driver", driver, "--json").json
+    builds = [each["variant"][:4] for each in document["packages"] if each["name"] == "torch"]
+    assert (document["verdict"], builds) == ("ok", [cuda])
+
+
+def test_a_lower_bound_in_words_does_not_excuse_the_torch_of_a_list(imagegen, project):
+    project(files={"requirements.txt": "torch", "README.md": "PyTorch >= 1.8"})
+    assert imagegen("check", ".", "--gpu", "A100", "--driver", "550").code == 1
+
+
+@pytest.mark.parametrize(("above", "code"), [("For example, with CUDA 10.2:", 0), ("Then run:", 1)])
+def test_a_step_that_is_only_an_example(imagegen, project, above, code):
+    step = "conda install pytorch=1.7.0 cudatoolkit=10.2 -c pytorch"
+    project(files={**WITHOUT_TORCH, "README.md": f"PyTorch>=1.7.0\n{above}\n```\n{step}\n```"})
+    assert imagegen("check", ".", *A100).code == code
+
+
+def test_kernels_of_the_projects_own_are_named_though_no_guide_builds_them(imagegen, project):
+    project(files={"requirements.txt": "torch==2.7.1", "models/ops/setup.py": "CUDAExtension('ops', [])"})
+    assert "The kernels in models/ops need a build of their own" in imagegen("check", ".", *A100).said

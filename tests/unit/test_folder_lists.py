@@ -778,3 +778,9 @@ def test_an_old_conda_file_and_a_list_with_a_later_torch_are_choices(imagegen, p
     done = imagegen("check", ".", *A100)
     assert f"Verdict: {verdict}" in done.said
     assert ("only one of environment.yml and requirements.txt" in done.said) == (verdict == "ok")
+
+
+@pytest.mark.parametrize(("pin", "verdict"), [("scikit-learn==0.4.0", "risky"), ("six==1.9.0", "ok")])
+def test_a_pin_from_before_the_record_that_is_hard_to_compile(imagegen, project, pin, verdict):
+    project(files={"requirements.txt": f"torch==2.7.1\n{pin}"})
+    assert imagegen("check", ".", *A100, "--python", "3.10", "--json").json["verdict"] == verdict

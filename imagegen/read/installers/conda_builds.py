@@ -25,7 +25,7 @@ from imagegen.read.installers.stops.conda_pytorch import (
 from imagegen.read.machine.environments import Environment
 from imagegen.read.machine.everyday import is_everyday
 from imagegen.read.machine.machine import CONDAS_NVCC
-from imagegen.read.machine.unknown import CHECK_THE_IMAGE
+from imagegen.read.machine.unknown import CHECK_THE_IMAGE, NAME_PYTORCH_TOO
 from imagegen.read.projects.conda import CondaList, Spec
 from imagegen.read.projects.markers import python_in
 from imagegen.read.shell.command import Command
@@ -116,7 +116,7 @@ class _LibraryInstall(CondaInstall):
             self.machine.omissions.doubt(what, CHECK_THE_IMAGE, spec.origin)
         elif not self.has_torch and self._needs_torch(spec.name):
             what = f"Conda's {spec.name} brings PyTorch, in a build that conda chooses."
-            self.machine.omissions.doubt(what, "Name pytorch and its CUDA version too.", spec.origin)
+            self.machine.omissions.doubt(what, NAME_PYTORCH_TOO, spec.origin)
         elif self.asks_for_gpu and self._may_hold_gpu_code(spec.name):
             self.machine.passed_over_by_conda += (Requirement(spec.name, origin=spec.origin),)
 

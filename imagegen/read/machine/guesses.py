@@ -42,4 +42,4 @@ def _sets_the_framework(package: Package) -> bool:
 
 def _is_chosen_freely(package: Package) -> bool:
     """Most packages take any torch or jax, whereas other dependencies follow the package that brings them."""
-    return not package.brought_by or package.name in FRAMEWORKS
+    return not package.brought_by or package.name in (*FRAMEWORKS, "torchvision", "torchaudio")

@@ -22,7 +22,7 @@ from imagegen.read.machine.guesses import without_guesses
 from imagegen.read.machine.limits import Budget
 from imagegen.read.machine.own_repository import OwnRepository
 from imagegen.read.machine.stand_ins import with_stand_ins_settled
-from imagegen.read.machine.unknown import Omissions, quoted
+from imagegen.read.machine.unknown import NAME_PYTORCH_TOO, Omissions, quoted
 from imagegen.read.machine.urls import repository_name
 from imagegen.read.options import ReadOptions
 from imagegen.read.preinstalled import with_the_images_numpy
@@ -280,6 +280,9 @@ class Machine:
         if condition and changed:
             self.omissions.gaps.append(undecided(f"{changed[0]} is installed", condition, changed[0].origin))
             return
+        if any(each.name == "torch" and each.unpinned and each.brought_by for each in changed):
+            # pip keeps a torch that conda has brought.
+            self.omissions.gaps += [each for each in self.omissions.doubts if each.remedy == NAME_PYTORCH_TOO]
         if self.omissions.matter or self.base_is_unknown:
             after = without_guesses(after, changed, requirements, options)
         if not options.upgrade:

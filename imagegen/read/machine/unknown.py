@@ -14,6 +14,7 @@ PUT_BESIDE_COMPOSE = "Check the compose file where its build context lies beside
 EXPORT_AGAIN = "Export it again with `conda env export --from-history`"
 LEAVE_OUT_WINDOWS = f"{EXPORT_AGAIN}, or take out Windows' packages."
 ASK_UV = "Add --resolve, which asks uv for the dependencies."
+NAME_PYTORCH_TOO = "Name pytorch and its CUDA version too."
 _LONGEST_QUOTE = 100
 
 

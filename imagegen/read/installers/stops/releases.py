@@ -2,6 +2,7 @@
 
 from imagegen.catalog.pythons import (
     allowed_releases,
+    is_ancient,
     is_before_the_record,
     is_too_new,
     is_too_old,
@@ -19,6 +20,8 @@ from imagegen.read.projects.install_list import InstallList
 from imagegen.read.shell.command import Command
 
 _NO_MATCH = "No matching distribution found."
+# No release from before 2016 has a wheel for this Python.
+_AFTER_ANCIENT_WHEELS = (3, 7)
 # On Debian 12 with the headers, 11.0.0 was built and 10.0.0 was not.
 _AV_THAT_COMPILES = ">=11"
 _FFMPEGS_HEADERS = "libavformat-dev"
@@ -75,7 +78,9 @@ def _report_too_old(
     has_no_wheel = f"has no wheel for Python {dotted(python)}, and compiling it usually fails."
     for pin in pins:
         is_sure = False
-        if not is_too_old(pin, python):
+        if python >= _AFTER_ANCIENT_WHEELS and is_ancient(pin):
+            what = f"{pin} {has_no_wheel}"
+        elif not is_too_old(pin, python):
             needed = too_old_dependency(pin, python) if options.with_dependencies else None
             what = f"{pin} requires {needed}, which {has_no_wheel}" if needed else ""
         elif all(pythons.are_before(python) for _, pythons in allowed_releases(pin)):
