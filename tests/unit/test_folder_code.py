@@ -216,3 +216,18 @@ def test_a_part_with_its_own_guide_may_be_imported_by_its_folders_name(imagegen,
     part = {"requirements.txt": "torch==2.7.1", "README.md": "", "train.py": "import torch, sharing.layers"}
     project(files={f"sharing/{name}": text for name, text in (part | {"layers.py": "Net = 1"}).items()})
     assert imagegen("check", ".", *A100, "--json").json["verdict"] == "ok"
+
+
+@pytest.mark.parametrize(
+    ("test", "torchvision", "is_told"),
+    [
+        ("float(torchvision.__version__[:3]) < 0.7", "0.22.1", True),
+        ("float(torchvision.__version__[:3]) < 0.7", "0.9.1", False),
+        ("int(torchvision.__version__.split('.')[1]) < 7", "0.22.1", False),
+    ],
+)
+def test_a_version_of_torchvision_that_is_cut_short(imagegen, project, test, torchvision, is_told):
+    code = f"import torchvision\nif {test}:\n    from torchvision.ops import _new_empty_tensor\n"
+    project(files={"requirements.txt": f"torchvision=={torchvision}", "main.py": code})
+    said = imagegen("check", ".", "--gpu", "T4", "--driver", "570").said
+    assert ("main.py:2: warning [known-issue] This takes torchvision 0.22.1 for 0.2" in said) == is_told

@@ -26,6 +26,7 @@ def test_a_package_that_pip_compiles_for_a_newer_python(imagegen, project):
     ("lines", "verdict"),
     [
         ("sklearn", "fails"),
+        ("pyav", "fails"),
         ("sklearn==0.0", "ok"),
         ("json", "fails"),
         ("argparse", "ok"),

@@ -5,6 +5,7 @@ from imagegen.model.stack import Stack
 from imagegen.read.code.absent import absent_modules, absent_packages
 from imagegen.read.code.checkpoints import checkpoint_faults
 from imagegen.read.code.cpu_wheels import calls_without_cuda
+from imagegen.read.code.cut_version import cut_version_faults
 from imagegen.read.code.demands import demands_of_code
 from imagegen.read.code.diarization import decoder_faults
 from imagegen.read.code.hub_models import hub_model_faults
@@ -50,6 +51,7 @@ def with_import_faults(machine: Machine, stack: Stack) -> Stack:
         *unmet_needs(loading, installed, machine, stack),
         *calls_without_cuda(loading, machine),
         *checkpoint_faults(loading, machine, stack),
+        *cut_version_faults(loading, stack),
         *decoder_faults(loading, machine, stack),
         *hub_model_faults(loading, installed, machine, stack),
         *environment_faults(loading, machine),

@@ -34,6 +34,7 @@ _MISNAMED = {
     "cv2": "opencv-python",
     "opencv": "opencv-python",
     "pil": "pillow",
+    "pyav": "av",
     "pylab": "matplotlib",
     "pytorch": "torch",
     "skimage": "scikit-image",
