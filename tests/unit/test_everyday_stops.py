@@ -285,3 +285,11 @@ def test_runpods_oldest_template_is_judged_and_called_unverified(imagegen):
     assert "torch 2.0.0+cu117" in done.said
     assert "unverified" in done.said
     assert imagegen("check", *image, "--gpu", "5090", "--driver", "580", "--json").json["verdict"] == "fails"
+
+
+def test_the_latest_ubuntu_is_the_newest_with_long_term_support(imagegen, project):
+    steps = f"{APT} python3-pip\nRUN pip install --break-system-packages torch==2.7.1"
+    project(files={"Dockerfile": f"FROM ubuntu:latest\n{steps}"})
+    assert (
+        "no wheel for Python 3.14" in imagegen("check", "Dockerfile", "--gpu", "A100", "--driver", "580").said
+    )
