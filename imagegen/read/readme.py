@@ -21,7 +21,7 @@ _COMMENTED_PIN = re.compile(
 )
 _NEW_ENVIRONMENT = re.compile(r"\b(?:(?:conda|mamba) create|venv|virtualenv)\b")
 _CREATES_WITH_TORCH = re.compile(
-    r"\bconda create((?: -y| --yes)?) (?:-n|--name)[ =]\S+(?=.* pytorch(?:[=\s]|$))"
+    r"\bconda create((?: -y| --yes)?) (?:-n|--name)[ =]\S{1,80}(?=[^&;]{0,400}(?<!-c) pytorch(?:[=\s]|$))"
 )
 _CONDA_WITH_A_FILE = re.compile(r"\b(?:conda|mamba) (?:create|install) .{0,200}--file")
 _PYTHON = re.compile(r"(?:\bpython(?:==?)?|--python[ =]|\bpy -)[\"']?(3\.[0-9]{1,2})\b")

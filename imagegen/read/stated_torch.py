@@ -68,10 +68,21 @@ def steps_for_each_cuda(stated: StatedTorch, options: ReadOptions, catalog: Cata
         builds = [each for each in builds if each.version == builds[0].version]
     steps = []
     for build in builds:
+        companions = ("torchvision",) if _has_torchvision(build, options.platform, catalog) else ()
         index = () if build.on_pypi else ("--index-url", f"{_INDEX}/{build.variant}")
-        words = ("pip", "install", f"torch=={build.version}", "torchvision", *index)
+        words = ("pip", "install", f"torch=={build.version}", *companions, *index)
         steps.append(FirstStep(words, stated.origin))
     return steps
+
+
+def _has_torchvision(torch: Build, platform: str, catalog: Catalog) -> bool:
+    """The catalog has none for the earliest releases of torch."""
+    for build in catalog.packages.builds("torchvision", platform):
+        needs = (each.requirement for each in build.dependencies)
+        takes_it = any(each.name == "torch" and each.allows(torch.version) for each in needs)
+        if takes_it and build.variant == torch.variant:
+            return True
+    return False
 
 
 def _newest_of_each_cuda(builds: list[Build], oldest: str) -> list[Build]:

@@ -357,7 +357,7 @@ def test_a_framework_that_no_list_has_comes_before_an_unknown_package(imagegen, 
 @pytest.mark.parametrize("readme", ["PyTorch >= 1.8", "PyTorch 1.8+", "**PyTorch** 1.8.0 or later"])
 @pytest.mark.parametrize(("driver", "cuda"), [("470.256.02", "cu11"), ("550", "cu12"), ("580", "cu13")])
 def test_a_lower_bound_in_words_leaves_the_build_to_the_host(imagegen, project, readme, driver, cuda):
-    project(files={**WITHOUT_TORCH, "README.md": readme})
+    project(files={**WITHOUT_TORCH, "train.py": "import torch, torchvision", "README.md": readme})
     document = imagegen("check", ".", "--gpu", "A100", "--driver", driver, "--json").json
     builds = [each["variant"][:4] for each in document["packages"] if each["name"] == "torch"]
     assert (document["verdict"], builds) == ("ok", [cuda])
@@ -378,3 +378,16 @@ def test_a_step_that_is_only_an_example(imagegen, project, above, code):
 def test_kernels_of_the_projects_own_are_named_though_no_guide_builds_them(imagegen, project):
     project(files={"requirements.txt": "torch==2.7.1", "models/ops/setup.py": "CUDAExtension('ops', [])"})
     assert "The kernels in models/ops need a build of their own" in imagegen("check", ".", *A100).said
+
+
+def test_a_stated_release_that_is_older_than_any_torchvision_on_record(imagegen, project):
+    project(files={**WITHOUT_TORCH, "README.md": "PyTorch 1.0.1"})
+    done = imagegen("check", ".", "--gpu", "T4", "--driver", "470.256.02")
+    assert (done.code, "torchvision" in done.said) == (0, False)
+
+
+@pytest.mark.parametrize("between", [" && ", " -c pytorch\n"])
+def test_an_empty_environment_does_not_hide_the_install_that_follows(imagegen, project, between):
+    install = "conda install pytorch=2.4.1 pytorch-cuda=12.1 -c pytorch -c nvidia"
+    project(files={**WITHOUT_TORCH, "README.md": f"conda create -n pytorch python=3.10{between}{install}"})
+    assert "torch 2.4.1+cu121" in imagegen("check", ".", *A100).said
