@@ -138,7 +138,7 @@ def is_too_old(pin: Requirement, python: Version) -> bool:
 def is_ancient(pin: Requirement) -> bool:
     """From before the record, if it was ever published, and hard to compile."""
     version = pin.exact_version
-    if not version or not _is_hard_to_compile(pin.name, version) or any(allowed_releases(pin)):
+    if not version or not _is_hard_to_compile(pin.name, version):
         return False
     return is_before_the_record(pin.name, version)
 

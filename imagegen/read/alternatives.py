@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from imagegen.model.stack import Stack
-from imagegen.model.versions import Version, parse_release
+from imagegen.model.versions import Version
 from imagegen.read.folder_files import CUDA_VERSION, GPU_FAMILY
 from imagegen.read.passed_over import with_note_to_name_files
 
@@ -30,16 +30,14 @@ def as_alternatives(stacks: list[Stack]) -> list[Stack]:
         group = groups[stack.name]
         # The ways to install a list join the choices that the list itself is one of.
         has_own_group = stack.one_of and not stack.one_of.endswith(stack.name)
-        if sizes[group] < 2 or has_own_group:
-            grouped.append(stack)
-            continue
-        grouped += as_one_group([stack], group)
+        stands_alone = sizes[group] < 2 or has_own_group
+        grouped.append(stack if stands_alone else as_one_of(stack, group))
     return grouped
 
 
-def as_one_group(stacks: list[Stack], group: str) -> list[Stack]:
+def as_one_of(stack: Stack, group: str) -> Stack:
     what = f"A host needs only one of {group}. This one suits it best, and the others may fail there."
-    return [with_note_to_name_files(stack._replace(one_of=group), what) for stack in stacks]
+    return with_note_to_name_files(stack._replace(one_of=group), what)
 
 
 def chooses_torch(stack: Stack) -> bool:
@@ -52,7 +50,7 @@ def pinned_torch(stack: Stack) -> Version:
     torch = stack.package("torch")
     if not torch or torch.brought_by or torch.unpinned or not torch.version:
         return ()
-    return parse_release(torch.version)
+    return torch.release
 
 
 def _group_of(stack: Stack) -> str:

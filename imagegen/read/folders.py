@@ -7,7 +7,7 @@ from imagegen.model.errors import BadInput
 from imagegen.model.origin import Gap
 from imagegen.model.stack import Stack
 from imagegen.model.steps import RiskyStep
-from imagegen.read.alternatives import as_alternatives, as_one_group, chooses_torch, pinned_torch
+from imagegen.read.alternatives import as_alternatives, as_one_of, chooses_torch, pinned_torch
 from imagegen.read.code.gpu_signs import unlisted_gpu_code, unlisted_main_framework
 from imagegen.read.code.unused import without_unused_torchaudio, without_xgboost_for_the_cpu
 from imagegen.read.code.used import with_used_tensorflow
@@ -170,7 +170,8 @@ def _with_twin_for_pip(stacks: list[Stack], folder: Path, read: Reader) -> list[
     for twin in read(for_pip):
         is_later = pinned_torch(twin) > release
         if is_later and not is_for_the_cpu(twin) and not twin.one_of:
-            return as_one_group([for_conda, twin], f"{for_conda.name} and {twin.name}")
+            group = f"{for_conda.name} and {twin.name}"
+            return [as_one_of(for_conda, group), as_one_of(twin, group)]
     return []
 
 

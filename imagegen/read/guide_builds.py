@@ -27,8 +27,9 @@ def with_note_of_builds(stack: Stack, folder: Path, catalog: Catalog) -> Stack:
     torch = stack.package("torch")
     if stack.image or not torch or not torch.build or not torch.build.cuda:
         return stack
+    own = _own_extensions(folder)
     builds: dict[str, Origin] = {}
-    for name, origin in _builds_in_guides(folder, catalog):
+    for name, origin in _builds_in_guides(folder, own, catalog):
         if not stack.package(name):
             builds.setdefault(name, origin)
     remedy = (
@@ -38,7 +39,7 @@ def with_note_of_builds(stack: Stack, folder: Path, catalog: Catalog) -> Stack:
         what = f"This guide also builds {', '.join(builds)}, which was not judged."
         stack = stack.with_note(what, remedy, next(iter(builds.values())))
     # A guide may build it with a script, or not tell of it.
-    unnamed = [name for name in _own_extensions(folder) if name not in builds]
+    unnamed = [name for name in own if name not in builds]
     if unnamed and not stack.compiles:
         what = f"The kernels in {first_few(unnamed, 3)} need a build of their own, which was not judged."
         stack = stack.with_note(what, remedy, Origin(str(folder / unnamed[0] / "setup.py")))
@@ -58,9 +59,9 @@ def with_note_of_a_server(stack: Stack, folder: Path) -> Stack:
     return stack
 
 
-def _builds_in_guides(folder: Path, catalog: Catalog) -> Iterator[tuple[str, Origin]]:
+def _builds_in_guides(folder: Path, own: list[str], catalog: Catalog) -> Iterator[tuple[str, Origin]]:
     for line, origin in _lines_of_guides(folder):
-        for name in _built_by(line, folder, catalog):
+        for name in _built_by(line, own, catalog):
             yield name, origin
 
 
@@ -70,9 +71,9 @@ def _lines_of_guides(folder: Path) -> Iterator[tuple[str, Origin]]:
             yield line, Origin(str(guide), number)
 
 
-def _built_by(line: str, folder: Path, catalog: Catalog) -> list[str]:
+def _built_by(line: str, own: list[str], catalog: Catalog) -> list[str]:
     if _RUNS_SETUP.search(line):
-        return _own_extensions(folder)
+        return own
     install = _PIP_INSTALL.search(line)
     if not install or _TAKES_A_WHEEL.search(install[1]):
         return []

@@ -33,7 +33,9 @@ def after_the_guides_torch(
     has_torch = stack.package("torch") is not None
     if not steps:
         stated = _after_the_stated_torch(stack, path, folder, options, catalog)
-        return _as_ways_to_install([stack, *stated] if has_torch else stated) if stated else [stack]
+        if not stated:
+            return [stack]
+        return _as_ways_to_install([stack, *stated] if has_torch else stated)
     if has_torch and is_left_over(steps[0], path.name):
         what = f"This install of torch comes after {path.name}, which was judged by itself."
         return [stack.with_note(what, "To get that build, install it before the list.", steps[0].origin)]
@@ -61,7 +63,7 @@ def _after_the_stated_torch(
     stack: Stack, path: Path, folder: Path, options: ReadOptions, catalog: Catalog
 ) -> list[Stack]:
     """One choice for each build. Where the list brings a torch by itself, only one release counts."""
-    is_left_out = not has_a_framework(stack) and not _adds_to_the_main_list(path, folder)
+    is_left_out = _leaves_the_framework_to_guides(stack, path, folder)
     stated = stated_torch(folder) if is_left_out or _has_open_torch(stack) else None
     if not stated or (stated.or_later and not is_left_out):
         return []
@@ -95,14 +97,12 @@ def _has_open_torch(stack: Stack) -> bool:
 def _steps_for(stack: Stack, path: Path, folder: Path) -> list[FirstStep]:
     torch = stack.package("torch")
     is_open = _has_open_torch(stack)
-    has_no_framework = not has_a_framework(stack)
-    steps = torch_steps(folder) if is_open or has_no_framework else []
+    steps = torch_steps(folder) if is_open or not has_a_framework(stack) else []
     if path.suffix == ".txt" and (is_open or not torch):
         told = steps_in_comments(path, has_torch=bool(torch and not torch.brought_by))
         # A list for one CUDA knows better than a guide for all of them.
         steps = (told or steps) if FOR_GPU.search(path.name) else (steps or told)
-    is_left_to_guides = has_no_framework and not _adds_to_the_main_list(path, folder)
-    for guide in guides_in(folder) if is_left_to_guides else ():
+    for guide in guides_in(folder) if _leaves_the_framework_to_guides(stack, path, folder) else ():
         steps = steps or list(filter(names_a_framework, install_steps(guide)))
     if is_open and torch and torch.brought_by:
         steps = step_for_the_lists_cuda(path, folder) or steps
@@ -114,6 +114,10 @@ def _steps_for(stack: Stack, path: Path, folder: Path) -> list[FirstStep]:
 def _installs_the_release(step: FirstStep, torch: Package) -> bool:
     """Any build of it meets the list's pin, so pip keeps the step's."""
     return f"torch=={torch.version}" in (word.partition("+")[0] for word in step.words)
+
+
+def _leaves_the_framework_to_guides(stack: Stack, path: Path, folder: Path) -> bool:
+    return not has_a_framework(stack) and not _adds_to_the_main_list(path, folder)
 
 
 def _adds_to_the_main_list(path: Path, folder: Path) -> bool:
